@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(Hitscan VERSION 0.1.0 DESCRIPTION "Exact geometry queries over gRPC" LANGUAGES C CXX)
+
+option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(HITSCAN_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# A fused multiply-add rounds once where the source rounds twice. That would void the error
+# bounds, and make answers depend on the processor.
+add_compile_options(-ffp-contract=off -fno-math-errno)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(gRPC CONFIG REQUIRED)
+
+add_subdirectory(proto)
+
+# From here on the code is written by hand, and held to these warnings.
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${HITSCAN_WERROR})
+
+add_subdirectory(server)
+add_subdirectory(client)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <stdexcept>
+#include <string>
+
+namespace hitscan {
+
+/// A request that cannot be met. Its message is for the caller, and names the cause.
+class Failure : public std::runtime_error {
+ public:
+  /// Named and numbered as in gRPC.
+  enum class Code : std::uint8_t {
+    cancelled = 1,
+    invalid_argument = 3,
+    deadline_exceeded = 4,
+    not_found = 5,
+    resource_exhausted = 8,
+    failed_precondition = 9,
+    aborted = 10,
+    internal = 13,
+  };
+
+  Failure(Code code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+  [[nodiscard]] Code code() const { return code_; }
+
+ private:
+  Code code_;
+};
+
+/// Long work calls this every millisecond or so, from any of its threads. It ends the work by
+/// throwing.
+using Checkpoint = std::function<void()>;
+
+/// The checkpoint of work that always runs to its end.
+inline void never_stop() {}
+
+}  // namespace hitscan

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+
+/// Every limit on what a caller may ask, each with its reason.
+namespace hitscan::limits {
+
+inline constexpr std::size_t kib = 1024;
+inline constexpr std::size_t mib = 1024 * kib;
+
+/// The magnitude of a coordinate or matrix entry. Products of several still fit in a double.
+inline constexpr double coordinate = 1e30;
+
+/// One request or answer. It is held whole in memory; anything larger goes as a stream.
+inline constexpr std::size_t message_bytes = 64 * mib;
+
+/// One page of a list or message of a streamed answer: what a gRPC client accepts by default.
+inline constexpr std::size_t part_bytes = 4 * mib;
+
+/// An object's id, a mesh's id or a scene's name. They are repeated in answers and errors.
+inline constexpr std::size_t name_bytes = 1024;
+
+/// The keys and values of one object's metadata, which is copied into each of its hits.
+inline constexpr std::size_t metadata_bytes = 16 * kib;
+
+/// Hits of one ray. Each has a full record, worked out in exact arithmetic.
+inline constexpr std::size_t hits = 10'000;
+
+/// Clip planes of one query. Every hit is tested against each.
+inline constexpr std::size_t clip_planes = 32;
+
+/// Corners of one polygon. Cutting a concave one into triangles takes quadratic time.
+inline constexpr std::size_t polygon_corners = 10'000;
+
+/// Triangles of one mesh. Its tree numbers them in 28 bits.
+inline constexpr std::size_t mesh_triangles = 250'000'000;
+
+/// Intersections in one message, so that it stays under `message_bytes`.
+inline constexpr std::size_t intersections_in_message = 500'000;
+
+/// Intersections in one stream. Their pairs are all held, to be sorted.
+inline constexpr std::size_t intersections_in_stream = 50'000'000;
+
+/// Entries of one page of a list: when the caller names no size, and at most.
+inline constexpr std::size_t default_page_size = 1'000;
+inline constexpr std::size_t page_size = 10'000;
+
+}  // namespace hitscan::limits
