@@ -5,9 +5,26 @@ find_package(TBB REQUIRED)
 pkg_check_modules(exact REQUIRED IMPORTED_TARGET gmpxx mpfr)
 
 add_library(hitscan_core STATIC
+  bvh/mesh_tree.cpp
+  bvh/tree_plan.cpp
+  camera/camera.cpp
   math/expansion.cpp
   math/orientation.cpp
-  math/rational.cpp)
+  math/rational.cpp
+  math/transform.cpp
+  query/cast.cpp
+  query/collectors.cpp
+  query/find.cpp
+  query/walk.cpp
+  scene/mesh.cpp
+  scene/object.cpp
+  scene/object_tree.cpp
+  scene/scene.cpp
+  shapes/flat_crossing.cpp
+  shapes/polygon.cpp
+  shapes/round_crossing.cpp
+  shapes/shapes.cpp
+  shapes/surface_point.cpp)
 target_include_directories(hitscan_core PUBLIC ${PROJECT_SOURCE_DIR}/server)
 target_link_libraries(hitscan_core
   PUBLIC glm::glm PkgConfig::exact TBB::tbb

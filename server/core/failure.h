@@ -30,6 +30,28 @@ class Failure : public std::runtime_error {
   Code code_;
 };
 
+[[nodiscard]] constexpr const char* name_of(Failure::Code code) {
+  switch (code) {
+    case Failure::Code::cancelled:
+      return "CANCELLED";
+    case Failure::Code::invalid_argument:
+      return "INVALID_ARGUMENT";
+    case Failure::Code::deadline_exceeded:
+      return "DEADLINE_EXCEEDED";
+    case Failure::Code::not_found:
+      return "NOT_FOUND";
+    case Failure::Code::resource_exhausted:
+      return "RESOURCE_EXHAUSTED";
+    case Failure::Code::failed_precondition:
+      return "FAILED_PRECONDITION";
+    case Failure::Code::aborted:
+      return "ABORTED";
+    case Failure::Code::internal:
+      return "INTERNAL";
+  }
+  return "UNKNOWN";
+}
+
 /// Long work calls this every millisecond or so, from any of its threads. It ends the work by
 /// throwing.
 using Checkpoint = std::function<void()>;

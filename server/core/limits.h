@@ -35,6 +35,9 @@ inline constexpr std::size_t polygon_corners = 10'000;
 /// Triangles of one mesh. Its tree numbers them in 28 bits.
 inline constexpr std::size_t mesh_triangles = 250'000'000;
 
+/// Points of one set of segments. Those of two sets are numbered together, in 32 bits.
+inline constexpr std::size_t segment_points = 2'000'000'000;
+
 /// Intersections in one message, so that it stays under `message_bytes`.
 inline constexpr std::size_t intersections_in_message = 500'000;
 

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+
+#include <glm/mat4x4.hpp>
+
+#include "core/math/ray.h"
+#include "core/math/transform.h"
+
+namespace hitscan {
+
+enum class ClipSpace : std::uint8_t {
+  /// Depth 0..1, y up.
+  direct3d,
+  /// Depth -1..1, y up.
+  opengl,
+  /// Depth 0..1, y down.
+  vulkan,
+};
+
+/// Its width and height are positive.
+struct Viewport {
+  double x = 0;
+  double y = 0;
+  double width = 1;
+  double height = 1;
+  bool origin_bottom_left = false;
+};
+
+/// A camera as a renderer holds it.
+struct CameraSettings {
+  Affine view_from_world;
+  glm::dmat4 clip_from_view;
+  Viewport viewport;
+  ClipSpace clip_space;
+  bool reversed_z = false;
+};
+
+/// Turns points of a viewport into rays.
+///
+/// A direction comes from the projection's x, y and w rows alone, never from the difference of two
+/// unprojected points. So neither the depth range nor the camera's place can blur it.
+class Camera {
+ public:
+  /// Throws `Failure` if a matrix is singular.
+  explicit Camera(const CameraSettings& settings);
+
+  /// The ray under a point of the viewport, of unit direction, between the near and far planes.
+  /// It starts at the eye of a perspective camera, or on the near plane of an orthographic one.
+  /// Throws `Failure` if that ray is beyond the coordinate limit.
+  [[nodiscard]] Shot shot_through(double x, double y) const;
+
+  [[nodiscard]] const Viewport& viewport() const { return viewport_; }
+
+ private:
+  [[nodiscard]] glm::dvec2 to_ndc(double x, double y) const;
+  [[nodiscard]] Vec3 to_world(const Vec3& view_point) const;
+  [[nodiscard]] Shot perspective_shot(glm::dvec2 ndc) const;
+  [[nodiscard]] Shot orthographic_shot(glm::dvec2 ndc) const;
+
+  Viewport viewport_;
+  /// 1 where NDC y grows with the viewport's, or else -1.
+  double y_sense_;
+  /// NDC depths.
+  double near_z_;
+  double far_z_;
+  Transform view_from_world_;
+  bool is_perspective_;
+
+  /// The projection's invertible part: x, y and w for a perspective camera, or else x, y and z.
+  Transform image_from_view_;
+  Matrix3 world_from_image_;
+
+  /// Orthographic: the clip w of every point.
+  double w_ = 1;
+
+  /// Perspective: clip z is eye_z_ + w * dot(depth_slope_, (ndc, 1)), with all depths negated if
+  /// need be so that they grow away from the eye.
+  Vec3 eye_{};
+  double eye_z_ = 0;
+  Vec3 depth_slope_{};
+};
+
+}  // namespace hitscan

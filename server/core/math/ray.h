@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cmath>
+
+#include "core/math/rounding.h"
+#include "core/math/vector.h"
+
+namespace hitscan {
+
+/// The points origin + t (direction + direction_rest), for t from 0 to `end`.
+///
+/// The direction is never normalised, since that would round it into a different ray. It is not
+/// zero, and a short one is scaled up by a power of two so that its square is a normal double.
+struct Ray {
+  Vec3 origin;
+  Vec3 direction;
+  /// What rounding took from the difference of a segment's ends.
+  Vec3 direction_rest;
+  double end;
+  /// The distance that one unit of t covers.
+  double speed;
+
+  [[nodiscard]] static Ray along(const Vec3& origin, const Vec3& direction) {
+    return Ray{origin, direction, Vec3(0), infinity, 0}.measured();
+  }
+
+  /// The segment from one point to a different one.
+  [[nodiscard]] static Ray between(const Vec3& from, const Vec3& to) {
+    const Rounded x = two_sum(to.x, -from.x);
+    const Rounded y = two_sum(to.y, -from.y);
+    const Rounded z = two_sum(to.z, -from.z);
+    return Ray{from, {x.value, y.value, z.value}, {x.rest, y.rest, z.rest}, 1, 0}.measured();
+  }
+
+ private:
+  [[nodiscard]] Ray measured() {
+    constexpr double step = 0x1p20;
+    while (max_norm(direction) < 1 / step) {
+      direction *= step;
+      direction_rest *= step;
+      end /= step;
+    }
+    speed = glm::length(direction);
+    return *this;
+  }
+};
+
+/// A ray, and the distances along it at which hits count. Both ends do.
+struct Shot {
+  Ray ray;
+  double min_distance = 0;
+  double max_distance = infinity;
+};
+
+/// Keeps the points p with dot(normal, p) + offset >= 0.
+struct Plane {
+  Vec3 normal;
+  double offset;
+};
+
+}  // namespace hitscan

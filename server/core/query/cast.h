@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/failure.h"
+#include "core/math/ray.h"
+#include "core/query/filter.h"
+#include "core/scene/scene.h"
+
+namespace hitscan {
+
+/// A point where a ray meets a surface. It points into its scene.
+struct Hit {
+  /// The triangle that was hit: local_position = a + u (b - a) + v (c - a).
+  struct OnMesh {
+    std::uint32_t face;
+    TriangleCorners vertices;
+    double u;
+    double v;
+
+    friend bool operator==(const OnMesh&, const OnMesh&) = default;
+  };
+
+  const Object* object;
+  double distance;
+  Vec3 position;
+  Vec3 local_position;
+  Vec3 normal;
+  bool front_face;
+  std::optional<OnMesh> on_mesh;
+};
+
+/// The first `max_hits` hits of a ray, nearest first.
+///
+/// Hit or miss is exact for the numbers as given. Within one object so are the order of the hits
+/// and their merging, which names the lowest face. Between objects, and against limits of
+/// distance, the returned distance decides; it is within 1e-12 of the true one, relatively.
+[[nodiscard]] std::vector<Hit> cast(const Scene& scene, const Shot& shot, const Filter& filter = {},
+                                    std::size_t max_hits = 1,
+                                    const Checkpoint& checkpoint = never_stop);
+
+/// Room for one entry for each ray of a batch.
+struct HitColumns {
+  /// Infinity for a miss.
+  std::span<double> distances;
+  /// Null for a miss.
+  std::span<const Object*> objects;
+  /// -1 for a miss, and for a solid.
+  std::span<std::int32_t> faces;
+  /// x, y, z of each, and zeros for a miss. Empty if they are not wanted.
+  std::span<float> normals;
+};
+
+struct Batch {
+  /// Called once for each entry of the columns, from several threads. It may throw.
+  std::function<Shot(std::size_t)> shot_at;
+  /// Any hit will do, and need not be the nearest.
+  bool any_hit = false;
+};
+
+/// Fills the columns with what `cast` gives for each ray, bit for bit, using every thread of the
+/// current oneTBB arena.
+void cast_batch(const Scene& scene, const Batch& batch, const Filter& filter,
+                const HitColumns& columns, const Checkpoint& checkpoint = never_stop);
+
+}  // namespace hitscan

@@ -1,0 +1,151 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace hitscan {
+
+/// An ordered map from strings that is copied in constant time. A copy shares all its nodes with
+/// the original, and a change copies only the shared ones on its path: O(log n), an AVL tree.
+///
+/// Any number of threads may read a map. One thread may change a copy meanwhile, as long as the
+/// map that it was copied from outlives the changes.
+template <class Value>
+class PersistentMap {
+ public:
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+
+  [[nodiscard]] const Value* find(std::string_view key) const {
+    for (const Node* node = root_.get(); node != nullptr;) {
+      const int order = key.compare(node->key);
+      if (order == 0) return &node->value;
+      node = node->children[order > 0].get();
+    }
+    return nullptr;
+  }
+
+  /// The value to change, made if it is missing. Good until the map is next changed or copied.
+  Value& operator[](std::string_view key) { return reach(root_, key); }
+
+  void erase(std::string_view key) {
+    if (find(key) == nullptr) return;
+    erase(root_, key);
+    --size_;
+  }
+
+  /// Calls `visit(key, value)` for the keys above `after`, in order, while it returns true.
+  template <class Visit>
+  void visit_after(std::string_view after, const Visit& visit) const {
+    visit_after(root_.get(), after, visit);
+  }
+
+  /// Calls `visit(key, value)` for every key, in order. No key is empty.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    visit_after("", [&](const std::string& key, const Value& value) {
+      visit(key, value);
+      return true;
+    });
+  }
+
+ private:
+  struct Node;
+  using Link = std::shared_ptr<Node>;
+
+  struct Node {
+    std::string key;
+    Value value{};
+    std::array<Link, 2> children{};
+    int height = 1;
+  };
+
+  static int height(const Link& link) { return link ? link->height : 0; }
+
+  static Node& own(Link& link) {
+    if (link.use_count() > 1) link = std::make_shared<Node>(*link);
+    return *link;
+  }
+
+  static void measure(Node& node) {
+    node.height = 1 + std::max(height(node.children[0]), height(node.children[1]));
+  }
+
+  /// Lifts the child on `side` into the place of its parent.
+  static void rotate(Link& link, bool side) {
+    Link child = std::move(own(link).children[side]);
+    link->children[side] = std::move(own(child).children[!side]);
+    measure(*link);
+    child->children[!side] = std::move(link);
+    measure(*child);
+    link = std::move(child);
+  }
+
+  /// `link` is owned.
+  static void balance(Link& link) {
+    measure(*link);
+    const int lean = height(link->children[1]) - height(link->children[0]);
+    if (lean >= -1 && lean <= 1) return;
+    const bool side = lean > 0;
+    Link& child = link->children[side];
+    if (height(child->children[!side]) > height(child->children[side])) rotate(child, !side);
+    rotate(link, side);
+  }
+
+  Value& reach(Link& link, std::string_view key) {
+    if (!link) {
+      link = std::make_shared<Node>(Node{std::string(key)});
+      ++size_;
+      return link->value;
+    }
+    Node& node = own(link);
+    const int order = key.compare(node.key);
+    if (order == 0) return node.value;
+    Value& value = reach(node.children[order > 0], key);
+    balance(link);
+    return value;
+  }
+
+  static Link take_first(Link& link) {
+    Node& node = own(link);
+    if (!node.children[0]) return std::exchange(link, std::move(node.children[1]));
+    Link first = take_first(node.children[0]);
+    balance(link);
+    return first;
+  }
+
+  static void erase(Link& link, std::string_view key) {
+    Node& node = own(link);
+    if (const int order = key.compare(node.key); order != 0) {
+      erase(node.children[order > 0], key);
+    } else if (!node.children[1]) {
+      link = Link(std::move(node.children[0]));
+      return;
+    } else {
+      Link heir = take_first(node.children[1]);
+      heir->children = std::move(node.children);
+      link = std::move(heir);
+    }
+    balance(link);
+  }
+
+  template <class Visit>
+  static bool visit_after(const Node* node, std::string_view after, const Visit& visit) {
+    if (node == nullptr) return true;
+    if (node->key > after && !(visit_after(node->children[0].get(), after, visit) &&
+                               visit(node->key, std::as_const(node->value)))) {
+      return false;
+    }
+    return visit_after(node->children[1].get(), after, visit);
+  }
+
+  Link root_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace hitscan

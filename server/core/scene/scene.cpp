@@ -1,0 +1,127 @@
+#include "core/scene/scene.h"
+
+#include <tbb/parallel_for.h>
+
+#include <utility>
+
+namespace hitscan {
+
+/// Changes a copy of a scene that no query has seen yet.
+class Scene::Editor {
+ public:
+  Editor(Scene scene, const Checkpoint& checkpoint)
+      : scene_(std::move(scene)), checkpoint_(checkpoint) {}
+
+  Scene apply(const Edit& edit) && {
+    for (const std::string& id : edit.delete_objects) take_object(id);
+    for (const Object& object : edit.put_objects) take_object(object.id);
+    for (const std::string& id : edit.delete_meshes) take_mesh(id);
+    for (const auto& [id, mesh] : edit.put_meshes) {
+      take_mesh(id);
+      scene_.meshes_[id] = mesh;
+      scene_.triangle_count_ += mesh->arrays().triangle_count();
+    }
+
+    std::vector<Placement> placements;
+    placements.reserve(displaced_.size() + edit.put_objects.size());
+    for (const ObjectPtr& object : displaced_) placements.push_back(displaced(object->source));
+    for (std::size_t i = 0; i < edit.put_objects.size(); ++i) {
+      placements.push_back(put(edit.put_objects[i], i));
+    }
+    for (ObjectPtr& object : place(placements)) add_object(std::move(object));
+
+    checkpoint_();
+    scene_.tree_.change(removed_, added_);
+    return std::move(scene_);
+  }
+
+ private:
+  struct Placement {
+    const Object* object;
+    MeshPtr mesh;
+  };
+
+  ObjectPtr take_object(const std::string& id) {
+    const ObjectPtr* found = scene_.objects_.find(id);
+    if (found == nullptr) return nullptr;
+    ObjectPtr object = *found;
+    scene_.objects_.erase(id);
+    if (const auto* mesh = std::get_if<MeshId>(&object->source.shape)) {
+      auto& users = scene_.placements_[mesh->id];
+      users.erase(id);
+      if (users.empty()) scene_.placements_.erase(mesh->id);
+      scene_.placed_triangle_count_ -= mesh_of(*object)->arrays().triangle_count();
+    }
+    if (object->can_be_found()) removed_.push_back(object);
+    return object;
+  }
+
+  /// The mesh's objects go too, to come back on whichever mesh has its id by the end of the edit.
+  void take_mesh(const std::string& id) {
+    const MeshPtr* mesh = scene_.meshes_.find(id);
+    if (mesh == nullptr) return;
+    scene_.triangle_count_ -= (*mesh)->arrays().triangle_count();
+    scene_.meshes_.erase(id);
+    if (const auto* found = scene_.placements_.find(id)) {
+      const PersistentMap<std::monostate> users = *found;
+      users.for_each([&](const std::string& user, std::monostate) {
+        displaced_.push_back(take_object(user));
+      });
+    }
+  }
+
+  [[nodiscard]] Placement displaced(const Object& object) const {
+    const std::string& id = std::get<MeshId>(object.shape).id;
+    if (const MeshPtr* mesh = scene_.meshes_.find(id)) return {&object, *mesh};
+    throw Failure(Failure::Code::failed_precondition,
+                  "edit.delete_meshes has \"" + id + "\", which object \"" + object.id +
+                      "\" still places; delete or replace the object in the same edit");
+  }
+
+  [[nodiscard]] Placement put(const Object& object, std::size_t index) const {
+    const auto* named = std::get_if<MeshId>(&object.shape);
+    if (named == nullptr) return {&object, nullptr};
+    if (const MeshPtr* mesh = scene_.meshes_.find(named->id)) return {&object, *mesh};
+    throw Failure(Failure::Code::failed_precondition,
+                  "edit.put_objects[" + std::to_string(index) + "].mesh_id is \"" + named->id +
+                      "\", but the scene would have no such mesh for object \"" + object.id + "\"");
+  }
+
+  [[nodiscard]] std::vector<ObjectPtr> place(const std::vector<Placement>& placements) const {
+    std::vector<ObjectPtr> placed(placements.size());
+    tbb::parallel_for(
+        tbb::blocked_range<std::size_t>(0, placed.size(), 256),
+        [&](const auto& range) {
+          checkpoint_();
+          for (std::size_t i = range.begin(); i < range.end(); ++i) {
+            placed[i] = std::make_shared<PlacedObject>(*placements[i].object, placements[i].mesh);
+          }
+        },
+        tbb::simple_partitioner());
+    return placed;
+  }
+
+  void add_object(ObjectPtr object) {
+    const std::string& id = object->source.id;
+    if (const auto* mesh = std::get_if<MeshId>(&object->source.shape)) {
+      scene_.placements_[mesh->id][id] = {};
+      scene_.placed_triangle_count_ += mesh_of(*object)->arrays().triangle_count();
+    }
+    if (object->can_be_found()) added_.push_back(object);
+    scene_.objects_[id] = std::move(object);
+  }
+
+  Scene scene_;
+  const Checkpoint& checkpoint_;
+  /// Objects whose mesh has been replaced or deleted.
+  std::vector<ObjectPtr> displaced_;
+  /// What the tree loses and gains.
+  std::vector<ObjectPtr> removed_;
+  std::vector<ObjectPtr> added_;
+};
+
+Scene Scene::edited(const Edit& edit, const Checkpoint& checkpoint) const {
+  return Editor(edit.clear ? Scene() : *this, checkpoint).apply(edit);
+}
+
+}  // namespace hitscan

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "core/math/box.h"
+#include "core/math/vector.h"
+
+namespace hitscan {
+
+struct Sphere {
+  Vec3 center;
+  double radius;
+
+  friend bool operator==(const Sphere&, const Sphere&) = default;
+};
+
+/// Closed at both ends.
+struct Cylinder {
+  Vec3 start;
+  Vec3 end;
+  double radius;
+
+  friend bool operator==(const Cylinder&, const Cylinder&) = default;
+};
+
+/// Its outside is the side that (b - a) x (c - a) points to.
+struct Triangle {
+  Vec3 a;
+  Vec3 b;
+  Vec3 c;
+};
+
+/// What stands in for a shape in a forgiving pick. Both hold the whole shape.
+struct Hull {
+  Box box;
+  /// The smallest with the box's centre.
+  Sphere sphere;
+};
+
+/// Empty for a shape without area, which no query finds.
+[[nodiscard]] std::optional<Hull> hull_of(const Sphere& sphere);
+[[nodiscard]] std::optional<Hull> hull_of(const Box& box);
+[[nodiscard]] std::optional<Hull> hull_of(const Cylinder& cylinder);
+
+/// Whether the box is more than a line: a flat one has its two faces.
+[[nodiscard]] bool has_area(const Box& box);
+
+/// A computed radius, made large enough to cover its own rounding.
+[[nodiscard]] inline double round_up_radius(double radius) {
+  return radius * (1 + 8 * unit_roundoff);
+}
+
+}  // namespace hitscan

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "core/shapes/crossing.h"
+
+namespace hitscan {
+
+/// One ray against many triangles. Plain doubles with an error bound settle nearly all of them,
+/// and the rest go to the exact `crossing`.
+///
+/// The bound. Each quantity is a triple product: six terms, each a product of one component from
+/// each of three vectors, and each rounded five times. Write S, D and E for the max norms of
+/// origin - a, the direction and an edge; s and d for the errors of the local origin and
+/// direction. An edge and origin - a are rounded once more. So, to first order, the errors are
+///
+///     u and v     6 E (s (D + d) + S (d + 7uD))
+///     total       6 E E (d + 7uD)
+///     height      6 E E (s + 8uS)
+///
+/// and w = total - u - v adds 2u of each of its terms. Taking 7 for 6 and 10u throughout covers
+/// that, the higher orders, and the rounding of the bound itself.
+class TriangleTest {
+ public:
+  TriangleTest() = default;
+
+  /// `ray` outlives this.
+  explicit TriangleTest(const LocalRay& ray) : ray_(&ray) {
+    const double length = max_norm(ray.direction);
+    const double length_error = largest(ray.direction_error);
+    origin_term_ = 7 * largest(ray.origin_error);
+    direction_term_ = 7 * (length_error + 10 * unit_roundoff * length);
+    moment_term_ = origin_term_ * (length + length_error);
+  }
+
+  [[nodiscard]] std::optional<Crossing> operator()(const Triangle& triangle) const {
+    const Vec3 ab = triangle.b - triangle.a;
+    const Vec3 ac = triangle.c - triangle.a;
+    const Vec3 offset = ray_->origin - triangle.a;
+    const Vec3 normal = glm::cross(ab, ac);
+    const Vec3 moment = glm::cross(offset, ray_->direction);
+    const double total = glm::dot(ray_->direction, normal);
+    const double u = -glm::dot(moment, ac);
+    const double v = glm::dot(moment, ab);
+    const double w = total - u - v;
+
+    const double ab_size = max_norm(ab);
+    const double ac_size = max_norm(ac);
+    const double offset_size = max_norm(offset);
+    const double total_error = ab_size * ac_size * direction_term_ + underflow;
+    const double weight_error = total_error + 2 * std::max(ab_size, ac_size) *
+                                                  (moment_term_ + offset_size * direction_term_);
+
+    const double least = std::min(std::min(u, v), w);
+    const double most = std::max(std::max(u, v), w);
+    // How far the weights are from all having one sign: positive for a miss.
+    const double discord = std::min(-least, most);
+    if (discord > weight_error) return std::nullopt;
+
+    const double height = glm::dot(offset, normal);
+    const double height_error =
+        ab_size * ac_size * (origin_term_ + 70 * unit_roundoff * offset_size) + underflow;
+    constexpr double share = 0.49 * t_tolerance;
+    if (discord < -weight_error && total_error <= share * std::abs(total) &&
+        height_error <= share * std::abs(height)) [[likely]] {
+      const double t = -height / total;
+      return t > 0 ? std::optional(Crossing{t, Part::whole, total < 0}) : std::nullopt;
+    }
+    return crossing(triangle, *ray_);
+  }
+
+ private:
+  /// What a product can lose to underflow, times the largest factor that can follow: 2^210.
+  static constexpr double underflow = 0x1p-850;
+
+  const LocalRay* ray_ = nullptr;
+  double origin_term_ = 0;
+  double direction_term_ = 0;
+  double moment_term_ = 0;
+};
+
+}  // namespace hitscan
