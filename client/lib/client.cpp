@@ -1,0 +1,183 @@
+#include "hitscan/client.h"
+
+#include <google/protobuf/empty.pb.h>
+#include <google/protobuf/wrappers.pb.h>
+#include <grpcpp/create_channel.h>
+#include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/security/credentials.h>
+
+#include <utility>
+
+#include "client/lib/parts.h"
+#include "hitscan/v1/services.grpc.pb.h"
+
+namespace hitscan {
+namespace {
+
+using Scenes = v1::SceneService::Stub;
+using Queries = v1::QueryService::Stub;
+
+/// Large enough to hide the cost of a message, and small enough to overlap the two ends' work.
+constexpr std::size_t part_bytes = std::size_t{2} << 20;
+
+/// The largest answer that a server sends. Left alone, gRPC accepts 4 MiB.
+constexpr int answer_bytes = 64 << 20;
+
+std::shared_ptr<grpc::Channel> open_channel(const ClientOptions& options) {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(answer_bytes);
+  // Otherwise http_proxy captures even a channel to localhost.
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  // Otherwise a new client inherits another's broken connection, and waits out its back-off.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  return grpc::CreateCustomChannel(options.address, grpc::InsecureChannelCredentials(), arguments);
+}
+
+void require_ok(const grpc::Status& status) {
+  if (!status.ok()) throw RpcError(status.error_code(), status.error_message());
+}
+
+/// Runs `exchange` on a stream, then ends the call. An exception cancels it, so that the server
+/// cannot take what it has had so far for the whole.
+template <class Stream, class Exchange>
+void run_stream(grpc::ClientContext& context, Stream& stream, Exchange exchange) {
+  try {
+    exchange();
+  } catch (...) {
+    context.TryCancel();
+    throw;
+  }
+  require_ok(stream.Finish());
+}
+
+/// A write fails when the call has ended, and the call's status then says why.
+template <class Request, class Stream>
+void write_parts(const Request& request, Stream& stream, const Client::OnProgress& on_progress) {
+  client::split(request, part_bytes, [&](const auto& part, double fraction) {
+    if (!stream.Write(part)) return false;
+    if (on_progress) on_progress(fraction);
+    return true;
+  });
+  stream.WritesDone();
+}
+
+}  // namespace
+
+class Client::Connection {
+ public:
+  explicit Connection(const ClientOptions& options)
+      : channel(open_channel(options)), scenes(channel), queries(channel), options_(options) {}
+
+  /// Gives a call what every call carries.
+  void prepare(grpc::ClientContext& context) const {
+    if (options_.timeout) {
+      context.set_deadline(std::chrono::system_clock::now() + *options_.timeout);
+    }
+  }
+
+  template <class Stub, class Request, class Response>
+  Response call(Stub& stub,
+                grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
+                const Request& request) const {
+    grpc::ClientContext context;
+    prepare(context);
+    Response response;
+    require_ok((stub.*method)(&context, request, &response));
+    return response;
+  }
+
+  std::shared_ptr<grpc::Channel> channel;
+  Scenes scenes;
+  Queries queries;
+
+ private:
+  ClientOptions options_;
+};
+
+Client::Client(const ClientOptions& options) : connection_(std::make_shared<Connection>(options)) {}
+
+Client::Client(std::string address) : Client(ClientOptions{.address = std::move(address)}) {}
+
+v1::UpdateSceneResponse Client::update_scene(const v1::UpdateSceneRequest& request) const {
+  return connection_->call(connection_->scenes, &Scenes::UpdateScene, request);
+}
+
+v1::UploadSceneResponse Client::upload_scene(const v1::UploadSceneRequest& request,
+                                             const OnProgress& on_progress) const {
+  grpc::ClientContext context;
+  connection_->prepare(context);
+  v1::UploadSceneResponse response;
+  const auto stream = connection_->scenes.UploadScene(&context, &response);
+  run_stream(context, *stream, [&] { write_parts(request, *stream, on_progress); });
+  return response;
+}
+
+v1::GetSceneResponse Client::get_scene(const v1::GetSceneRequest& request) const {
+  return connection_->call(connection_->scenes, &Scenes::GetScene, request);
+}
+
+v1::ListScenesResponse Client::list_scenes(const v1::ListScenesRequest& request) const {
+  return connection_->call(connection_->scenes, &Scenes::ListScenes, request);
+}
+
+v1::ListObjectsResponse Client::list_objects(const v1::ListObjectsRequest& request) const {
+  return connection_->call(connection_->scenes, &Scenes::ListObjects, request);
+}
+
+v1::DeleteSceneResponse Client::delete_scene(const v1::DeleteSceneRequest& request) const {
+  return connection_->call(connection_->scenes, &Scenes::DeleteScene, request);
+}
+
+v1::PickRayResponse Client::pick_ray(const v1::PickRayRequest& request) const {
+  return connection_->call(connection_->queries, &Queries::PickRay, request);
+}
+
+v1::CastRayResponse Client::cast_ray(const v1::CastRayRequest& request) const {
+  return connection_->call(connection_->queries, &Queries::CastRay, request);
+}
+
+v1::CastRaysResponse Client::cast_rays(const v1::CastRaysRequest& request) const {
+  return connection_->call(connection_->queries, &Queries::CastRays, request);
+}
+
+v1::IntersectSegmentsResponse Client::intersect_segments(
+    const v1::IntersectSegmentsRequest& request) const {
+  return connection_->call(connection_->queries, &Queries::IntersectSegments, request);
+}
+
+void Client::stream_intersections(const v1::IntersectSegmentsRequest& request,
+                                  const OnIntersections& on_intersections,
+                                  const OnProgress& on_progress) const {
+  grpc::ClientContext context;
+  connection_->prepare(context);
+  const auto stream = connection_->queries.StreamIntersections(&context);
+  run_stream(context, *stream, [&] {
+    write_parts(request, *stream, on_progress);
+    for (v1::StreamIntersectionsResponse answer; stream->Read(&answer);) on_intersections(answer);
+  });
+}
+
+// On the wire, a HealthCheckRequest for the whole server is an Empty and its response is an
+// Int32Value. Generating the real types would clash with a program that links its own copy.
+bool Client::is_serving() const {
+  using google::protobuf::Empty;
+  using google::protobuf::Int32Value;
+  constexpr int serving = 1;
+
+  grpc::CompletionQueue queue;
+  grpc::ClientContext context;
+  connection_->prepare(context);
+  grpc::TemplatedGenericStub<Empty, Int32Value> stub(connection_->channel);
+  const auto call = stub.PrepareUnaryCall(&context, "/grpc.health.v1.Health/Check", {}, &queue);
+  Int32Value health;
+  grpc::Status status;
+  call->StartCall();
+  call->Finish(&health, &status, &status);
+  void* tag = nullptr;
+  bool finished = false;
+  queue.Next(&tag, &finished);
+  require_ok(status);
+  return health.value() == serving;
+}
+
+}  // namespace hitscan
