@@ -29,3 +29,5 @@ target_include_directories(hitscan_core PUBLIC ${PROJECT_SOURCE_DIR}/server)
 target_link_libraries(hitscan_core
   PUBLIC glm::glm PkgConfig::exact TBB::tbb
   PRIVATE embree hwy::hwy)
+
+add_subdirectory(segments)

@@ -1,0 +1,10 @@
+target_sources(hitscan_core PRIVATE
+  box_sieve.cpp
+  crossing.cpp
+  division.cpp
+  intersection.cpp
+  joints.cpp
+  pair_collector.cpp
+  segment_query.cpp
+  segment_set.cpp)
+target_link_libraries(hitscan_core PRIVATE hwy::hwy_contrib)

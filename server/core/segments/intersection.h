@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/math/orientation.h"
+#include "core/math/sign.h"
+#include "core/segments/segment.h"
+
+namespace hitscan {
+
+/// Numbered as in the API.
+enum class Contact : std::uint8_t {
+  disjoint = 1,
+  cross,    ///< One point, inside both.
+  touch,    ///< One point, an end of one and inside the other.
+  join,     ///< One point, an end of both. A segment that is a point is its own end.
+  overlap,  ///< A shared stretch.
+};
+
+/// Each number is the double nearest to the true value, and is never -0. So a point has the same
+/// bits whatever the order and direction of the segments. Fields that do not apply are zero.
+struct Intersection {
+  Contact contact = Contact::disjoint;
+
+  /// For an overlap, the end of the stretch that comes first along a.
+  Point2 point{};
+
+  /// Where `point` lies along each: 0 at its first point, 1 at its second. 0 on a point.
+  double t_a = 0;
+  double t_b = 0;
+
+  /// An overlap's other end. Where a stretch has no end, its t is infinite and its point is zero.
+  Point2 end{};
+  double end_t_a = 0;
+  double end_t_b = 0;
+
+  /// The sign of cross(direction of a, direction of b), whatever the contact.
+  Sign turn = Sign::zero;
+};
+
+/// Exact for all finite inputs.
+[[nodiscard]] Contact contact_of(const Segment& a, const Segment& b);
+
+/// How and where `a` and `b` meet.
+[[nodiscard]] Intersection intersect(const Segment& a, const Segment& b);
+
+}  // namespace hitscan

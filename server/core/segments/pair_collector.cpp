@@ -1,0 +1,148 @@
+#include "core/segments/pair_collector.h"
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <string>
+
+#include "core/segments/intersection.h"
+
+namespace hitscan::segments {
+namespace {
+
+/// A step is one entry moved or one pair tested: some tens of nanoseconds.
+constexpr std::size_t steps_between_checkpoints = 30'000;
+
+/// Candidates that are tested between two looks at the limit.
+constexpr std::size_t batch_size = 256;
+
+/// Negative if the ends of `segment` lie to both sides of `line`, positive if to one, and zero if
+/// doubles cannot tell. The bound is that of `turn`.
+double straddle(const Segment& segment, const Segment& line) {
+  const double dx = line.second.x - line.first.x;
+  const double dy = line.second.y - line.first.y;
+  const auto side = [&](Point2 point) {
+    const double left = dx * (point.y - line.first.y);
+    const double right = dy * (point.x - line.first.x);
+    const double bound = 4 * unit_roundoff * (std::abs(left) + std::abs(right)) + 0x1p-1000;
+    return std::abs(left - right) > bound ? std::copysign(1.0, left - right) : 0.0;
+  };
+  return side(segment.first) * side(segment.second);
+}
+
+/// `contact_of(a, b) != Contact::disjoint`. For most pairs of segments, no branch depends on the
+/// answer, which is hard to predict.
+bool meet(const Segment& a, const Segment& b) {
+  if (a.extent == Extent::segment && b.extent == Extent::segment) {
+    const double apart = std::max(straddle(a, b), straddle(b, a));
+    if (apart != 0) return apart < 0;
+    if (common_part(bounds_of(a), bounds_of(b)).is_empty()) return false;
+    if (a.ends_at(b.first) || a.ends_at(b.second)) return true;
+  }
+  return contact_of(a, b) != Contact::disjoint;
+}
+
+/// Whether two segments with a common point share more than that.
+bool overlap(const Segment& a, const Segment& b) {
+  return !a.is_point() && !b.is_point() && a.turn_to(b) == Sign::zero &&
+         contact_of(a, b) == Contact::overlap;
+}
+
+}  // namespace
+
+void PairCollector::test_all(std::span<const Entry> a, std::span<const Entry> b) {
+  Worker& worker = workers_.local();
+  const bool is_one_list = a.data() == b.data();
+  if (a.size() > b.size()) std::swap(a, b);
+  for (std::size_t start = 0; start < b.size(); start += batch_size) {
+    const std::size_t stop = std::min(start + batch_size, b.size());
+    for (std::size_t i = 0; i < a.size(); ++i) {
+      std::array<Candidate, batch_size> row;
+      std::size_t size = 0;
+      for (std::size_t j = is_one_list ? std::max(start, i + 1) : start; j < stop; ++j) {
+        row[size++] = {0, static_cast<std::uint16_t>(j - start)};
+      }
+      test(worker, a.subspan(i), b.subspan(start), std::span(row).first(size));
+    }
+  }
+}
+
+bool PairCollector::test_sifted(std::span<const Entry> a, std::span<const Entry> b,
+                                const Region& region) {
+  Worker& worker = workers_.local();
+  const auto candidates = worker.sieve.sift(a, b, region);
+  if (!candidates) return false;
+  for (std::size_t start = 0; start < candidates->size(); start += batch_size) {
+    const std::size_t size = std::min(batch_size, candidates->size() - start);
+    test(worker, a, b, candidates->subspan(start, size));
+  }
+  return true;
+}
+
+void PairCollector::test(Worker& worker, std::span<const Entry> a, std::span<const Entry> b,
+                         std::span<const Candidate> candidates) {
+  std::array<SegmentPair, batch_size> met;
+  std::size_t size = 0;
+  for (const Candidate candidate : candidates) {
+    const Entry& p = a[candidate.a];
+    const Entry& q = b[candidate.b];
+    const bool are_neighbours = !joints_.is_empty() && joints_.are_neighbours(p.index, q.index);
+    met[size] = {p.index, q.index};
+    size += static_cast<std::size_t>(are_neighbours ? overlap(p, q) : meet(p, q));
+  }
+  keep(worker, std::span(met).first(size));
+  count_work(worker, candidates.size());
+}
+
+void PairCollector::keep(Worker& worker, std::span<const SegmentPair> pairs) {
+  const auto add = [&](std::uint64_t i, std::uint64_t j) {
+    worker.keys.push_back(std::min(i, j) << 32 | (std::max(i, j) - first_of_b_));
+  };
+  if (joints_.is_empty()) {
+    count_pairs(pairs.size());
+    for (const auto [i, j] : pairs) add(i, j);
+    return;
+  }
+  std::size_t copies = 0;
+  for (const auto [i, j] : pairs) copies += std::size_t{joints_.copies(i)} * joints_.copies(j);
+  count_pairs(copies);
+  for (const auto [i, j] : pairs) {
+    for (std::uint32_t di = 0; di < joints_.copies(i); ++di) {
+      for (std::uint32_t dj = 0; dj < joints_.copies(j); ++dj) add(i + di, j + dj);
+    }
+  }
+}
+
+void PairCollector::count_pairs(std::size_t pairs) {
+  if (pairs > 0 && pairs_.fetch_add(pairs, std::memory_order_relaxed) + pairs > most_) {
+    throw Failure(Failure::Code::resource_exhausted,
+                  "more than " + std::to_string(most_) + " pairs of segments meet");
+  }
+}
+
+void PairCollector::count_work(Worker& worker, std::size_t steps) const {
+  worker.steps += steps;
+  if (worker.steps < steps_between_checkpoints) return;
+  worker.steps = 0;
+  checkpoint_();
+}
+
+std::vector<SegmentPair> PairCollector::take_sorted() {
+  std::vector<std::uint64_t> keys;
+  keys.reserve(pairs_);
+  for (Worker& worker : workers_) keys.insert(keys.end(), worker.keys.begin(), worker.keys.end());
+  workers_.clear();
+  checkpoint_();
+  hwy::Sorter()(keys.data(), keys.size(), hwy::SortAscending());
+  checkpoint_();
+
+  std::vector<SegmentPair> pairs(keys.size());
+  std::ranges::transform(keys, pairs.begin(), [](std::uint64_t key) {
+    return SegmentPair{static_cast<std::uint32_t>(key >> 32), static_cast<std::uint32_t>(key)};
+  });
+  return pairs;
+}
+
+}  // namespace hitscan::segments

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <tbb/enumerable_thread_specific.h>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <vector>
+
+#include "core/failure.h"
+#include "core/segments/box_sieve.h"
+#include "core/segments/joints.h"
+#include "core/segments/region.h"
+#include "core/segments/segment_query.h"
+
+namespace hitscan::segments {
+
+/// Tests pairs of entries, from any thread, and keeps those that meet. It is shown no pair twice.
+class PairCollector {
+ public:
+  /// Entries are numbered through the first set and on through the second, which starts at
+  /// `first_of_b`: zero for one set against itself.
+  PairCollector(const Joints& joints, std::uint32_t first_of_b, std::size_t most,
+                const Checkpoint& checkpoint)
+      : joints_(joints), first_of_b_(first_of_b), most_(most), checkpoint_(checkpoint) {}
+
+  /// Tests every pair; each once if `a` and `b` are the same span.
+  void test_all(std::span<const Entry> a, std::span<const Entry> b);
+
+  /// Tests the pairs whose boxes overlap, or returns false having tested none. See `BoxSieve`.
+  [[nodiscard]] bool test_sifted(std::span<const Entry> a, std::span<const Entry> b,
+                                 const Region& region);
+
+  /// Counts steps of work done elsewhere towards the next checkpoint.
+  void count_work(std::size_t steps) { count_work(workers_.local(), steps); }
+
+  [[nodiscard]] std::vector<SegmentPair> take_sorted();
+
+ private:
+  struct Worker {
+    BoxSieve sieve;
+    std::deque<std::uint64_t> keys;  // Of pairs, with a in the high half.
+    std::size_t steps = 0;           // Since the last checkpoint.
+  };
+
+  void test(Worker& worker, std::span<const Entry> a, std::span<const Entry> b,
+            std::span<const Candidate> candidates);
+  void keep(Worker& worker, std::span<const SegmentPair> pairs);
+  void count_pairs(std::size_t pairs);
+  void count_work(Worker& worker, std::size_t steps) const;
+
+  const Joints& joints_;
+  std::uint32_t first_of_b_;
+  std::size_t most_;
+  const Checkpoint& checkpoint_;
+  std::atomic<std::size_t> pairs_ = 0;
+  tbb::enumerable_thread_specific<Worker> workers_;
+};
+
+}  // namespace hitscan::segments

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <span>
+
+#include "core/math/rounding.h"
+#include "core/segments/segment.h"
+
+namespace hitscan::segments {
+
+/// A segment and its number, which fits in the segment's padding.
+struct Entry : Segment {
+  std::uint32_t index;
+};
+
+/// A closed box with sides along the axes, which may be infinite.
+struct Region {
+  Point2 low;
+  Point2 high;
+
+  [[nodiscard]] bool is_empty() const { return low.x > high.x || low.y > high.y; }
+  [[nodiscard]] bool is_finite() const { return std::isfinite(high.x - low.x + high.y - low.y); }
+};
+
+inline constexpr Region whole_plane{{-infinity, -infinity}, {infinity, infinity}};
+inline constexpr Region no_region{whole_plane.high, whole_plane.low};
+
+[[nodiscard]] inline Region common_part(const Region& a, const Region& b) {
+  return {{std::max(a.low.x, b.low.x), std::max(a.low.y, b.low.y)},
+          {std::min(a.high.x, b.high.x), std::min(a.high.y, b.high.y)}};
+}
+
+[[nodiscard]] inline Region hull(const Region& a, const Region& b) {
+  return {{std::min(a.low.x, b.low.x), std::min(a.low.y, b.low.y)},
+          {std::max(a.high.x, b.high.x), std::max(a.high.y, b.high.y)}};
+}
+
+/// Where one coordinate ends up, going from `from` through `through` for ever.
+[[nodiscard]] inline double far_end(double from, double through) {
+  return from == through ? from : std::copysign(infinity, through - from);
+}
+
+[[nodiscard]] inline Region bounds_of(const Segment& segment) {
+  Point2 tail = segment.first;
+  Point2 head = segment.second;
+  if (segment.extent != Extent::segment) [[unlikely]] {
+    head = {far_end(tail.x, head.x), far_end(tail.y, head.y)};
+    if (segment.extent == Extent::line) tail = {far_end(head.x, tail.x), far_end(head.y, tail.y)};
+  }
+  return hull({tail, tail}, {head, head});
+}
+
+[[nodiscard]] inline Region bounds_of(std::span<const Entry> entries) {
+  Region bounds = no_region;
+  for (const Entry& entry : entries) bounds = hull(bounds, bounds_of(entry));
+  return bounds;
+}
+
+/// Whether the line of `segment` passes clear of `region`. Exact, but false for an infinite region.
+[[nodiscard]] inline bool passes_by(const Segment& segment, const Region& region) {
+  if (!region.is_finite()) return false;
+  // Of the four corners, these two lie farthest to either side.
+  const bool rises = (segment.first.x < segment.second.x) == (segment.first.y < segment.second.y);
+  const Point2 left{region.low.x, rises ? region.high.y : region.low.y};
+  const Point2 right{region.high.x, rises ? region.low.y : region.high.y};
+  return segment.side_of(left) * segment.side_of(right) == Sign::positive;
+}
+
+/// False only if `segment` has no point in `region`.
+[[nodiscard]] inline bool may_enter(const Segment& segment, const Region& region) {
+  const Region bounds = bounds_of(segment);
+  const Region part = common_part(bounds, region);
+  if (part.is_empty()) return false;
+  return (part.low == bounds.low && part.high == bounds.high) || !passes_by(segment, region);
+}
+
+}  // namespace hitscan::segments

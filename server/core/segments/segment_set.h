@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/segments/segment.h"
+
+namespace hitscan {
+
+/// Numbered segments, read from arrays that the caller keeps alive.
+class SegmentSet {
+ public:
+  /// `coords` is x, y of each point, all within `limits::coordinate`. `polyline_sizes` counts the
+  /// points of each polyline, two or more, and adds up to all the points. If it is empty, every two
+  /// points are one segment.
+  SegmentSet(std::span<const double> coords, std::span<const std::uint32_t> polyline_sizes,
+             Extent extent);
+
+  [[nodiscard]] std::size_t size() const {
+    return polyline_sizes_.empty() ? coords_.size() / 4 : first_points_.size();
+  }
+
+  [[nodiscard]] Segment operator[](std::size_t index) const {
+    const std::size_t first_point = polyline_sizes_.empty() ? 2 * index : first_points_[index];
+    const double* xy = &coords_[2 * first_point];
+    return {{xy[0], xy[1]}, {xy[2], xy[3]}, extent_};
+  }
+
+  [[nodiscard]] std::span<const std::uint32_t> polyline_sizes() const { return polyline_sizes_; }
+
+ private:
+  std::span<const double> coords_;
+  std::span<const std::uint32_t> polyline_sizes_;
+  Extent extent_;
+  std::vector<std::uint32_t> first_points_;  // Of each segment, if there are polylines.
+};
+
+}  // namespace hitscan
