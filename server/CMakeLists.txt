@@ -1,1 +1,11 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+
 add_subdirectory(core)
+add_subdirectory(catalog)
+add_subdirectory(api)
+
+add_executable(hitscan-server demo_scene.cpp main.cpp options.cpp)
+target_link_libraries(hitscan-server
+  PRIVATE hitscan_grpc hitscan_services CLI11::CLI11 spdlog::spdlog)

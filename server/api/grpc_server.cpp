@@ -1,0 +1,128 @@
+// The one file that uses grpc::internal. A generated service would parse each request before any
+// code of ours could look at it; here every call is a stream of raw bytes, which is as fast.
+
+#include "api/grpc_server.h"
+
+#include <fmt/core.h>
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/grpcpp.h>
+#include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
+#include <grpcpp/support/method_handler.h>
+#include <grpcpp/support/sync_stream.h>
+
+#include <stdexcept>
+
+#include "api/call_table.h"
+#include "core/limits.h"
+
+namespace hitscan::api {
+namespace {
+
+using ByteStream = grpc::ServerReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
+
+class GrpcWire final : public Wire {
+ public:
+  GrpcWire(grpc::ServerContext& context, ByteStream& stream) : context_(context), stream_(stream) {}
+
+  bool receive(google::protobuf::Message& message) override {
+    grpc::ByteBuffer bytes;
+    if (!stream_.Read(&bytes)) {
+      check_caller();  // A broken stream must not pass for a finished one.
+      return false;
+    }
+    grpc::ProtoBufferReader reader(&bytes);
+    if (!message.ParseFromZeroCopyStream(&reader)) {
+      throw Failure(Failure::Code::invalid_argument,
+                    fmt::format("the request is not a valid {}, or has text that is not UTF-8",
+                                message.GetTypeName()));
+    }
+    return true;
+  }
+
+  void send(const google::protobuf::Message& message, bool is_last) override {
+    grpc::Slice slice(message.ByteSizeLong());
+    message.SerializeWithCachedSizesToArray(const_cast<std::uint8_t*>(slice.begin()));
+    // The last message leaves together with the status.
+    const auto options = is_last ? grpc::WriteOptions().set_last_message() : grpc::WriteOptions();
+    if (!stream_.Write(grpc::ByteBuffer(&slice, 1), options)) throw departure();
+  }
+
+  void check_caller() const override {
+    if (context_.IsCancelled()) throw departure();
+  }
+
+ private:
+  [[nodiscard]] Failure departure() const {
+    if (std::chrono::system_clock::now() >= context_.deadline()) {
+      return {Failure::Code::deadline_exceeded, "the caller's deadline has passed"};
+    }
+    return {Failure::Code::cancelled, "the call was cancelled"};
+  }
+
+  grpc::ServerContext& context_;
+  ByteStream& stream_;
+};
+
+class TableService final : public grpc::Service {
+ public:
+  explicit TableService(Catalog& catalog) {
+    using Handler = grpc::internal::TemplatedBidiStreamingHandler<ByteStream, false>;
+    for (const Method& method : call_table()) {
+      const auto handle = [&method, &catalog](grpc::ServerContext* context, ByteStream* stream) {
+        GrpcWire wire(*context, *stream);
+        const std::optional<Failure> failure = serve(method, catalog, wire);
+        if (!failure) return grpc::Status::OK;
+        return grpc::Status(static_cast<grpc::StatusCode>(failure->code()), failure->what());
+      };
+      AddMethod(new grpc::internal::RpcServiceMethod(
+          method.path.c_str(), grpc::internal::RpcMethod::BIDI_STREAMING, new Handler(handle)));
+    }
+  }
+};
+
+}  // namespace
+
+struct GrpcServer::Parts {
+  explicit Parts(Catalog& catalog) : service(catalog) {}
+
+  TableService service;
+  std::string host;
+  int port = 0;
+  std::unique_ptr<grpc::Server> server;
+};
+
+GrpcServer::GrpcServer(const std::string& address, Catalog& catalog)
+    : parts_(std::make_unique<Parts>(catalog)) {
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+
+  grpc::ServerBuilder builder;
+  builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &parts_->port);
+  // Otherwise two servers share a port without a word, and each gets some of the calls.
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.SetMaxReceiveMessageSize(limits::message_bytes);
+  builder.RegisterService(&parts_->service);
+  parts_->server = builder.BuildAndStart();
+  if (!parts_->server) {
+    throw std::runtime_error(
+        fmt::format("cannot listen on {}: the port is already in use, or the address is not one of "
+                    "this machine's. Choose another with --listen HOST:PORT.",
+                    address));
+  }
+  parts_->host = address.substr(0, address.rfind(':'));
+  for (const char* service : {"hitscan.v1.SceneService", "hitscan.v1.QueryService"}) {
+    parts_->server->GetHealthCheckService()->SetServingStatus(service, true);
+  }
+}
+
+GrpcServer::~GrpcServer() = default;
+
+std::string GrpcServer::address() const { return fmt::format("{}:{}", parts_->host, parts_->port); }
+
+void GrpcServer::drain(std::chrono::seconds grace) {
+  parts_->server->GetHealthCheckService()->Shutdown();
+  parts_->server->Shutdown(std::chrono::system_clock::now() + grace);
+}
+
+}  // namespace hitscan::api

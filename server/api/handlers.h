@@ -1,0 +1,32 @@
+#pragma once
+
+// A handler checks and converts its request, asks the core, and converts back. It refuses a
+// request by throwing `Failure`.
+
+#include "api/call.h"
+#include "hitscan/v1/picking.pb.h"
+#include "hitscan/v1/scene.pb.h"
+#include "hitscan/v1/segments.pb.h"
+
+namespace hitscan::api {
+
+void update_scene(Call& call, const v1::UpdateSceneRequest& request,
+                  v1::UpdateSceneResponse& response);
+void upload_scene(Call& call);
+void get_scene(Call& call, const v1::GetSceneRequest& request, v1::GetSceneResponse& response);
+void list_scenes(Call& call, const v1::ListScenesRequest& request,
+                 v1::ListScenesResponse& response);
+void list_objects(Call& call, const v1::ListObjectsRequest& request,
+                  v1::ListObjectsResponse& response);
+void delete_scene(Call& call, const v1::DeleteSceneRequest& request,
+                  v1::DeleteSceneResponse& response);
+
+void pick_ray(Call& call, const v1::PickRayRequest& request, v1::PickRayResponse& response);
+void cast_ray(Call& call, const v1::CastRayRequest& request, v1::CastRayResponse& response);
+void cast_rays(Call& call, const v1::CastRaysRequest& request, v1::CastRaysResponse& response);
+
+void intersect_segments(Call& call, const v1::IntersectSegmentsRequest& request,
+                        v1::IntersectSegmentsResponse& response);
+void stream_intersections(Call& call);
+
+}  // namespace hitscan::api

@@ -1,0 +1,57 @@
+#include "api/object_messages.h"
+
+#include "api/geometry_messages.h"
+#include "core/limits.h"
+#include "core/overloaded.h"
+
+namespace hitscan::api {
+namespace {
+
+decltype(Object::shape) read_shape(const v1::Object& object, const Field& field) {
+  switch (object.shape_case()) {
+    case v1::Object::kSphere:
+      return read(object.sphere(), field / "sphere");
+    case v1::Object::kBox:
+      return read(object.box(), field / "box");
+    case v1::Object::kCylinder:
+      return read(object.cylinder(), field / "cylinder");
+    case v1::Object::kMeshId:
+      return MeshId{read_id(object.mesh_id(), field / "mesh_id")};
+    case v1::Object::SHAPE_NOT_SET:
+      break;
+  }
+  field.refuse("has no shape; set its sphere, mesh_id, box or cylinder");
+}
+
+}  // namespace
+
+Object read(const v1::Object& object, const Field& field) {
+  std::size_t metadata_bytes = 0;
+  for (const auto& [key, value] : object.metadata()) metadata_bytes += key.size() + value.size();
+  (field / "metadata")
+      .check_size(metadata_bytes, limits::metadata_bytes, "bytes",
+                  "keep larger data elsewhere, under the object's id");
+  return {read_id(object.id(), field / "id"),
+          read_shape(object, field),
+          read_affine(span_of(object.transform()), field / "transform"),
+          object.has_layers() ? object.layers() : 1,
+          object.hidden(),
+          {object.metadata().begin(), object.metadata().end()}};
+}
+
+void write(const Object& object, v1::Object& message) {
+  message.set_id(object.id);
+  std::visit(Overloaded{
+                 [&](const Sphere& sphere) { write(sphere, *message.mutable_sphere()); },
+                 [&](const Box& box) { write(box, *message.mutable_box()); },
+                 [&](const Cylinder& cylinder) { write(cylinder, *message.mutable_cylinder()); },
+                 [&](const MeshId& mesh) { message.set_mesh_id(mesh.id); },
+             },
+             object.shape);
+  write(object.world_from_local, *message.mutable_transform());
+  if (object.layers != 1) message.set_layers(object.layers);
+  message.set_hidden(object.hidden);
+  message.mutable_metadata()->insert(object.metadata.begin(), object.metadata.end());
+}
+
+}  // namespace hitscan::api

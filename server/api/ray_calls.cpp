@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <span>
+
+#include <glm/gtc/type_ptr.hpp>
+
+#include "api/camera_messages.h"
+#include "api/geometry_messages.h"
+#include "api/handlers.h"
+#include "api/hit_messages.h"
+#include "core/limits.h"
+
+namespace hitscan::api {
+namespace {
+
+template <class Request>
+SnapshotPtr find_scene(const Call& call, const Request& request) {
+  return call.catalog().find(read_scene_name(request.scene()), request.min_revision());
+}
+
+/// What PickRay and CastRay do once they have their ray.
+template <class Request, class Response>
+void answer_with_hits(const Call& call, const Shot& shot, const Request& request,
+                      Response& response) {
+  const Filter filter = read_filter(request.filter(), request.detail());
+  if (request.max_hits() > limits::hits) {
+    Field("max_hits")
+        .refuse("is {}, and the limit is {}; for more, ask again with filter.min_distance",
+                request.max_hits(), limits::hits);
+  }
+  const std::size_t max_hits = std::max(request.max_hits(), 1U);
+  const SnapshotPtr snapshot = find_scene(call, request);
+  for (const Hit& hit : cast(snapshot->scene, shot, filter, max_hits, call.checkpoint())) {
+    write(hit, *response.add_hits());
+  }
+  response.set_revision(snapshot->revision);
+}
+
+/// Six numbers a ray.
+class PackedRays {
+ public:
+  explicit PackedRays(const v1::CastRaysRequest& request)
+      : numbers_(span_of(request.rays())), are_segments_(request.segments()) {
+    const Field field("rays");
+    if (numbers_.size() % 6 != 0) field.refuse("has {} numbers, but a ray has 6", numbers_.size());
+    check_numbers(numbers_, field);
+    for (std::size_t i = 0; i < size(); ++i) {
+      if (second(i) != (are_segments_ ? first(i) : Vec3(0))) continue;
+      field.at(6 * i).refuse("begins ray {}, whose {}", i,
+                             are_segments_ ? "two ends are equal" : "direction is zero");
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const { return numbers_.size() / 6; }
+
+  Shot operator()(std::size_t i) const {
+    return {are_segments_ ? Ray::between(first(i), second(i)) : Ray::along(first(i), second(i))};
+  }
+
+ private:
+  [[nodiscard]] Vec3 first(std::size_t i) const { return glm::make_vec3(&numbers_[6 * i]); }
+  [[nodiscard]] Vec3 second(std::size_t i) const { return glm::make_vec3(&numbers_[6 * i + 3]); }
+
+  std::span<const double> numbers_;
+  bool are_segments_;
+};
+
+}  // namespace
+
+void pick_ray(Call& call, const v1::PickRayRequest& request, v1::PickRayResponse& response) {
+  const Camera camera = read_camera(request.camera());
+  const double x = read_number(request.x(), "x");
+  const Shot shot = camera.shot_through(x, read_number(request.y(), "y"));
+  write(shot.ray, *response.mutable_ray());
+  answer_with_hits(call, shot, request, response);
+}
+
+void cast_ray(Call& call, const v1::CastRayRequest& request, v1::CastRayResponse& response) {
+  answer_with_hits(call, {read(request.ray(), "ray")}, request, response);
+}
+
+void cast_rays(Call& call, const v1::CastRaysRequest& request, v1::CastRaysResponse& response) {
+  const PackedRays rays(request);
+  const Filter filter = read_filter(request.filter());
+  const SnapshotPtr snapshot = find_scene(call, request);
+
+  ColumnWriter writer;
+  const HitColumns columns =
+      writer.begin(*response.mutable_hits(), rays.size(), request.want_normals());
+  cast_batch(snapshot->scene, {rays, request.any_hit()}, filter, columns, call.checkpoint());
+  writer.finish(*response.mutable_hits());
+  response.set_revision(snapshot->revision);
+}
+
+}  // namespace hitscan::api

@@ -1,0 +1,116 @@
+#include <algorithm>
+#include <utility>
+
+#include "api/edit_reader.h"
+#include "api/geometry_messages.h"
+#include "api/handlers.h"
+#include "api/object_messages.h"
+#include "core/limits.h"
+
+namespace hitscan::api {
+namespace {
+
+void write(const std::string& name, const Snapshot& snapshot, v1::SceneInfo& info) {
+  const Scene& scene = snapshot.scene;
+  info.set_name(name);
+  info.set_revision(snapshot.revision);
+  info.set_object_count(scene.objects().size());
+  info.set_mesh_count(scene.meshes().size());
+  info.set_triangle_count(scene.triangle_count());
+  info.set_placed_triangle_count(scene.placed_triangle_count());
+  if (!scene.bounds().is_empty()) api::write(scene.bounds(), *info.mutable_bounds());
+}
+
+/// Adds the requested page of `entries` to a response. `add` returns the message that it made.
+/// A token is the key of the last entry before its page.
+template <class Value, class Request, class Response, class Add>
+void write_page(const PersistentMap<Value>& entries, const Request& request, Response& response,
+                const Add& add) {
+  // Leaves room for the entry that passes it, however its metadata is divided, and for the token.
+  constexpr std::size_t byte_budget = limits::part_bytes - 16 * limits::metadata_bytes;
+
+  std::size_t room = request.page_size() == 0
+                         ? limits::default_page_size
+                         : std::min<std::size_t>(request.page_size(), limits::page_size);
+  std::size_t bytes = 0;
+  const std::string* last_key = nullptr;
+  entries.visit_after(request.page_token(), [&](const std::string& key, const Value& value) {
+    if (room-- == 0 || bytes > byte_budget) {
+      response.set_next_page_token(*last_key);
+      return false;
+    }
+    bytes += add(key, value).ByteSizeLong() + 4;
+    last_key = &key;
+    return true;
+  });
+}
+
+}  // namespace
+
+void update_scene(Call& call, const v1::UpdateSceneRequest& request,
+                  v1::UpdateSceneResponse& response) {
+  const std::string name = read_scene_name(request.scene());
+  EditReader reader;
+  reader.add(request.edit());
+  const Edit edit = std::move(reader).finish(call.checkpoint());
+  response.set_revision(
+      call.catalog().update(name, edit, read_expected_revision(request), call.checkpoint()));
+}
+
+void upload_scene(Call& call) {
+  v1::UploadSceneRequest part;
+  call.read_first(part);
+  const std::string name = read_scene_name(part.scene());
+  const std::optional<Revision> expected = read_expected_revision(part);
+  EditReader reader;
+  reader.add(part.edit());
+  while (call.read_next(part)) {
+    if (!part.scene().empty() && part.scene() != name) {
+      Field("scene").refuse("belongs in the first part of an upload alone");
+    }
+    if (part.has_expected_revision()) {
+      Field("expected_revision").refuse("belongs in the first part of an upload alone");
+    }
+    reader.add(part.edit());
+  }
+  const Edit edit = std::move(reader).finish(call.checkpoint());
+  v1::UploadSceneResponse response;
+  response.set_revision(call.catalog().update(name, edit, expected, call.checkpoint()));
+  call.write(response, /*is_last=*/true);
+}
+
+void get_scene(Call& call, const v1::GetSceneRequest& request, v1::GetSceneResponse& response) {
+  const std::string name = read_scene_name(request.scene());
+  write(name, *call.catalog().find(name, request.min_revision()), *response.mutable_scene());
+}
+
+void list_scenes(Call& call, const v1::ListScenesRequest& request,
+                 v1::ListScenesResponse& response) {
+  write_page(call.catalog().scenes(), request, response,
+             [&](const std::string& name, const SnapshotPtr& snapshot) -> auto& {
+               v1::SceneInfo& info = *response.add_scenes();
+               write(name, *snapshot, info);
+               return info;
+             });
+}
+
+void list_objects(Call& call, const v1::ListObjectsRequest& request,
+                  v1::ListObjectsResponse& response) {
+  const SnapshotPtr snapshot =
+      call.catalog().find(read_scene_name(request.scene()), request.min_revision());
+  response.set_revision(snapshot->revision);
+  write_page(snapshot->scene.objects(), request, response,
+             [&](const std::string& /*id*/, const ObjectPtr& object) -> auto& {
+               v1::Object& message = *response.add_objects();
+               api::write(object->source, message);
+               return message;
+             });
+}
+
+void delete_scene(Call& call, const v1::DeleteSceneRequest& request,
+                  v1::DeleteSceneResponse& /*response*/) {
+  call.catalog().remove(read_scene_name(request.scene()), read_expected_revision(request),
+                        call.checkpoint());
+}
+
+}  // namespace hitscan::api

@@ -1,0 +1,134 @@
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "api/handlers.h"
+#include "api/segment_reader.h"
+#include "core/limits.h"
+#include "core/segments/segment_query.h"
+
+namespace hitscan::api {
+namespace {
+
+/// The pairs that the answer has an entry for.
+std::vector<SegmentPair> pairs_of(const SegmentQuestion& question, std::size_t most,
+                                  std::string_view way_around, const Checkpoint& checkpoint) {
+  const auto too_many = [&] {
+    return Failure(Failure::Code::resource_exhausted,
+                   fmt::format("the answer has more than the limit of {} intersections; {}", most,
+                               way_around));
+  };
+  if (question.pairwise) {
+    if (question.a.size() > most) throw too_many();
+    std::vector<SegmentPair> pairs(question.a.size());
+    for (std::uint32_t i = 0; i < pairs.size(); ++i) pairs[i] = {i, i};
+    return pairs;
+  }
+  try {
+    return meeting_pairs(question.a, question.b ? &*question.b : nullptr, most, checkpoint);
+  } catch (const Failure& failure) {
+    if (failure.code() == Failure::Code::resource_exhausted) throw too_many();
+    throw;
+  }
+}
+
+void intersect_pairs(const SegmentQuestion& question, std::span<const SegmentPair> pairs,
+                     std::vector<Intersection>& results, const Checkpoint& checkpoint) {
+  const SegmentSet& b = question.b ? *question.b : question.a;
+  results.resize(pairs.size());
+  tbb::parallel_for(
+      tbb::blocked_range<std::size_t>(0, pairs.size(), 1024),
+      [&](const auto& range) {
+        checkpoint();
+        for (std::size_t i = range.begin(); i < range.end(); ++i) {
+          results[i] = intersect(question.a[pairs[i].a], b[pairs[i].b]);
+        }
+      },
+      tbb::simple_partitioner());
+}
+
+void write(SegmentPair pair, const Intersection& result, v1::Intersection& message) {
+  message.set_a(pair.a);
+  message.set_b(pair.b);
+  message.set_contact(static_cast<v1::Contact>(result.contact));
+  message.set_x(result.point.x);
+  message.set_y(result.point.y);
+  message.set_t_a(result.t_a);
+  message.set_t_b(result.t_b);
+  message.set_end_x(result.end.x);
+  message.set_end_y(result.end.y);
+  message.set_end_t_a(result.end_t_a);
+  message.set_end_t_b(result.end_t_b);
+  message.set_turn(static_cast<int>(result.turn));
+}
+
+void write(std::span<const SegmentPair> pairs, std::span<const Intersection> results,
+           v1::StreamIntersectionsResponse& message) {
+  const std::span a = make_room(message.mutable_a(), pairs.size());
+  const std::span b = make_room(message.mutable_b(), pairs.size());
+  const std::span contacts = make_room(message.mutable_contacts(), pairs.size());
+  const std::span points = make_room(message.mutable_points(), 2 * pairs.size());
+  const std::span t_a = make_room(message.mutable_t_a(), pairs.size());
+  const std::span t_b = make_room(message.mutable_t_b(), pairs.size());
+  const std::span turns = make_room(message.mutable_turns(), pairs.size());
+  message.clear_overlap_ends();
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    const Intersection& result = results[i];
+    a[i] = pairs[i].a;
+    b[i] = pairs[i].b;
+    contacts[i] = static_cast<int>(result.contact);
+    points[2 * i] = result.point.x;
+    points[2 * i + 1] = result.point.y;
+    t_a[i] = result.t_a;
+    t_b[i] = result.t_b;
+    turns[i] = static_cast<int>(result.turn);
+    if (result.contact != Contact::overlap) continue;
+    for (const double value : {result.end.x, result.end.y, result.end_t_a, result.end_t_b}) {
+      message.add_overlap_ends(value);
+    }
+  }
+}
+
+}  // namespace
+
+void intersect_segments(Call& call, const v1::IntersectSegmentsRequest& request,
+                        v1::IntersectSegmentsResponse& response) {
+  const SegmentReader reader(request);
+  const SegmentQuestion question = reader.finish();
+  const std::vector<SegmentPair> pairs = pairs_of(question, limits::intersections_in_message,
+                                                  "use StreamIntersections", call.checkpoint());
+  std::vector<Intersection> results;
+  intersect_pairs(question, pairs, results, call.checkpoint());
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    write(pairs[i], results[i], *response.add_intersections());
+  }
+}
+
+void stream_intersections(Call& call) {
+  constexpr std::size_t entries_in_part = 16384;
+  constexpr std::size_t most_entry_bytes = 74;
+  static_assert(entries_in_part * most_entry_bytes < limits::part_bytes);
+
+  v1::StreamIntersectionsRequest request;
+  call.read_first(request);
+  SegmentReader reader(request.part());
+  while (call.read_next(request)) reader.add(request.part());
+  const SegmentQuestion question = reader.finish();
+  const std::vector<SegmentPair> pairs =
+      pairs_of(question, limits::intersections_in_stream, "ask about one region at a time",
+               call.checkpoint());
+
+  std::vector<Intersection> results;
+  v1::StreamIntersectionsResponse response;
+  for (std::size_t first = 0; first < pairs.size(); first += entries_in_part) {
+    const auto part =
+        std::span(pairs).subspan(first, std::min(entries_in_part, pairs.size() - first));
+    intersect_pairs(question, part, results, call.checkpoint());
+    write(part, results, response);
+    call.write(response);
+  }
+}
+
+}  // namespace hitscan::api

@@ -1,0 +1,63 @@
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+#include <tbb/global_control.h>
+#include <tbb/info.h>
+
+#include <chrono>
+#include <csignal>
+#include <exception>
+
+#include "api/grpc_server.h"
+#include "catalog/catalog.h"
+#include "demo_scene.h"
+#include "options.h"
+
+namespace hitscan {
+namespace {
+
+/// Under the ten seconds that Docker waits before it kills.
+constexpr std::chrono::seconds drain_time(8);
+
+/// Call before any thread starts, so that all inherit the mask and `sigwait` gets each signal.
+sigset_t block_stop_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return signals;
+}
+
+void run(const Options& options) {
+  const sigset_t stop_signals = block_stop_signals();
+  const std::size_t threads =
+      options.threads != 0 ? options.threads : tbb::info::default_concurrency();
+  const tbb::global_control thread_limit(tbb::global_control::max_allowed_parallelism, threads);
+
+  Catalog catalog;
+  if (options.demo) catalog.update("demo", demo_scene());
+  api::GrpcServer server(options.listen, catalog);
+  spdlog::info("listening on {} with {} threads", server.address(), threads);
+
+  int signal = 0;
+  sigwait(&stop_signals, &signal);
+  spdlog::info("stopping once the running calls have finished");
+  server.drain(drain_time);
+  spdlog::info("stopped");
+}
+
+}  // namespace
+}  // namespace hitscan
+
+int main(int argc, char** argv) {
+  try {
+    spdlog::set_default_logger(spdlog::stderr_color_mt("hitscan"));
+    const auto parsed = hitscan::parse_options(argc, argv);
+    if (const int* exit_status = std::get_if<int>(&parsed)) return *exit_status;
+    hitscan::run(std::get<hitscan::Options>(parsed));
+    return 0;
+  } catch (const std::exception& error) {
+    spdlog::critical("{}", error.what());
+    return 1;
+  }
+}

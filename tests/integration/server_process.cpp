@@ -1,0 +1,40 @@
+#include "tests/integration/server_process.h"
+
+#include <chrono>
+#include <stdexcept>
+#include <thread>
+#include <utility>
+
+namespace hitscan::test {
+namespace {
+
+std::vector<std::string> command_line(std::vector<std::string> flags) {
+  flags.insert(flags.begin(), {server_program(), "--listen", "127.0.0.1:0"});
+  return flags;
+}
+
+}  // namespace
+
+std::string server_program() { return HITSCAN_SERVER_PROGRAM; }
+
+ServerProcess::ServerProcess(std::vector<std::string> flags, std::vector<std::string> environment)
+    : Process({command_line(std::move(flags)), std::move(environment)}) {
+  const std::string rest = wait_for_log("listening on ");
+  address_ = rest.substr(0, rest.find(' '));
+}
+
+std::string ServerProcess::wait_for_log(const std::string& text) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(2);
+  while (true) {
+    const bool may_come = is_running() && std::chrono::steady_clock::now() < deadline;
+    const std::string log = err();
+    const std::size_t start = log.find(text);
+    if (const std::size_t end = log.find('\n', start); end != std::string::npos) {
+      return log.substr(start + text.size(), end - start - text.size());
+    }
+    if (!may_come) throw std::runtime_error("the server never logged \"" + text + "\":\n" + log);
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+}
+
+}  // namespace hitscan::test
