@@ -1,0 +1,143 @@
+#include "client/formats/assimp_import.h"
+
+#include <assimp/DefaultIOSystem.h>
+#include <assimp/MemoryIOWrapper.h>
+
+#include <assimp/DefaultLogger.hpp>
+#include <assimp/Importer.hpp>
+#include <charconv>
+#include <mutex>
+#include <span>
+#include <utility>
+
+#include "client/formats/read_error.h"
+#include "client/formats/text.h"
+
+namespace hitscan::formats {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A model refers to a file by URI, where %20 is a space, and Assimp passes that on as it is.
+std::string percent_decoded(std::string_view uri) {
+  std::string name;
+  while (!uri.empty()) {
+    std::uint8_t byte = 0;
+    const bool escaped = uri.size() >= 3 && uri[0] == '%' &&
+                         std::from_chars(&uri[1], uri.data() + 3, byte, 16).ptr == uri.data() + 3;
+    name += escaped ? static_cast<char>(byte) : uri[0];
+    uri.remove_prefix(escaped ? 3 : 1);
+  }
+  return name;
+}
+
+/// All that Assimp can open: the model, from memory, and the files within one folder. Left alone,
+/// it follows a model's paths anywhere on the disk.
+class ConfinedFiles : public Assimp::DefaultIOSystem {
+ public:
+  ConfinedFiles(std::string model_name, std::string_view model, std::optional<fs::path> folder)
+      : model_name_(std::move(model_name)), model_(model), folder_(std::move(folder)) {}
+
+  bool Exists(const char* name) const override { return name == model_name_ || locate(name); }
+
+  Assimp::IOStream* Open(const char* name, const char* mode) override {
+    if (name == model_name_) {
+      return new Assimp::MemoryIOStream(reinterpret_cast<const std::uint8_t*>(model_.data()),
+                                        model_.size());
+    }
+    const std::optional<fs::path> path = locate(name);
+    return path ? DefaultIOSystem::Open(path->c_str(), mode) : nullptr;
+  }
+
+  /// The first file asked for that lies outside the folder.
+  const std::string& refused() const { return refused_; }
+
+ private:
+  std::optional<fs::path> locate(const char* name) const {
+    if (!folder_) return std::nullopt;
+    std::error_code error;
+    const fs::path folder = fs::canonical(fs::path(".") / *folder_, error);
+    const fs::path path = fs::weakly_canonical(folder / percent_decoded(name), error);
+    if (error) return std::nullopt;
+    if (*path.lexically_relative(folder).begin() == "..") {
+      if (refused_.empty()) refused_ = name;
+      return std::nullopt;
+    }
+    return fs::is_regular_file(path, error) ? std::optional(path) : std::nullopt;
+  }
+
+  std::string model_name_;
+  std::string_view model_;
+  std::optional<fs::path> folder_;
+  mutable std::string refused_;
+};
+
+/// Assimp drops a broken face with no more than a warning. This listens for one while it lives.
+class LossListener {
+ public:
+  LossListener() { Assimp::DefaultLogger::set(new Log(loss_)); }
+  ~LossListener() { Assimp::DefaultLogger::kill(); }
+
+  const std::string& loss() const { return loss_; }
+
+ private:
+  class Log : public Assimp::NullLogger {
+   public:
+    explicit Log(std::string& loss) : loss_(loss) {}
+
+    void OnWarn(const char* message) override {
+      const std::string_view warning = message;
+      if (warning.find("dropped") != std::string_view::npos) {
+        loss_ = warning.substr(0, warning.find('.'));
+      }
+    }
+
+   private:
+    std::string& loss_;
+  };
+
+  // The process has one Assimp log.
+  static inline std::mutex log_in_use;
+  std::scoped_lock<std::mutex> lock_{log_in_use};
+  std::string loss_;
+};
+
+}  // namespace
+
+std::shared_ptr<const aiScene> import_scene(std::string_view bytes, const std::string& extension,
+                                            const std::optional<fs::path>& folder) {
+  const std::string name = "model" + extension;
+  const auto importer = std::make_shared<Assimp::Importer>();
+  auto* const files = new ConfinedFiles(name, bytes, folder);
+  importer->SetIOHandler(files);  // Takes ownership.
+
+  const LossListener listener;
+  const aiScene* const scene = importer->ReadFile(name, 0);
+  if (scene == nullptr && !files->refused().empty()) {
+    throw ReadError("it refers to {}, which is outside its folder", excerpt(files->refused()));
+  }
+  if (scene == nullptr) throw ReadError("{}", trim(importer->GetErrorString()));
+  if (!listener.loss().empty()) throw ReadError("{}", listener.loss());
+  return {importer, scene};
+}
+
+void append_faces(const aiMesh& source, v1::Mesh& mesh, ModelBuilder& model) {
+  const auto first_vertex = static_cast<std::uint32_t>(mesh.positions_size() / 3);
+  const int faces_before = mesh.face_sizes_size();
+  for (const aiFace& face : std::span(source.mFaces, source.mNumFaces)) {
+    if (face.mNumIndices < 3) {
+      model.leave_out(face.mNumIndices == 2 ? "line" : "point");
+      continue;
+    }
+    for (const unsigned index : std::span(face.mIndices, face.mNumIndices)) {
+      mesh.add_indices(first_vertex + index);
+    }
+    mesh.add_face_sizes(face.mNumIndices);
+  }
+  if (mesh.face_sizes_size() == faces_before) return;
+  for (const aiVector3D& vertex : std::span(source.mVertices, source.mNumVertices)) {
+    for (const double coordinate : {vertex.x, vertex.y, vertex.z}) mesh.add_positions(coordinate);
+  }
+}
+
+}  // namespace hitscan::formats

@@ -1,0 +1,153 @@
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <optional>
+
+#include "client/formats/csv_rows.h"
+#include "client/formats/line_work.h"
+#include "client/formats/read_error.h"
+#include "client/formats/text.h"
+
+namespace hitscan::formats {
+namespace {
+
+using Row = CsvRows::Row;
+
+constexpr std::array<std::string_view, 4> column_names = {"x1", "y1", "x2", "y2"};
+
+/// How many rows of title may stand above the header.
+constexpr std::size_t longest_title = 50;
+
+struct Layout {
+  char separator;
+  /// Empty if there is none.
+  Row header = {};
+  std::size_t title_rows = 0;
+  /// Where x1, y1, x2 and y2 are.
+  std::array<std::size_t, 4> columns = {0, 1, 2, 3};
+};
+
+/// Reads a file's numbers, which may have a decimal point or a decimal comma, but not some of each.
+class Decimals {
+ public:
+  explicit Decimals(char separator) : separator_(separator) {}
+
+  static std::optional<double> parse(std::string cell) {
+    std::ranges::replace(cell, ',', '.');
+    return parse_number(cell);
+  }
+
+  double read(const std::string& cell, std::string_view column, std::size_t line) {
+    const std::optional<double> number = parse(cell);
+    if (!number) {
+      throw ReadError("line {}: {} is {}, which is not a plain number", line, column,
+                      excerpt(cell));
+    }
+    const std::size_t at = cell.find_first_of(".,");
+    if (at == std::string::npos) return *number;
+    if (first_.empty()) {
+      mark_ = cell[at];
+      first_ = fmt::format("line {}: {}", line, excerpt(cell));
+    } else if (cell[at] != mark_) {
+      throw ReadError("{} and line {}: {} differ in their decimal mark", first_, line,
+                      excerpt(cell));
+    }
+    mark_is_decimal_ = mark_is_decimal_ || !could_be_thousands(cell, at);
+    return *number;
+  }
+
+  /// 1,234 is ambiguous, and so is 1.234 between semicolons, unless another number settles it.
+  void require_unambiguous() const {
+    if (first_.empty() || mark_is_decimal_ || (mark_ == '.' && separator_ != ';')) return;
+    throw ReadError(
+        "{} could be a decimal or thousands; save the file with commas between its columns, "
+        "decimal points, and no thousands separators",
+        first_);
+  }
+
+ private:
+  static bool could_be_thousands(std::string_view cell, std::size_t mark) {
+    const std::size_t start = cell.find_first_not_of("+-");
+    return mark > start && mark - start <= 3 && cell[start] != '0' && cell.size() - mark == 4;
+  }
+
+  char separator_;
+  char mark_ = '.';
+  /// The first number with a mark, and where it is.
+  std::string first_;
+  bool mark_is_decimal_ = false;
+};
+
+/// "X 1" and "x_1" are x1.
+std::string plain_name(std::string_view cell) {
+  std::string name = lower_case(cell);
+  std::erase_if(name, [](unsigned char c) { return std::isalnum(c) == 0; });
+  return name;
+}
+
+std::optional<std::array<std::size_t, 4>> columns_named_in(Row row) {
+  std::ranges::transform(row, row.begin(), plain_name);
+  std::array<std::size_t, 4> columns{};
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    columns[i] = std::ranges::find(row, column_names[i]) - row.begin();
+    if (columns[i] == row.size()) return std::nullopt;
+  }
+  for (const std::string_view name : column_names) {
+    if (std::ranges::count(row, name) > 1) throw ReadError("two columns are called {}", name);
+  }
+  return columns;
+}
+
+bool is_four_numbers(const Row& row) {
+  return row.size() == 4 && std::ranges::all_of(row, [](const auto& cell) {
+           return Decimals::parse(cell).has_value();
+         });
+}
+
+Layout find_layout(std::string_view text) {
+  for (const char separator : {',', ';', '\t', '|'}) {
+    CsvRows rows(text, separator);
+    for (std::size_t above = 0; above <= longest_title; ++above) {
+      const std::optional<Row> row = rows.next();
+      if (!row) break;
+      if (above == 0 && is_four_numbers(*row)) return {separator};
+      if (const auto columns = columns_named_in(*row)) return {separator, *row, above, *columns};
+    }
+  }
+  throw ReadError(
+      "expected a header with the columns x1, y1, x2 and y2, or four numbers, but the file starts "
+      "with {}",
+      excerpt(take_line(text)));
+}
+
+}  // namespace
+
+LineWork read_csv(std::string_view bytes) {
+  const std::string_view text = as_text(bytes);
+  const Layout layout = find_layout(text);
+  const std::size_t width = layout.header.empty() ? layout.columns.size() : layout.header.size();
+
+  LineWork lines;
+  CsvRows rows(text, layout.separator);
+  for (std::size_t i = 0; i < layout.title_rows; ++i) {
+    rows.next();
+    ++lines.left_out["title row"];
+  }
+  Decimals decimals(layout.separator);
+  while (std::optional<Row> row = rows.next()) {
+    if (*row == layout.header) continue;
+    if (row->size() > width) {
+      throw ReadError("line {}: expected {} columns, but found {}", rows.line(), width,
+                      row->size());
+    }
+    row->resize(width);
+    for (std::size_t i = 0; i < layout.columns.size(); ++i) {
+      const std::string& cell = (*row)[layout.columns[i]];
+      lines.segments.add_coords(decimals.read(cell, column_names[i], rows.line()));
+    }
+  }
+  decimals.require_unambiguous();
+  return lines;
+}
+
+}  // namespace hitscan::formats

@@ -1,0 +1,52 @@
+#include "client/formats/csv_rows.h"
+
+#include <new>
+#include <utility>
+
+#include "client/formats/read_error.h"
+#include "client/formats/text.h"
+
+namespace hitscan::formats {
+namespace {
+
+struct PendingRow {
+  CsvRows::Row cells;
+  bool complete = false;
+};
+
+void on_cell(void* text, std::size_t size, void* row) {
+  static_cast<PendingRow*>(row)->cells.emplace_back(trim({static_cast<const char*>(text), size}));
+}
+
+void on_row_end(int /*terminator*/, void* row) { static_cast<PendingRow*>(row)->complete = true; }
+
+}  // namespace
+
+CsvRows::CsvRows(std::string_view text, char separator) : rest_(text) {
+  csv_init(&parser_, CSV_REPALL_NL);
+  csv_set_delim(&parser_, separator);
+}
+
+CsvRows::~CsvRows() { csv_free(&parser_); }
+
+std::optional<CsvRows::Row> CsvRows::next() {
+  while (!rest_.empty()) {
+    const std::size_t first_line = line_ + 1;
+    PendingRow row;
+    while (!row.complete && !rest_.empty()) {
+      ++line_;
+      for (const std::string_view text : {take_line(rest_), std::string_view("\n")}) {
+        if (csv_parse(&parser_, text.data(), text.size(), on_cell, on_row_end, &row) <
+            text.size()) {
+          throw std::bad_alloc();
+        }
+      }
+    }
+    if (!row.complete) throw ReadError("line {}: a quotation mark is never closed", first_line);
+    while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
+    if (!row.cells.empty()) return std::move(row.cells);
+  }
+  return std::nullopt;
+}
+
+}  // namespace hitscan::formats

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <csv.h>
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hitscan::formats {
+
+/// The rows of a CSV text, one at a time.
+class CsvRows {
+ public:
+  /// Without its empty cells at the end.
+  using Row = std::vector<std::string>;
+
+  CsvRows(std::string_view text, char separator);
+  CsvRows(const CsvRows&) = delete;
+  CsvRows& operator=(const CsvRows&) = delete;
+  ~CsvRows();
+
+  /// The next row that is not empty. Throws `ReadError` if the text ends within quotation marks.
+  std::optional<Row> next();
+
+  /// The line on which the last row ended, from 1.
+  [[nodiscard]] std::size_t line() const { return line_; }
+
+ private:
+  csv_parser parser_{};
+  std::string_view rest_;
+  std::size_t line_ = 0;
+};
+
+}  // namespace hitscan::formats

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "client/formats/model.h"
+
+namespace hitscan::formats {
+
+/// Gathers what a reader finds, and gives it the ids that `read_model` promises.
+class ModelBuilder {
+ public:
+  explicit ModelBuilder(std::string_view name);
+
+  /// Returns the mesh's id. Throws `ReadError` if a position or an index cannot be.
+  std::string add_mesh(std::string_view part_name, v1::Mesh mesh);
+
+  v1::Object& add_object(std::string_view part_name, const std::string& mesh_id);
+
+  /// A mesh, and the one object that places it.
+  void add_part(std::string_view part_name, v1::Mesh mesh);
+
+  void leave_out(const std::string& kind, std::size_t count = 1);
+
+  /// Throws `ReadError` if there is nothing to hit.
+  [[nodiscard]] Model finish() &&;
+
+ private:
+  /// Each id given out, and the last number tried for a repeat of it.
+  using TakenIds = std::unordered_map<std::string, std::size_t>;
+
+  std::string new_id(std::string_view part_name, TakenIds& taken) const;
+
+  Model model_;
+  TakenIds mesh_ids_;
+  TakenIds object_ids_;
+};
+
+}  // namespace hitscan::formats

@@ -1,0 +1,187 @@
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdint>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "client/formats/model_readers.h"
+#include "client/formats/read_error.h"
+#include "client/formats/text.h"
+
+namespace hitscan::formats {
+namespace {
+
+/// Statements about looks, or the details of a curve or surface: nothing that a ray can hit.
+constexpr auto ignored_keywords = std::to_array<std::string_view>(
+    {"vt",    "vn",   "s",          "usemtl",    "mtllib", "usemap", "maplib", "mg",
+     "bevel", "lod",  "c_interp",   "d_interp",  "ctech",  "stech",  "vp",     "cstype",
+     "deg",   "bmat", "shadow_obj", "trace_obj", "step",   "parm",   "trim",   "hole",
+     "scrv",  "sp",   "end",        "con",       "curv2"});
+
+/// The faces of one object. Until the file ends, their indices count through all its vertices.
+struct Part {
+  std::string name;
+  v1::Mesh mesh;
+};
+
+std::string_view before_comment(std::string_view line) { return line.substr(0, line.find('#')); }
+
+bool names_objects(std::string_view text) {
+  while (!text.empty()) {
+    std::string_view line = take_line(text);
+    if (take_word(line) == "o") return true;
+  }
+  return false;
+}
+
+/// Gives `mesh` the vertices that it uses, in the file's order, and numbers them from 0.
+void take_own_vertices(v1::Mesh& mesh, const google::protobuf::RepeatedField<double>& positions) {
+  std::vector<std::uint32_t> used(mesh.indices().begin(), mesh.indices().end());
+  std::ranges::sort(used);
+  used.erase(std::ranges::unique(used).begin(), used.end());
+  for (const std::size_t vertex : used) {
+    const double* const xyz = positions.data() + 3 * vertex;
+    mesh.mutable_positions()->Add(xyz, xyz + 3);
+  }
+  for (std::uint32_t& index : *mesh.mutable_indices()) {
+    index = static_cast<std::uint32_t>(std::ranges::lower_bound(used, index) - used.begin());
+  }
+}
+
+class ObjReader {
+ public:
+  ObjReader(std::string_view text, ModelBuilder& model)
+      : rest_(text), groups_are_objects_(!names_objects(text)), model_(model) {}
+
+  void read() && {
+    try {
+      while (!rest_.empty()) read_statement(next_statement());
+    } catch (const ReadError& error) {
+      throw ReadError("line {}: {}", line_, error.what());
+    }
+    if (highest_vertex_ > vertex_count()) {
+      throw ReadError("line {}: a face uses vertex {}, but the file has only {}",
+                      line_of_highest_vertex_, highest_vertex_, vertex_count());
+    }
+    std::erase_if(parts_, [](const Part& part) { return part.mesh.indices().empty(); });
+    for (Part& part : parts_) {
+      if (parts_.size() == 1) {
+        part.mesh.mutable_positions()->Swap(&positions_);
+      } else {
+        take_own_vertices(part.mesh, positions_);
+      }
+      model_.add_part(part.name, std::move(part.mesh));
+    }
+  }
+
+ private:
+  std::int64_t vertex_count() const { return positions_.size() / 3; }
+
+  /// A backslash at the end of a line joins the next to it, unless it ends a comment.
+  std::string_view next_statement() {
+    joined_.clear();
+    while (true) {
+      ++line_;
+      const std::string_view line = trim(take_line(rest_));
+      if (!line.ends_with('\\') || before_comment(line) != line) {
+        return joined_.empty() ? line : joined_.append(line);
+      }
+      if (rest_.empty()) throw ReadError("the file is cut short after a backslash");
+      joined_.append(line).back() = ' ';
+    }
+  }
+
+  void read_statement(std::string_view words) {
+    const std::string_view keyword = take_word(words);
+    if (keyword == "v") {
+      read_vertex(before_comment(words));
+    } else if (keyword == "f" || keyword == "fo") {
+      read_face(before_comment(words));
+    } else if (keyword == "o") {
+      current_part_ = parts_.size();
+      parts_.push_back({std::string(trim(words)), {}});
+    } else if (keyword == "g") {
+      if (groups_are_objects_) enter_group(std::string(trim(words)));
+    } else if (keyword == "l") {
+      model_.leave_out("line");
+    } else if (keyword == "p") {
+      while (!before_comment(take_word(words)).empty()) model_.leave_out("point");
+    } else if (keyword == "curv" || keyword == "surf") {
+      model_.leave_out(keyword == "curv" ? "free-form curve" : "free-form surface");
+    } else if (!before_comment(keyword).empty() &&
+               std::ranges::find(ignored_keywords, keyword) == ignored_keywords.end()) {
+      model_.leave_out("unknown statement");
+    }
+  }
+
+  /// A group may be left and taken up again.
+  void enter_group(const std::string& name) {
+    const auto [group, is_new] = groups_.try_emplace(name, parts_.size());
+    if (is_new) parts_.push_back({name, {}});
+    current_part_ = group->second;
+  }
+
+  /// A weight or a colour may follow x, y and z.
+  void read_vertex(std::string_view words) {
+    int count = 0;
+    for (auto word = take_word(words); !word.empty(); word = take_word(words)) {
+      const std::optional<double> number = parse_number(word);
+      if (!number) throw ReadError("{} is not a finite number", excerpt(word));
+      if (++count <= 3) positions_.Add(*number);
+    }
+    if (count < 3) throw ReadError("a vertex needs 3 coordinates, but has {}", count);
+  }
+
+  void read_face(std::string_view words) {
+    v1::Mesh& mesh = parts_[current_part_].mesh;
+    std::uint32_t corners = 0;
+    for (auto word = take_word(words); !word.empty(); word = take_word(words), ++corners) {
+      mesh.add_indices(vertex_of(word));
+    }
+    if (corners < 3) throw ReadError("a face needs 3 corners or more, but has {}", corners);
+    mesh.add_face_sizes(corners);
+  }
+
+  /// A corner is `v`, `v/vt`, `v//vn` or `v/vt/vn`. A `v` counts from 1, or back from -1.
+  std::uint32_t vertex_of(std::string_view corner) {
+    const char* const end = corner.data() + corner.size();
+    std::int32_t number = 0;
+    const auto [stop, error] = std::from_chars(corner.data(), end, number);
+    if (error != std::errc() || number == 0 || (stop != end && *stop != '/')) {
+      throw ReadError("{} is not a vertex number", excerpt(corner));
+    }
+    if (number < -vertex_count()) {
+      throw ReadError("a face uses vertex {}, but only {} come before it", number, vertex_count());
+    }
+    if (number > highest_vertex_) {
+      highest_vertex_ = number;
+      line_of_highest_vertex_ = line_;
+    }
+    return static_cast<std::uint32_t>(number > 0 ? number - 1 : vertex_count() + number);
+  }
+
+  std::string_view rest_;
+  std::size_t line_ = 0;
+  std::string joined_;
+
+  google::protobuf::RepeatedField<double> positions_;
+  // A face may come before its vertices, so this is checked at the end.
+  std::int32_t highest_vertex_ = 0;
+  std::size_t line_of_highest_vertex_ = 0;
+
+  bool groups_are_objects_;
+  std::vector<Part> parts_{1};
+  std::unordered_map<std::string, std::size_t> groups_{{"", 0}};
+  std::size_t current_part_ = 0;
+  ModelBuilder& model_;
+};
+
+}  // namespace
+
+void read_obj(std::string_view bytes, ModelBuilder& model) {
+  ObjReader(as_text(bytes), model).read();
+}
+
+}  // namespace hitscan::formats

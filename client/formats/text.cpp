@@ -1,0 +1,79 @@
+#include "client/formats/text.h"
+
+#include <algorithm>
+#include <boost/nowide/utf/convert.hpp>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+
+#include "client/formats/read_error.h"
+
+namespace hitscan::formats {
+namespace {
+
+constexpr auto is_space = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
+
+/// Removes what comes before the first character that `ends_it`, and returns it.
+template <class Predicate>
+std::string_view take_until(std::string_view& text, Predicate ends_it) {
+  const std::string_view taken(text.begin(), std::ranges::find_if(text, ends_it));
+  text.remove_prefix(taken.size());
+  return taken;
+}
+
+}  // namespace
+
+std::string_view as_text(std::string_view bytes) {
+  constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    throw ReadError("the text is UTF-16; save it as UTF-8");
+  }
+  return bytes.substr(bytes.starts_with(utf8_mark) ? utf8_mark.size() : 0);
+}
+
+std::string valid_utf8(std::string_view bytes) {
+  return boost::nowide::utf::convert_string<char>(bytes.data(), bytes.data() + bytes.size());
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
+std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = take_until(text, [](char c) { return c == '\n' || c == '\r'; });
+  if (text.starts_with('\r')) text.remove_prefix(1);
+  if (text.starts_with('\n')) text.remove_prefix(1);
+  return line;
+}
+
+std::string_view take_word(std::string_view& text) {
+  take_until(text, [](char c) { return !is_space(c); });
+  return take_until(text, is_space);
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  const char* const end = text.data() + text.size();
+  double number = 0;
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  if (error != std::errc() || stop != end || !std::isfinite(number)) return std::nullopt;
+  return number;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 40;
+  std::string shown(text.substr(0, longest));
+  // A null would end the message.
+  std::ranges::replace(shown, '\0', '?');
+  return fmt::format("\"{}{}\"", shown, text.size() > longest ? "..." : "");
+}
+
+}  // namespace hitscan::formats

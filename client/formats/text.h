@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace hitscan::formats {
+
+/// A text file's bytes, less any byte-order mark. Throws `ReadError` if the mark is not UTF-8's.
+[[nodiscard]] std::string_view as_text(std::string_view bytes);
+
+/// With U+FFFD for whatever is not UTF-8, as a protobuf string must be.
+[[nodiscard]] std::string valid_utf8(std::string_view bytes);
+
+[[nodiscard]] std::string lower_case(std::string_view text);
+
+[[nodiscard]] std::string_view trim(std::string_view text);
+
+/// Removes the first line from `text`, and returns it without its LF, CRLF or CR.
+std::string_view take_line(std::string_view& text);
+
+/// Removes the first word from `text`, and returns it. Empty if there is none.
+std::string_view take_word(std::string_view& text);
+
+/// The nearest double, if all of `text` is a finite decimal number.
+[[nodiscard]] std::optional<double> parse_number(std::string_view text);
+
+/// In quotation marks, and cut to a length that suits a message.
+[[nodiscard]] std::string excerpt(std::string_view text);
+
+}  // namespace hitscan::formats

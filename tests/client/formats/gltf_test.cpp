@@ -1,0 +1,121 @@
+#include <cstdint>
+
+#include "tests/client/formats/samples.h"
+
+namespace hitscan::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Pair;
+
+/// Three vertices, then the indices of a good triangle and of a bad one.
+const std::string buffer =
+    binary(0.F, 0.F, 0.F, 1.F, 0.F, 0.F, 0.F, 1.F, 0.F) + binary(2U, 1U, 0U, 0U, 1U, 7U);
+
+const std::string document = R"({
+  "asset": {"version": "2.0"},
+  "scenes": [{"nodes": [0, 3]}],
+  "nodes": [
+    {"name": "site", "translation": [4500000.123, 0, 0], "children": [1, 2]},
+    {"name": "bolt", "mesh": 0, "rotation": [0, 0, 1, 0], "scale": [2, 3, 4]},
+    {"name": "bolt", "mesh": 0, "matrix": [1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0.1,0,1]},
+    {"mesh": 0}],
+  "meshes": [{"name": "M8", "primitives": [
+    {"attributes": {"POSITION": 0}},
+    {"attributes": {"POSITION": 0}, "mode": 0},
+    {"attributes": {"POSITION": 0}, "indices": 1}]}],
+  "accessors": [
+    {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"},
+    {"bufferView": 0, "byteOffset": 36, "componentType": 5125, "count": 3, "type": "SCALAR"}],
+  "bufferViews": [{"buffer": 0, "byteLength": 60}],
+  "buffers": [{"uri": "data.bin", "byteLength": 60}]
+})";
+
+std::string glb() {
+  std::string json = replaced(document, R"("uri": "data.bin",)", "");
+  json.resize((json.size() + 3) / 4 * 4, ' ');
+  const auto size = [](const std::string& bytes) {
+    return static_cast<std::uint32_t>(bytes.size());
+  };
+  const std::string chunks =
+      binary(size(json)) + "JSON" + json + binary(size(buffer)) + "BIN" + '\0' + buffer;
+  return "glTF" + binary(2U, 12 + size(chunks)) + chunks;
+}
+
+/// The buffer is beside the document, in a folder beneath it, and in the one above.
+formats::Model read(const std::string& json) {
+  const ScratchFolder folder;
+  for (const char* name : {"model/data.bin", "model/more/my data.bin", "secret.bin"}) {
+    folder.write(name, buffer);
+  }
+  std::filesystem::create_symlink("../secret.bin", folder.path() / "model/link.bin");
+  return formats::read_model(
+      folder.write("model/m.gltf", replaced(json, "FOLDER", folder.path().string())));
+}
+
+std::string complaint_with(std::string_view from, std::string_view to) {
+  return complaint_of([&] { return read(replaced(document, from, to)); });
+}
+
+TEST(Gltf, NodesKeepTheirNamesAndShareTheirMesh) {
+  const auto model = read(document);
+  EXPECT_THAT(object_ids(model), ElementsAre("m.gltf/bolt", "m.gltf/bolt#2", "m.gltf/M8"));
+  ASSERT_EQ(model.edit.put_meshes_size(), 1);
+  for (const auto& object : model.edit.put_objects()) EXPECT_EQ(object.mesh_id(), "m.gltf/M8");
+}
+
+TEST(Gltf, TransformsAreComposedInDoubles) {
+  const auto model = read(document);
+  EXPECT_THAT(model.edit.put_objects(0).transform(),
+              ElementsAre(-2, 0, 0, 0, 0, -3, 0, 0, 0, 0, 4, 0, 4500000.123, 0, 0, 1));
+  EXPECT_THAT(model.edit.put_objects(1).transform(),
+              ElementsAre(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 4500000.123, 0.1, 0, 1));
+  EXPECT_THAT(model.edit.put_objects(2).transform(), IsEmpty());
+}
+
+TEST(Gltf, ASceneMayHaveOneRoot) {
+  EXPECT_THAT(object_ids(read(replaced(document, "[0, 3]", "[0]"))),
+              ElementsAre("m.gltf/bolt", "m.gltf/bolt#2"));
+}
+
+TEST(Gltf, PrimitivesJoinInOrderAndPointsAreCountedAsLeftOut) {
+  for (const auto& model :
+       {read(document), read(as_windows_saves(document)), model_from("M.GLB", glb()),
+        read(replaced(document, "data.bin", "more/my%20data.bin"))}) {
+    EXPECT_THAT(model.edit.put_meshes(0).indices(), ElementsAre(0, 1, 2, 5, 4, 3));
+    EXPECT_THAT(model.edit.put_meshes(0).positions(),
+                ElementsAre(0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 1, 0));
+    EXPECT_THAT(model.left_out, ElementsAre(Pair("point", 3)));
+  }
+}
+
+TEST(Gltf, ABufferOutsideTheFolderIsNotRead) {
+  for (const char* uri : {"../secret.bin", "%2E%2E/secret.bin", "FOLDER/secret.bin", "link.bin"}) {
+    EXPECT_THAT(complaint_with("data.bin", uri), HasSubstr("outside its folder")) << uri;
+  }
+}
+
+TEST(Gltf, AGlbCutAtAnyByteIsRefusedAsCutShort) {
+  const std::string bytes = glb();
+  for (std::size_t size = 4; size < bytes.size(); ++size) {
+    EXPECT_THAT(complaint_about("m.glb", bytes.substr(0, size)), HasSubstr("cut short")) << size;
+  }
+}
+
+TEST(Gltf, AFaultIsNamed) {
+  EXPECT_THAT(complaint_with("data.bin", "gone.bin"), HasSubstr("gone.bin"));
+  EXPECT_THAT(complaint_with(R"(5125, "count": 3)", R"(5125, "count": 6)"),
+              HasSubstr("out-of-range indices"));
+  EXPECT_THAT(complaint_with("[1, 2]", "[1, 0]"), HasSubstr("its own ancestor"));
+  EXPECT_THAT(complaint_with("[1, 2]", "[1, 9]"), HasSubstr("node 9 is used, but does not exist"));
+  EXPECT_THAT(complaint_with("2.0", "1.0"), HasSubstr("not 2"));
+  EXPECT_THAT(complaint_with("]\n}", "]"), HasSubstr("unexpected end of input"));
+  EXPECT_THAT(
+      complaint_with(R"("asset")", R"("extensionsRequired": ["KHR_mesh_quantization"], "asset")"),
+      HasSubstr("needs the extension \"KHR_mesh_quantization\""));
+}
+
+}  // namespace
+}  // namespace hitscan::test

@@ -1,0 +1,89 @@
+#include "client/formats/line_work.h"
+
+#include "tests/client/formats/samples.h"
+
+namespace hitscan::test {
+namespace {
+
+using formats::read_csv;
+using formats::read_geojson;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Pair;
+
+TEST(GeoJson, EveryGeometryBecomesPolylinesInTheFilesOrder) {
+  const auto lines = read_geojson(as_windows_saves(R"({"type": "FeatureCollection", "features": [
+    {"geometry": {"type": "LineString", "coordinates": [[0.1, 0], [1, 1, 50], [2, 0]]}},
+    {"geometry": null},
+    {"geometry": {"type": "MultiPolygon", "coordinates": [[[[0, 0], [1, 0], [0, 1], [0.0, 0]]]]}},
+    {"geometry": {"type": "GeometryCollection", "geometries": [
+      {"type": "Point", "coordinates": [7, 8]},
+      {"type": "MultiLineString", "coordinates": [[[3, 3], [4, 4]]]}]}}]})"));
+  EXPECT_THAT(lines.segments.polyline_sizes(), ElementsAre(3, 4, 2, 2));
+  EXPECT_THAT(lines.segments.coords(),
+              ElementsAre(0.1, 0, 1, 1, 2, 0, 0, 0, 1, 0, 0, 1, 0, 0, 7, 8, 7, 8, 3, 3, 4, 4));
+  EXPECT_THAT(lines.left_out, ElementsAre(Pair("empty feature", 1), Pair("height", 1)));
+}
+
+TEST(GeoJson, AFeatureOrAGeometryMayStandAlone) {
+  const std::string line = R"({"type": "LineString", "coordinates": [[1, 2], [3, 4]]})";
+  for (const std::string& text : {line, R"({"type": "Feature", "geometry": )" + line + "}"}) {
+    EXPECT_THAT(read_geojson(text).segments.coords(), ElementsAre(1, 2, 3, 4));
+  }
+}
+
+TEST(GeoJson, AFaultIsNamedWithItsFeature) {
+  for (const auto& [geometry, cause] : std::vector<std::array<std::string, 2>>{
+           {R"("LineString", "coordinates": [[1, 2]])", "a line needs 2 positions"},
+           {R"("LineString", "coordinates": [[1, 2], ["3", 4]])", "a position must start with two"},
+           {R"("LineString", "coordinates": [1, 2])", "a position must be an array"},
+           {R"("Polygon", "coordinates": [[[0, 0], [1, 0], [0, 1]]])", "a polygon's ring must end"},
+           {R"("Circle")", "\"Circle\" is not a type"},
+           {R"("Point")", "\"coordinates\" is missing"}}) {
+    const std::string text =
+        R"({"type": "FeatureCollection", "features": [{"geometry": null}, {"geometry": {"type": )" +
+        geometry + "}}]}";
+    EXPECT_THAT(complaint_of([&] { return read_geojson(text); }),
+                HasSubstr("features[1]: " + cause));
+  }
+}
+
+TEST(GeoJson, AFileCutShortIsRefusedByName) {
+  const ScratchFolder folder;
+  const std::string file = folder.write("cut.GeoJSON", R"({"type": "LineString", "coord)");
+  EXPECT_THAT(complaint_of([&] { return formats::read_line_work(file); }),
+              HasSubstr("cut.GeoJSON: parse error at line 1"));
+}
+
+TEST(Csv, TheWaysThatPeopleSaveItGiveTheSameSegments) {
+  const std::string plain = "0.5,1,2,3\n4,5,6,-7.125\n";
+  for (const std::string& text : std::vector<std::string>{
+           plain, as_windows_saves("x1,y1,x2,y2\n" + plain), replaced(plain, "\n", "\r"),
+           replaced(plain, ",", "\t"), replaced(plain, ",", " , "),
+           "Survey, 2024\n\nx1,y1,x2,y2,\n0.5,1,2,3,\n,,,,\nx1,y1,x2,y2\n4,5,6,-7.125",
+           "sep=;\nX1;Y1;X2;Y2\n0,5;1;2;3\n4;5;6;-7,125\n",
+           "name,X 2,y_2,x1,y1\n\"a, \"\"b\"\"\nc\",2,3,\"0.5\",1\n5\" pipe,6,-7.125,4,5\n"}) {
+    EXPECT_THAT(read_csv(text).segments.coords(), ElementsAre(0.5, 1, 2, 3, 4, 5, 6, -7.125))
+        << text;
+  }
+}
+
+TEST(Csv, WhatIsWrongOrAmbiguousIsRefusedWithItsLine) {
+  for (const auto& [text, cause] : std::vector<std::array<std::string, 2>>{
+           {"0,0,1,1\n\n0,0,1,abc\n", "line 3: y2 is \"abc\""},
+           {"0,0,1,1\n0,0,1", "line 2: y2 is \"\""},
+           {"0,0,1,1\n0,5,0,1,1\n", "line 2: expected 4 columns, but found 5"},
+           {"0,0,1,1\n\"0,0,1,1\n", "line 2: a quotation mark is never closed"},
+           {"0,0,1,\"1,234\"\n", "line 1: \"1,234\" could be a decimal or thousands"},
+           {"0;0;1;1.234\n", "line 1: \"1.234\" could be a decimal or thousands"},
+           {"0;0;0,5;1\n0;0;1.234;1\n", "line 2: \"1.234\" differ in their decimal mark"},
+           {"0,0,abc,1\n0,0,1,1\n", "expected a header"},
+           {"id,x,y,z\n1,2,3,4\n", "expected a header"},
+           {"x1,y1,x2,y2,X1\n", "two columns are called x1"}}) {
+    const std::string_view bytes = text;
+    EXPECT_THAT(complaint_of([&] { return read_csv(bytes); }), HasSubstr(cause));
+  }
+}
+
+}  // namespace
+}  // namespace hitscan::test

@@ -1,0 +1,57 @@
+#include <cstdint>
+
+#include "tests/client/formats/samples.h"
+
+namespace hitscan::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+std::string solid(const std::string& name) {
+  return "solid " + name +
+         "\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 2 0 0\nvertex 0 0.5 0\n"
+         "endloop\nendfacet\nendsolid " +
+         name + "\n";
+}
+
+/// Its header starts as a text file does, as many programs write it.
+const std::string binary_file =
+    std::string("solid").append(75, ' ') + binary(std::uint32_t{1}, 0.F, 0.F, 1.F) +
+    binary(0.F, 0.F, 0.F, 2.F, 0.F, 0.F, 0.F, 0.5F, 0.F, std::uint16_t{0});
+
+TEST(Stl, TextAndBinaryGiveTheSameTriangle) {
+  for (const std::string& bytes : {solid(""), as_windows_saves(solid("")), binary_file}) {
+    const auto model = model_from("m.stl", bytes);
+    ASSERT_THAT(object_ids(model), ElementsAre("m.stl"));
+    EXPECT_THAT(model.edit.put_meshes(0).positions(), ElementsAre(0, 0, 0, 2, 0, 0, 0, 0.5, 0));
+    EXPECT_THAT(model.edit.put_meshes(0).indices(), ElementsAre(0, 1, 2));
+  }
+}
+
+TEST(Stl, EachSolidIsAnObjectWithItsWholeName) {
+  EXPECT_THAT(object_ids(model_from("m.stl", solid("left wing") + solid("tail") + solid("tail"))),
+              ElementsAre("m.stl/left wing", "m.stl/tail", "m.stl/tail#2"));
+}
+
+TEST(Stl, AFileCutAtAnyByteIsRefusedAsCutShort) {
+  for (const std::string& bytes : {solid("").substr(0, solid("").size() - 2), binary_file}) {
+    for (std::size_t size = 5; size < bytes.size(); ++size) {
+      EXPECT_THAT(complaint_about("m.stl", bytes.substr(0, size)), HasSubstr("cut short")) << size;
+    }
+  }
+}
+
+TEST(Stl, AFaultIsNamed) {
+  for (const auto& [from, to, cause] : std::vector<std::array<std::string, 3>>{
+           {"vertex 2 0 0\n", "", "line 7: a facet needs 3 vertices, but has 2"},
+           {"vertex 2 0 0\n", "vertex 2 0 0\nvertex 2 2 0\n", "needs 3 vertices, but has 4"},
+           {"vertex 2 0 0", "vertex 2 0 0x", "line 5: a vertex needs 3 finite numbers"},
+           {"vertex 2 0 0", "vertex 2 0", "line 5: a vertex needs 3 finite numbers"},
+           {"solid a\nf", "model a\nf", "line 1: expected \"solid\""}}) {
+    EXPECT_THAT(complaint_about("m.stl", replaced(solid("a"), from, to)), HasSubstr(cause));
+  }
+}
+
+}  // namespace
+}  // namespace hitscan::test
