@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "hitscan/camera.h"
+#include "hitscan/v1/geometry.pb.h"
+
+namespace hitscan::cli {
+
+struct Size {
+  double width = 800;
+  double height = 600;
+};
+
+/// What the camera flags say. Any of it may be missing.
+struct Viewpoint {
+  std::optional<Size> size;
+  std::optional<std::string> camera_file;
+  std::optional<client::Vector> eye;
+  std::optional<client::Vector> target;
+  std::optional<client::Vector> up;
+  double fov_degrees = 45;
+};
+
+/// The camera of every command that has one. Without a target it looks at the centre of the
+/// scene's bounds, and without an eye it stands where they are all in view; `scene_bounds` is
+/// called only then.
+[[nodiscard]] v1::Camera camera_for(const Viewpoint& viewpoint,
+                                    const std::function<v1::Box()>& scene_bounds);
+
+}  // namespace hitscan::cli

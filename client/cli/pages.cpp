@@ -1,0 +1,34 @@
+#include "client/cli/pages.h"
+
+namespace hitscan::cli {
+namespace {
+
+constexpr std::uint32_t largest_page = 10'000;
+
+template <class Request, class Response>
+Response join_pages(const Client& client, Response (Client::*list)(const Request&) const,
+                    Request request) {
+  request.set_page_size(largest_page);
+  Response all;
+  do {
+    const Response page = (client.*list)(request);
+    all.MergeFrom(page);
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  all.clear_next_page_token();
+  return all;
+}
+
+}  // namespace
+
+v1::ListScenesResponse all_scenes(const Client& client) {
+  return join_pages(client, &Client::list_scenes, {});
+}
+
+v1::ListObjectsResponse all_objects(const Client& client, const std::string& scene) {
+  v1::ListObjectsRequest request;
+  request.set_scene(scene);
+  return join_pages(client, &Client::list_objects, request);
+}
+
+}  // namespace hitscan::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string_view>
+
+#include "hitscan/client.h"
+
+namespace hitscan::cli {
+
+/// One line of standard error that says what is going on, and is erased at the end. It shows
+/// nothing unless that is a terminal.
+class Progress {
+ public:
+  Progress();
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void show(std::string_view activity);
+
+  /// Shows a bar while a request is sent, and then `afterwards`.
+  [[nodiscard]] Client::OnProgress while_sending(std::string_view afterwards);
+
+  void erase();
+
+ private:
+  bool on_terminal_;
+  bool shown_ = false;
+};
+
+}  // namespace hitscan::cli

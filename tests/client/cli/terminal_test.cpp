@@ -1,0 +1,33 @@
+#include "client/cli/terminal.h"
+
+#include <gtest/gtest.h>
+
+namespace hitscan::cli {
+namespace {
+
+TEST(Terminal, TextCannotDriveItOrForgeALine) {
+  EXPECT_EQ(printable("a\x1b[2J\r\n\x7f"), R"(a\x1b[2J\x0d\x0a\x7f)");
+  EXPECT_EQ(printable("\u009b1m\u2028"), R"(\x9b1m\u2028)");
+  EXPECT_EQ(printable("\x9b"), "\uFFFD");
+  EXPECT_EQ(printable("Größe 部品"), "Größe 部品");
+}
+
+TEST(Terminal, NumbersAreTheShortestThatReadBackTheSame) {
+  EXPECT_EQ(number(0.1), "0.1");
+  EXPECT_EQ(number(0.1 + 0.2), "0.30000000000000004");
+  EXPECT_EQ(number(4500000), "4500000");
+  EXPECT_EQ(number(-0.0), "0");
+}
+
+TEST(Terminal, CountsAreGroupedAndAgreeWithTheirNouns) {
+  EXPECT_EQ(counted(1, "mesh"), "1 mesh");
+  EXPECT_EQ(counted(0, "mesh"), "0 meshes");
+  EXPECT_EQ(counted(1'002'030, "triangle"), "1,002,030 triangles");
+}
+
+TEST(Terminal, ColumnsLineUpByWhatIsShown) {
+  EXPECT_EQ(format_table({{"ö", "1"}, {"\t", "2", ""}}, " "), " ö     1\n \\x09  2\n");
+}
+
+}  // namespace
+}  // namespace hitscan::cli
