@@ -15,7 +15,7 @@ using Row = CsvRows::Row;
 
 constexpr std::array<std::string_view, 4> column_names = {"x1", "y1", "x2", "y2"};
 
-/// How many rows of title may stand above the header.
+/// How many rows of title may stand above the table.
 constexpr std::size_t longest_title = 50;
 
 struct Layout {
@@ -98,20 +98,31 @@ std::optional<std::array<std::size_t, 4>> columns_named_in(Row row) {
   return columns;
 }
 
-bool is_four_numbers(const Row& row) {
-  return row.size() == 4 && std::ranges::all_of(row, [](const auto& cell) {
-           return Decimals::parse(cell).has_value();
-         });
+bool is_number(const std::string& cell) { return Decimals::parse(cell).has_value(); }
+
+/// Neither a segment with a fault in it, nor a header that means other columns.
+bool is_surely_title(const Row& row) { return row.size() <= 2 && !is_number(row.front()); }
+
+/// A spreadsheet's row of sums would pass for a segment.
+bool is_total(const Row& row) {
+  return std::ranges::any_of(row, [](const std::string& cell) {
+    const std::string name = plain_name(cell);
+    return name == "total" || name == "totals" || name == "grandtotal" || name == "sum";
+  });
 }
 
 Layout find_layout(std::string_view text) {
   for (const char separator : {',', ';', '\t', '|'}) {
     CsvRows rows(text, separator);
+    bool only_titles = true;
     for (std::size_t above = 0; above <= longest_title; ++above) {
       const std::optional<Row> row = rows.next();
       if (!row) break;
-      if (above == 0 && is_four_numbers(*row)) return {separator};
+      if (only_titles && row->size() == 4 && std::ranges::all_of(*row, is_number)) {
+        return {separator, {}, above};
+      }
       if (const auto columns = columns_named_in(*row)) return {separator, *row, above, *columns};
+      only_titles = only_titles && is_surely_title(*row);
     }
   }
   throw ReadError(
@@ -139,6 +150,9 @@ LineWork read_csv(std::string_view bytes) {
     if (row->size() > width) {
       throw ReadError("line {}: expected {} columns, but found {}", rows.line(), width,
                       row->size());
+    }
+    if (width > layout.columns.size() && is_total(*row)) {
+      throw ReadError("line {}: this looks like a row of totals; remove or rename it", rows.line());
     }
     row->resize(width);
     for (std::size_t i = 0; i < layout.columns.size(); ++i) {

@@ -113,11 +113,14 @@ class GltfReader {
     }
   }
 
-  void add_node(std::size_t index, const aiNode& imported, const glm::dmat4& world_from_parent) {
+  void add_node(std::size_t index, const aiNode& imported,
+                const glm::dmat4& world_from_parent) try {
     const Json& node = document_["nodes"][index];
     const glm::dmat4 world_from_local = world_from_parent * parent_from_local(node);
     if (node.contains("mesh")) place_mesh(node, imported, world_from_local);
     add_children(list_in(node, "children"), imported, world_from_local);
+  } catch (const Json::exception& error) {
+    throw ReadError("nodes[{}] or its mesh: {}", index, cause_of(error));
   }
 
   void place_mesh(const Json& node, const aiNode& imported, const glm::dmat4& world_from_local) {

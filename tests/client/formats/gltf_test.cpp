@@ -110,6 +110,7 @@ TEST(Gltf, AFaultIsNamed) {
               HasSubstr("out-of-range indices"));
   EXPECT_THAT(complaint_with("[1, 2]", "[1, 0]"), HasSubstr("its own ancestor"));
   EXPECT_THAT(complaint_with("[1, 2]", "[1, 9]"), HasSubstr("node 9 is used, but does not exist"));
+  EXPECT_THAT(complaint_with("[2, 3, 4]", "[2, null, 4]"), HasSubstr("nodes[1]"));
   EXPECT_THAT(complaint_with("2.0", "1.0"), HasSubstr("not 2"));
   EXPECT_THAT(complaint_with("]\n}", "]"), HasSubstr("unexpected end of input"));
   EXPECT_THAT(

@@ -61,7 +61,7 @@ TEST(Csv, TheWaysThatPeopleSaveItGiveTheSameSegments) {
            plain, as_windows_saves("x1,y1,x2,y2\n" + plain), replaced(plain, "\n", "\r"),
            replaced(plain, ",", "\t"), replaced(plain, ",", " , "),
            "Survey, 2024\n\nx1,y1,x2,y2,\n0.5,1,2,3,\n,,,,\nx1,y1,x2,y2\n4,5,6,-7.125",
-           "sep=;\nX1;Y1;X2;Y2\n0,5;1;2;3\n4;5;6;-7,125\n",
+           "sep=,\nYear,2024\n" + plain, "sep=;\nX1;Y1;X2;Y2\n0,5;1;2;3\n4;5;6;-7,125\n",
            "name,X 2,y_2,x1,y1\n\"a, \"\"b\"\"\nc\",2,3,\"0.5\",1\n5\" pipe,6,-7.125,4,5\n"}) {
     EXPECT_THAT(read_csv(text).segments.coords(), ElementsAre(0.5, 1, 2, 3, 4, 5, 6, -7.125))
         << text;
@@ -78,6 +78,9 @@ TEST(Csv, WhatIsWrongOrAmbiguousIsRefusedWithItsLine) {
            {"0;0;1;1.234\n", "line 1: \"1.234\" could be a decimal or thousands"},
            {"0;0;0,5;1\n0;0;1.234;1\n", "line 2: \"1.234\" differ in their decimal mark"},
            {"0,0,abc,1\n0,0,1,1\n", "expected a header"},
+           {"id,x1,y1,x2,y2\na,0,0,1,1\nTotal:,0,0,1,1\n",
+            "line 3: this looks like a row of totals"},
+           {"0,0\n0,0,1,1\n", "expected a header"},
            {"id,x,y,z\n1,2,3,4\n", "expected a header"},
            {"x1,y1,x2,y2,X1\n", "two columns are called x1"}}) {
     const std::string_view bytes = text;
