@@ -42,7 +42,8 @@ v1::Vec3 to_vec3(double x, double y, double z) {
 
 /// An option with one value, which is passed to `use` each time that the option is given.
 CLI::Option* add_value(CLI::App& app, const std::string& name, const std::string& form,
-                       const std::string& help, const std::function<void(std::string)>& use) {
+                       const std::string& help,
+                       const std::function<void(const std::string&)>& use) {
   return app.add_option(name)->description(help)->type_name(form)->each(use);
 }
 
@@ -75,26 +76,27 @@ void describe(CLI::App& app, HitChoice& hits) {
   app.add_flag_callback(
          "--all", [&] { hits.max_hits = most_hits; }, "Every hit, nearest first")
       ->excludes(max_hits);
-  add_value(app, "--detail", "KIND", "surface, bounding-sphere or bounding-box", [&](auto word) {
-    hits.detail = choose<v1::Detail>("--detail", word,
-                                     {{"surface", v1::DETAIL_SURFACE},
-                                      {"bounding-sphere", v1::DETAIL_BOUNDING_SPHERE},
-                                      {"bounding-box", v1::DETAIL_BOUNDING_BOX}});
-  });
+  add_value(app, "--detail", "KIND", "surface, bounding-sphere or bounding-box",
+            [&](const std::string& word) {
+              hits.detail = choose<v1::Detail>("--detail", word,
+                                               {{"surface", v1::DETAIL_SURFACE},
+                                                {"bounding-sphere", v1::DETAIL_BOUNDING_SPHERE},
+                                                {"bounding-box", v1::DETAIL_BOUNDING_BOX}});
+            });
   app.add_option_function<std::uint64_t>(
          "--layers", [&](std::uint64_t mask) { filter.set_layers(mask); },
          "Only objects on these layers: a bit mask, such as 5 or 0x10")
       ->type_name("MASK");
-  add_value(app, "--only", "ID", "Only this object; may be repeated", [&](auto id) {
+  add_value(app, "--only", "ID", "Only this object; may be repeated", [&](const std::string& id) {
     filter.mutable_only()->add_ids(formats::valid_utf8(id));
   })->take_all();
-  add_value(app, "--skip", "ID", "Not this object; may be repeated", [&](auto id) {
+  add_value(app, "--skip", "ID", "Not this object; may be repeated", [&](const std::string& id) {
     filter.mutable_skip()->add_ids(formats::valid_utf8(id));
   })->take_all();
   app.add_flag_callback(
       "--cull-back-faces", [&] { filter.set_cull_back_faces(true); }, "Only the fronts of faces");
   add_value(app, "--clip-plane", "A,B,C,D", "Only where Ax + By + Cz + D >= 0; may be repeated",
-            [&](auto text) {
+            [&](const std::string& text) {
               const auto [a, b, c, d] = to_numbers<4>("--clip-plane", text);
               v1::Plane& plane = *filter.add_clip_planes();
               *plane.mutable_normal() = to_vec3(a, b, c);
@@ -107,13 +109,13 @@ void describe(CLI::App& app, HitChoice& hits) {
 
 void describe(CLI::App& app, Viewpoint& view) {
   app.option_defaults()->group("Camera (with none, the scene is framed)");
-  add_value(app, "--size", "WxH", "Of the viewport [800x600]", [&](auto text) {
+  add_value(app, "--size", "WxH", "Of the viewport [800x600]", [&](const std::string& text) {
     const auto [width, height] = to_numbers<2>("--size", formats::lower_case(text), 'x');
     if (width <= 0 || height <= 0) throw UsageError("--size: both numbers must be more than 0");
     view.size = {width, height};
   });
   auto* const file = add_value(app, "--camera", "FILE", "A Camera in protobuf JSON",
-                               [&](auto path) { view.camera_file = path; });
+                               [&](const std::string& path) { view.camera_file = path; });
   add_vector(app, "--eye", "Where the camera is", [&](auto v) { view.eye = v; })->excludes(file);
   add_vector(app, "--target", "What it looks at [the scene's centre]", [&](auto v) {
     view.target = v;
@@ -129,12 +131,13 @@ void describe(CLI::App& app, Load& load) {
   app.add_option("FILE", load.files, "OBJ, PLY, STL, glTF, GLB, or a SceneEdit in JSON")
       ->type_name("")
       ->required();
-  add_value(app, "--name", "NAME", "What its ids start with [the file's name]", [&](auto name) {
-    if (name.empty() || name.find('/') != std::string::npos) {
-      throw UsageError("--name: must not be empty or hold a slash");
-    }
-    load.name = name;
-  });
+  add_value(app, "--name", "NAME", "What its ids start with [the file's name]",
+            [&](const std::string& name) {
+              if (name.empty() || name.find('/') != std::string::npos) {
+                throw UsageError("--name: must not be empty or hold a slash");
+              }
+              load.name = name;
+            });
   app.add_flag("--clear", load.clear, "Empty the scene first");
 }
 
@@ -193,7 +196,7 @@ void describe(CLI::App& app, Show& show) {
 }
 
 void describe(CLI::App& app, Delete& deletion) {
-  add_value(app, "--object", "ID", "Only this object; may be repeated", [&](auto id) {
+  add_value(app, "--object", "ID", "Only this object; may be repeated", [&](const std::string& id) {
     deletion.objects.push_back(formats::valid_utf8(id));
   })->take_all();
 }

@@ -14,8 +14,8 @@
 namespace hitscan::cli {
 
 /// Arguments that cannot be right, whatever the server and the files hold.
-class UsageError : public std::runtime_error {
-  using std::runtime_error::runtime_error;
+class UsageError : public std::invalid_argument {
+  using std::invalid_argument::invalid_argument;
 };
 
 /// The flags that every command takes.

@@ -47,7 +47,7 @@ int main(int argc, char** argv) {
   try {
     const auto invocation = cli::parse_arguments({argv + 1, argv + argc});
     return invocation ? cli::run_invocation(*invocation) : cli::answered;
-  } catch (const cli::UsageError& error) {
+  } catch (const std::invalid_argument& error) {  // A UsageError, or a camera that cannot be.
     cli::print_notice(error.what());
     cli::print_notice("--help, before or after a command, shows its usage and an example");
     return cli::wrong_usage;

@@ -75,31 +75,27 @@ class ConfinedFiles : public Assimp::DefaultIOSystem {
 /// Assimp drops a broken face with no more than a warning. This listens for one while it lives.
 class LossListener {
  public:
-  LossListener() { Assimp::DefaultLogger::set(new Log(loss_)); }
+  LossListener() { Assimp::DefaultLogger::set(log_); }
   ~LossListener() { Assimp::DefaultLogger::kill(); }
 
-  const std::string& loss() const { return loss_; }
+  const std::string& loss() const { return log_->loss; }
 
  private:
-  class Log : public Assimp::NullLogger {
-   public:
-    explicit Log(std::string& loss) : loss_(loss) {}
-
+  struct Log : Assimp::NullLogger {
     void OnWarn(const char* message) override {
       const std::string_view warning = message;
       if (warning.find("dropped") != std::string_view::npos) {
-        loss_ = warning.substr(0, warning.find('.'));
+        loss = warning.substr(0, warning.find('.'));
       }
     }
 
-   private:
-    std::string& loss_;
+    std::string loss;
   };
 
-  // The process has one Assimp log.
+  // The process has one Assimp log, and Assimp owns it.
   static inline std::mutex log_in_use;
   std::scoped_lock<std::mutex> lock_{log_in_use};
-  std::string loss_;
+  Log* log_ = new Log;
 };
 
 }  // namespace

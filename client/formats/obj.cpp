@@ -146,9 +146,10 @@ class ObjReader {
 
   /// A corner is `v`, `v/vt`, `v//vn` or `v/vt/vn`. A `v` counts from 1, or back from -1.
   std::uint32_t vertex_of(std::string_view corner) {
-    const char* const end = corner.data() + corner.size();
+    const char* const begin = corner.data();
+    const char* const end = begin + corner.size();
     std::int32_t number = 0;
-    const auto [stop, error] = std::from_chars(corner.data(), end, number);
+    const auto [stop, error] = std::from_chars(begin, end, number);
     if (error != std::errc() || number == 0 || (stop != end && *stop != '/')) {
       throw ReadError("{} is not a vertex number", excerpt(corner));
     }

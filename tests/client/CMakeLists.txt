@@ -9,4 +9,4 @@ add_test_program(client_tests
     formats/ply_test.cpp
     formats/stl_test.cpp
     lib/parts_test.cpp
-  LIBRARIES hitscan_commands)
+  LIBRARIES hitscan_commands test_process)

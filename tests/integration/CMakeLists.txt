@@ -3,3 +3,11 @@ target_compile_definitions(server_process
   PRIVATE HITSCAN_SERVER_PROGRAM="$<TARGET_FILE:hitscan-server>")
 target_link_libraries(server_process PUBLIC test_process)
 add_dependencies(server_process hitscan-server)
+
+add_test_program(cli_tests
+  SOURCES cli_load_test.cpp cli_query_test.cpp cli_test.cpp
+  LIBRARIES hitscan_client hitscan_formats server_process)
+target_compile_definitions(cli_tests PRIVATE
+  HITSCAN_PROGRAM="$<TARGET_FILE:hitscan>"
+  HITSCAN_QUICKSTART_PROGRAM="$<TARGET_FILE:hitscan_quickstart>")
+add_dependencies(cli_tests hitscan hitscan_quickstart)

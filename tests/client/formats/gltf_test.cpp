@@ -47,6 +47,7 @@ std::string glb() {
 /// The buffer is beside the document, in a folder beneath it, and in the one above.
 formats::Model read(const std::string& json) {
   const ScratchFolder folder;
+  create_directories(folder.path() / "model/more");
   for (const char* name : {"model/data.bin", "model/more/my data.bin", "secret.bin"}) {
     folder.write(name, buffer);
   }

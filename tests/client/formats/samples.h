@@ -10,11 +10,11 @@
 
 #include "client/formats/model.h"
 #include "client/formats/read_error.h"
-#include "tests/support/scratch_folder.h"
+#include "tests/support/process.h"
 
 namespace hitscan::test {
 
-inline formats::Model model_from(std::string_view file_name, std::string_view bytes) {
+inline formats::Model model_from(const std::string& file_name, const std::string& bytes) {
   return formats::read_model(ScratchFolder().write(file_name, bytes));
 }
 
@@ -29,7 +29,7 @@ std::string complaint_of(Read read) {
   return "it was read";
 }
 
-inline std::string complaint_about(std::string_view file_name, std::string_view bytes) {
+inline std::string complaint_about(const std::string& file_name, const std::string& bytes) {
   return complaint_of([&] { return model_from(file_name, bytes); });
 }
 

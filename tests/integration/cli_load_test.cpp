@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+
+#include "tests/integration/cli_fixture.h"
+
+namespace hitscan::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+/// An OBJ file with a triangle for each name.
+std::string parts(const Words& names) {
+  std::string text = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
+  for (const std::string& name : names) text += "o " + name + "\nf 1 2 3\n";
+  return text;
+}
+
+TEST_F(Cli, LoadSaysWhatItLoadedAndWhatItLeftOut) {
+  const std::string file = folder.write("m.obj", parts({"a", "b"}) + "l 1 2\n");
+  const Outcome outcome = hitscan({"load", file});
+  EXPECT_EQ(outcome.out, "Loaded m.obj into default: 2 objects, 2 meshes, 2 triangles\n");
+  EXPECT_EQ(outcome.err, "hitscan: " + file + ": left out 1 line\n");
+  const auto loaded = json_of<v1::UploadSceneResponse>({"load", file});
+  EXPECT_EQ(loaded.revision(), json_of<v1::GetSceneResponse>({"show"}).scene().revision());
+}
+
+TEST_F(Cli, PartsOfOneNameInDifferentFilesAreAllKept) {
+  output_of(
+      {"load", folder.write("a.obj", parts({"Cube"})), folder.write("b.obj", parts({"Cube"}))});
+  output_of({"load", folder.write("c.obj", parts({"Cube"}))});
+  output_of({"load", folder.path() / "c.obj", "--name", "d"});
+  EXPECT_THAT(object_ids(), ElementsAre("a.obj/Cube", "b.obj/Cube", "c.obj/Cube", "d/Cube"));
+  EXPECT_EQ(json_of<v1::GetSceneResponse>({"show"}).scene().mesh_count(), 4);
+}
+
+TEST_F(Cli, LoadingANameAgainReplacesThatModelWholeAndSaysSo) {
+  output_of({"load", folder.write("m.obj", parts({"kept", "gone", "borrowed"}))});
+  put(R"({"id": "m.objection", "meshId": "m.obj/borrowed"})");
+  const Outcome outcome = hitscan({"load", folder.write("m.obj", parts({"kept", "new"}))});
+  EXPECT_THAT(outcome.err, HasSubstr("replaced the earlier m.obj (3 objects)"));
+  EXPECT_THAT(object_ids(), ElementsAre("m.obj/kept", "m.obj/new", "m.objection"));
+  EXPECT_EQ(json_of<v1::GetSceneResponse>({"show"}).scene().mesh_count(), 3);
+}
+
+TEST_F(Cli, ClearEmptiesTheSceneFirst) {
+  put(R"({"id": "old", "sphere": {}})");
+  output_of({"load", "--clear", folder.write("m.obj", parts({"a"}))});
+  EXPECT_THAT(object_ids(), ElementsAre("m.obj/a"));
+}
+
+TEST_F(Cli, IfOneFileIsBadOrClashesNoneIsLoaded) {
+  const ScratchFolder elsewhere;
+  const std::string good = folder.write("m.obj", parts({"a"}));
+  for (const auto& [other, cause] : std::vector<std::pair<std::string, std::string>>{
+           {folder.write("cut.obj", "v 0 0"), "cut.obj: line 1: a vertex needs 3"},
+           {elsewhere.write("m.obj", parts({"b"})), "both have the name \"m.obj\""},
+           {folder.write("a.json", R"({"putMeshes": [{"id": "m.obj/a"}]})"), "both have the mesh"},
+           {folder.write("b.json", R"({"putObjects": [{"id": "o", "meshId": "absent"}]})"),
+            "absent"}}) {
+    EXPECT_THAT(hitscan({"load", good, other}), fails_with(1, cause));
+  }
+  EXPECT_EQ(json_of<v1::ListScenesResponse>({"list"}).scenes_size(), 0);
+}
+
+TEST_F(Cli, AModelOfSeveralPartsOfAStreamKeepsItsFaceNumbersAndDoubles) {
+  // A strip of 4 mm squares, at coordinates in the millions.
+  constexpr int squares = 60'000;
+  const auto x_of = [](double i) { return 4'500'000 + 0.004 * i; };
+  std::string text;
+  for (int i = 0; i <= squares; ++i) {
+    text += fmt::format("v {0} 0 0\nv {0} 0.004 0\n{1}", x_of(i), i > 0 ? "f -4 -2 -1 -3\n" : "");
+  }
+  output_of({"load", folder.write("strip.obj", text)});
+  const auto cast = json_of<v1::CastRayResponse>({"cast", "--origin",
+                                                  fmt::format("{},0.001,1", x_of(squares - 0.5)),
+                                                  "--direction", "0,0,-1"});
+  ASSERT_EQ(cast.hits_size(), 1);
+  EXPECT_EQ(cast.hits(0).face(), squares - 1);
+}
+
+}  // namespace
+}  // namespace hitscan::test
