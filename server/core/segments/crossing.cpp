@@ -72,7 +72,7 @@ Wide coordinate(double start_a, Rounded step_a, double start_b, Rounded step_b, 
   return advance(start_a, t_a, step_a);
 }
 
-Place exact_crossing(const Segment& a, const Segment& b) {
+[[gnu::noinline]] Place exact_crossing(const Segment& a, const Segment& b) {
   return decide_exactly([&]<class Number>(Judge<Number>& judge) {
     const Number ax = Number(a.second.x) - a.first.x;
     const Number ay = Number(a.second.y) - a.first.y;
@@ -90,9 +90,7 @@ Place exact_crossing(const Segment& a, const Segment& b) {
   });
 }
 
-}  // namespace
-
-Place crossing_of(const Segment& a, const Segment& b) {
+Place quick_crossing(const Segment& a, const Segment& b) {
   const Offset step_a(a.first, a.second);
   const Offset step_b(b.first, b.second);
   const Offset gap(a.first, b.first);
@@ -106,6 +104,23 @@ Place crossing_of(const Segment& a, const Segment& b) {
     return {{x.nearest(), y.nearest()}, t_a.nearest(), t_b.nearest()};
   }
   return exact_crossing(a, b);
+}
+
+#ifdef __x86_64__
+/// The same operations, with `std::fma` as an instruction in place of a call.
+[[gnu::target("fma"), gnu::flatten]] Place quick_crossing_with_fma(const Segment& a,
+                                                                   const Segment& b) {
+  return quick_crossing(a, b);
+}
+#endif
+
+}  // namespace
+
+Place crossing_of(const Segment& a, const Segment& b) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("fma")) return quick_crossing_with_fma(a, b);
+#endif
+  return quick_crossing(a, b);
 }
 
 double parameter_of(Point2 point, const Segment& segment) {

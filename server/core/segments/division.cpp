@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <utility>
 #include <variant>
 
@@ -186,6 +188,16 @@ std::optional<Divider> choose_divider(std::span<const Entry> a, std::span<const 
   return best;
 }
 
+/// Moves the padding too. `std::swap` writes field by field and then reads by whole words, which
+/// stalls when the next swap touches the same entry.
+void swap_bytes(Entry& a, Entry& b) {
+  using Bytes = std::array<std::byte, sizeof(Entry)>;
+  const auto from_a = std::bit_cast<Bytes>(a);
+  const auto from_b = std::bit_cast<Bytes>(b);
+  std::memcpy(static_cast<void*>(&a), from_b.data(), sizeof(Entry));
+  std::memcpy(static_cast<void*>(&b), from_a.data(), sizeof(Entry));
+}
+
 template <class Line>
 Runs sort_by(const Line line, std::span<Entry> entries) {
   // The runs grow as below, above, unseen, across. Which of the first two an entry joins is a coin
@@ -198,7 +210,7 @@ Runs sort_by(const Line line, std::span<Entry> entries) {
     if (side == Side::across) {
       std::swap(entries[seen], entries[--across]);
     } else {
-      std::swap(entries[seen++], entries[below]);
+      swap_bytes(entries[seen++], entries[below]);
       below += static_cast<std::size_t>(side == Side::below);
     }
   }

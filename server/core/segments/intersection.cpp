@@ -29,11 +29,6 @@ Cut cut(const Segment& segment, const Segment& line) {
   return start == heading ? Cut::nowhere : Cut::inside;
 }
 
-/// By x, then y. On any one line, that is the order along it.
-bool precedes(Point2 p, Point2 q) { return p.x < q.x || (p.x == q.x && p.y < q.y); }
-
-bool descends(const Segment& segment) { return precedes(segment.second, segment.first); }
-
 /// The part of a line from `low` to `high`, either of which may be infinite.
 struct Stretch {
   Point2 low;
@@ -41,7 +36,7 @@ struct Stretch {
 };
 
 Stretch stretch_of(const Segment& segment) {
-  const double far = descends(segment) ? -infinity : infinity;
+  const double far = segment.descends() ? -infinity : infinity;
   const Point2 tail = segment.extent == Extent::line ? Point2{-far, -far} : segment.first;
   const Point2 head = segment.extent == Extent::segment ? segment.second : Point2{far, far};
   return far > 0 ? Stretch{tail, head} : Stretch{head, tail};
@@ -69,6 +64,7 @@ Meeting meeting_in_line(const Segment& a, const Segment& b) {
 Meeting meeting_of(const Segment& a, const Segment& b) {
   const Cut of_b = cut(b, a);
   if (of_b == Cut::nowhere) return {Contact::disjoint};
+  if (of_b == Cut::all_along && !a.is_point()) return meeting_in_line(a, b);
   const Cut of_a = cut(a, b);
   if (of_a == Cut::nowhere) return {Contact::disjoint};
   if (of_a == Cut::all_along) return meeting_in_line(a, b);
@@ -77,9 +73,16 @@ Meeting meeting_of(const Segment& a, const Segment& b) {
   return {Contact::cross};
 }
 
+/// `meeting_of`, with short ways for the commonest answers when `a` and `b` are not parallel.
+Meeting meeting_at_angle(const Segment& a, const Segment& b) {
+  if (b.ends_at(a.first)) return meeting_at_end(a.first, a, b);
+  if (b.ends_at(a.second)) return meeting_at_end(a.second, a, b);
+  return segments::rough_separation(a, b) < 0 ? Meeting{Contact::cross} : meeting_of(a, b);
+}
+
 /// One end of what `a` and `b` share.
 segments::Place place_of(Point2 end, const Segment& a, const Segment& b) {
-  if (std::isinf(end.x)) return {{}, descends(a) ? -end.x : end.x, descends(b) ? -end.x : end.x};
+  if (std::isinf(end.x)) return {{}, a.descends() ? -end.x : end.x, b.descends() ? -end.x : end.x};
   return {end, segments::parameter_of(end, a), segments::parameter_of(end, b)};
 }
 
@@ -93,19 +96,19 @@ segments::Place without_negative_zero(const segments::Place& place) {
 Contact contact_of(const Segment& a, const Segment& b) { return meeting_of(a, b).contact; }
 
 Intersection intersect(const Segment& a, const Segment& b) {
-  auto [contact, shared] = meeting_of(a, b);
+  const Sign turn = a.turn_to(b);
+  auto [contact, shared] = turn == Sign::zero ? meeting_of(a, b) : meeting_at_angle(a, b);
   segments::Place start{};
   segments::Place end{};
   if (contact == Contact::cross) {
     start = without_negative_zero(segments::crossing_of(a, b));
   } else if (contact == Contact::overlap) {
-    if (descends(a)) std::swap(shared.low, shared.high);
+    if (a.descends()) std::swap(shared.low, shared.high);
     start = without_negative_zero(place_of(shared.low, a, b));
     end = without_negative_zero(place_of(shared.high, a, b));
   } else if (contact != Contact::disjoint) {
     start = without_negative_zero(place_of(shared.low, a, b));
   }
-  const Sign turn = contact == Contact::overlap ? Sign::zero : a.turn_to(b);
   return {contact, start.point, start.t_a, start.t_b, end.point, end.t_a, end.t_b, turn};
 }
 

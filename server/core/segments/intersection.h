@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "core/math/orientation.h"
@@ -40,6 +41,29 @@ struct Intersection {
 
 /// Exact for all finite inputs.
 [[nodiscard]] Contact contact_of(const Segment& a, const Segment& b);
+
+namespace segments {
+
+/// Positive if `a` and `b` are plainly apart, negative if they plainly cross, and zero if it takes
+/// more than doubles to tell. No branch depends on which, since that is hard to predict.
+[[nodiscard]] inline int rough_separation(const Segment& a, const Segment& b) {
+  const auto clearance = [](const Segment& s, const Segment& line) {
+    if (s.extent == Extent::segment) {
+      return line.rough_turn(line.first, s.first) * line.rough_turn(line.first, s.second);
+    }
+    return s.extent == Extent::line && line.extent == Extent::segment ? -1 : 0;
+  };
+  return std::max(clearance(a, b), clearance(b, a));
+}
+
+}  // namespace segments
+
+/// Whether the contact is any but `disjoint`.
+[[nodiscard]] inline bool meet(const Segment& a, const Segment& b) {
+  const int separation = segments::rough_separation(a, b);
+  if (separation != 0) return separation < 0;
+  return a.ends_at(b.first) || a.ends_at(b.second) || contact_of(a, b) != Contact::disjoint;
+}
 
 /// How and where `a` and `b` meet.
 [[nodiscard]] Intersection intersect(const Segment& a, const Segment& b);

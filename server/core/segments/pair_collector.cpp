@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <string>
 
 #include "core/segments/intersection.h"
@@ -17,32 +16,6 @@ constexpr std::size_t steps_between_checkpoints = 30'000;
 
 /// Candidates that are tested between two looks at the limit.
 constexpr std::size_t batch_size = 256;
-
-/// Negative if the ends of `segment` lie to both sides of `line`, positive if to one, and zero if
-/// doubles cannot tell. The bound is that of `turn`.
-double straddle(const Segment& segment, const Segment& line) {
-  const double dx = line.second.x - line.first.x;
-  const double dy = line.second.y - line.first.y;
-  const auto side = [&](Point2 point) {
-    const double left = dx * (point.y - line.first.y);
-    const double right = dy * (point.x - line.first.x);
-    const double bound = 4 * unit_roundoff * (std::abs(left) + std::abs(right)) + 0x1p-1000;
-    return std::abs(left - right) > bound ? std::copysign(1.0, left - right) : 0.0;
-  };
-  return side(segment.first) * side(segment.second);
-}
-
-/// `contact_of(a, b) != Contact::disjoint`. For most pairs of segments, no branch depends on the
-/// answer, which is hard to predict.
-bool meet(const Segment& a, const Segment& b) {
-  if (a.extent == Extent::segment && b.extent == Extent::segment) {
-    const double apart = std::max(straddle(a, b), straddle(b, a));
-    if (apart != 0) return apart < 0;
-    if (common_part(bounds_of(a), bounds_of(b)).is_empty()) return false;
-    if (a.ends_at(b.first) || a.ends_at(b.second)) return true;
-  }
-  return contact_of(a, b) != Contact::disjoint;
-}
 
 /// Whether two segments with a common point share more than that.
 bool overlap(const Segment& a, const Segment& b) {

@@ -20,7 +20,11 @@ struct Region {
   Point2 low;
   Point2 high;
 
-  [[nodiscard]] bool is_empty() const { return low.x > high.x || low.y > high.y; }
+  /// Tests both axes without a branch, since either alone is often a coin toss.
+  [[nodiscard]] bool is_empty() const {
+    return static_cast<int>(low.x > high.x) + static_cast<int>(low.y > high.y) > 0;
+  }
+
   [[nodiscard]] bool is_finite() const { return std::isfinite(high.x - low.x + high.y - low.y); }
 };
 

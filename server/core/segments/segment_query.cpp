@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/segments/box_sieve.h"
+#include "core/segments/convex_hull.h"
 #include "core/segments/division.h"
 #include "core/segments/joints.h"
 #include "core/segments/pair_collector.h"
@@ -23,6 +24,9 @@ constexpr std::size_t few_entries = 4;
 /// The same, for lists that boxes cannot tell apart.
 constexpr std::size_t few_pairs_to_divide = 1024;
 
+/// Between shorter lists, a convex hull costs more than it can save.
+constexpr std::size_t entries_for_a_hull = 100;
+
 /// Less work than this many pairs can hold is not worth a task.
 constexpr std::size_t pairs_for_a_task = 100'000;
 
@@ -35,13 +39,26 @@ void run_all(std::size_t pairs, const Jobs&... jobs) {
   }
 }
 
-std::vector<Entry> entries_in(const Region& region, std::span<const Entry> entries) {
+std::vector<Entry> entries_in(const Region region, std::span<const Entry> entries) {
   std::vector<Entry> inside;
   inside.reserve(entries.size());
   for (const Entry& entry : entries) {
     if (may_enter(entry, region)) inside.push_back(entry);
   }
   return inside;
+}
+
+/// Those of `entries` whose lines enter the convex hull of `others`, moved to the front. Returns
+/// them all where a hull would not repay its cost.
+std::span<Entry> aimed_at(std::span<const Entry> others, std::span<Entry> entries) {
+  if (std::min(entries.size(), others.size()) < entries_for_a_hull ||
+      others[0].extent != Extent::segment) {
+    return entries;
+  }
+  const ConvexHull hull(others);
+  const auto misses = std::ranges::partition(
+      entries, [&](const Entry& entry) { return !hull.is_passed_by(entry); });
+  return entries.first(entries.size() - misses.size());
 }
 
 /// Shows the collector every pair that can meet, by dividing lists of entries with lines.
@@ -94,6 +111,9 @@ class Search {
       return;
     }
 
+    // No one line parts segments that wind around each other, like the blades of a pinwheel.
+    a = aimed_at(b, a);
+    b = aimed_at(a, b);
     if (a.size() < b.size()) std::swap(a, b);
     const auto halves = halves_of(a);
     run_all(

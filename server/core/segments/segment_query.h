@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/failure.h"
@@ -27,5 +28,17 @@ struct SegmentPair {
 [[nodiscard]] std::vector<SegmentPair> meeting_pairs(const SegmentSet& a, const SegmentSet* b,
                                                      std::size_t most,
                                                      const Checkpoint& checkpoint);
+
+/// Calls `visit(pair, intersect(a[pair.a], b[pair.b]))` for each of `pairs`, in order, on this
+/// thread. Pairs jump about in `b`, so it fetches ahead, which a plain loop does not.
+template <class Visit>
+void for_each_intersection(const SegmentSet& a, const SegmentSet& b,
+                           std::span<const SegmentPair> pairs, const Visit& visit) {
+  constexpr std::size_t lookahead = 12;
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    if (i + lookahead < pairs.size()) b.prefetch(pairs[i + lookahead].b);
+    visit(pairs[i], intersect(a[pairs[i].a], b[pairs[i].b]));
+  }
+}
 
 }  // namespace hitscan

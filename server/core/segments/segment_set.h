@@ -23,14 +23,23 @@ class SegmentSet {
   }
 
   [[nodiscard]] Segment operator[](std::size_t index) const {
-    const std::size_t first_point = polyline_sizes_.empty() ? 2 * index : first_points_[index];
-    const double* xy = &coords_[2 * first_point];
+    const double* xy = coords_of(index);
     return {{xy[0], xy[1]}, {xy[2], xy[3]}, extent_};
+  }
+
+  /// Starts to bring a segment into the cache.
+  [[gnu::always_inline]] void prefetch(std::size_t index) const {
+    __builtin_prefetch(coords_of(index));
+    __builtin_prefetch(coords_of(index) + 3);
   }
 
   [[nodiscard]] std::span<const std::uint32_t> polyline_sizes() const { return polyline_sizes_; }
 
  private:
+  [[nodiscard]] const double* coords_of(std::size_t index) const {
+    return &coords_[polyline_sizes_.empty() ? 4 * index : 2 * std::size_t{first_points_[index]}];
+  }
+
   std::span<const double> coords_;
   std::span<const std::uint32_t> polyline_sizes_;
   Extent extent_;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/segments/intersection.h"
+
+namespace hitscan::test {
+
+/// What `intersect` must return, from the parametric equations solved in rationals.
+[[nodiscard]] Intersection true_intersection(const Segment& a, const Segment& b);
+
+/// Its contact alone, which takes no rounding.
+[[nodiscard]] Contact true_contact(const Segment& a, const Segment& b);
+
+}  // namespace hitscan::test
