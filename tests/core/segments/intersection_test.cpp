@@ -55,7 +55,7 @@ void expect_every_way(const Segment& a, const Segment& b, Contact contact, Point
 TEST(Intersect, AlmostCollinearSegmentsCrossAtAFinitePoint) {
   expect_every_way(
       {{-1.040964910931174, 0.6687021305668015}, {-2.113387846153846, 1.5656628846153842}},
-      {{-1.0693122547230032, 0.6924114844305493}, {-1.3756426966159574, 0.948622327302246}},
+      {{-1.0693122547230032, 6924114844305493 / 1e16}, {-1.3756426966159574, 0.948622327302246}},
       Contact::cross, {-1.1294472529733837, 0.7427076237649547});
 }
 
