@@ -1,6 +1,19 @@
+find_package(hwy REQUIRED)
+
 add_test_program(core_tests
   SOURCES
+    camera/camera_test.cpp
     math/numbers_test.cpp
-  LIBRARIES hitscan_core)
+    query/filter_test.cpp
+    query/known_faults_test.cpp
+    query/mesh_exactness_test.cpp
+    query/same_bits_test.cpp
+    ray_oracle.cpp
+    sample_scenes.cpp
+    scene/persistent_map_test.cpp
+    scene/scene_test.cpp
+    shapes/polygon_test.cpp
+    shapes/solids_test.cpp
+  LIBRARIES hitscan_core hwy::hwy)
 
 add_subdirectory(segments)

@@ -58,10 +58,30 @@ struct Quadratic {
     return a * radius_squared - dot(moment, moment);
   }
 
+  /// The discriminant's square root, rounded, with the sign that it has in the root on this side.
+  [[nodiscard]] Number spread(Part side) const {
+    const Number magnitude = root_of_quotient(discriminant(), a * a) * a;
+    return side == Part::near_side ? -magnitude : magnitude;
+  }
+
   /// One root, to within a rounding of the distance between the two.
-  [[nodiscard]] Fraction<Number> root(Part side) const {
-    const Number spread = root_of_quotient(discriminant(), a * a) * a;
-    return {side == Part::near_side ? -b() - spread : spread - b(), a};
+  [[nodiscard]] Fraction<Number> root(Part side) const { return {spread(side) - b(), a}; }
+
+  /// start + t direction at one root, times a.
+  [[nodiscard]] Vector<Number> offset_at(Part side) const {
+    return cross(direction, cross(start, direction)) + direction * spread(side);
+  }
+
+  /// The sign of height + slope t at one true root, which needs no square root.
+  [[nodiscard]] Sign sign_at(Judge<Number>& judge, Part side, const Number& height,
+                             const Number& slope) const {
+    // Times a, it is whole + slope * spread.
+    const Number whole = a * height - slope * b();
+    const Sign of_whole = judge.sign(whole);
+    const Sign outweighs = judge.compare(whole * whole, slope * slope * discriminant());
+    if (outweighs == Sign::positive) return of_whole;
+    const Sign of_rest = side == Part::near_side ? -judge.sign(slope) : judge.sign(slope);
+    return outweighs == Sign::negative || of_whole == of_rest ? of_rest : Sign::zero;
   }
 };
 
@@ -129,7 +149,7 @@ template <class Number>
 
 template <class Number>
 [[nodiscard]] Vector<Number> outward(const Sphere& sphere, Part part, const RayIn<Number>& ray) {
-  return point_at(ray.from(sphere.center), ray.direction(), meet(sphere, part, ray));
+  return quadratic(sphere, ray).offset_at(part);
 }
 
 // ---- Cylinder
@@ -156,8 +176,7 @@ template <class Number>
   const Vector<Number> axis = between<Number>(cylinder.start, cylinder.end);
   if (part == Part::start_cap) return -axis;
   if (part == Part::end_cap) return axis;
-  const Quadratic<Number> side = quadratic(cylinder, ray);
-  return cross(axis, point_at(side.start, side.direction, side.root(part)));
+  return cross(axis, quadratic(cylinder, ray).offset_at(part));
 }
 
 }  // namespace hitscan

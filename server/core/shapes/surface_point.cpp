@@ -12,9 +12,20 @@ Fraction<Number> t_of(const SurfacePoint& point, const RayIn<Number>& ray) {
   return std::visit([&](const auto& shape) { return meet(shape, point.part, ray); }, point.surface);
 }
 
+/// The sign of height + slope t at the true point.
 template <class Number>
-Fraction<Number> t_of(const SurfacePoint& point) {
-  return t_of(point, RayIn<Number>(point.ray));
+Sign sign_at(Judge<Number>& judge, const SurfacePoint& point, const Number& height,
+             const Number& slope) {
+  const RayIn<Number> ray(point.ray);
+  if (point.part == Part::near_side || point.part == Part::far_side) {
+    const auto* sphere = std::get_if<Sphere>(&point.surface);
+    const Quadratic<Number> side = sphere != nullptr
+                                       ? quadratic(*sphere, ray)
+                                       : quadratic(std::get<Cylinder>(point.surface), ray);
+    return side.sign_at(judge, point.part, height, slope);
+  }
+  const Fraction<Number> t = t_of(point, ray);
+  return judge.sign(height * t.denominator + slope * t.numerator) * judge.sign(t.denominator);
 }
 
 template <class Number>
@@ -79,17 +90,16 @@ Vec3 SurfacePoint::normal() const {
 
 bool SurfacePoint::is_kept_by(const Plane& plane) const {
   return decide([&]<class Number>(Judge<Number>& judge) {
-    const Fraction<Number> t = t_of<Number>(*this);
     const Vector<Number> normal = Vector<Number>::of(plane.normal);
     const Number height = dot(normal, Vector<Number>::of(ray.world->origin)) + plane.offset;
     const Number slope = dot(normal, exact_direction<Number>(*ray.world));
-    return judge.sign(height * t.denominator + slope * t.numerator) != -judge.sign(t.denominator);
+    return sign_at(judge, *this, height, slope) != Sign::negative;
   });
 }
 
 bool SurfacePoint::is_past_end() const {
   return decide([&]<class Number>(Judge<Number>& judge) {
-    return compare(judge, t_of<Number>(*this), {ray.world->end, 1}) == Sign::positive;
+    return sign_at<Number>(judge, *this, -ray.world->end, 1) == Sign::positive;
   });
 }
 

@@ -9,14 +9,14 @@ namespace hitscan {
 using Surface = std::variant<Triangle, Sphere, Box, Cylinder>;
 
 /// The point where a ray is known to cross a part of a surface, and all that can be asked of it.
-/// On a flat part every answer is about the true point. On a round one it is about a point of
-/// the ray within a rounding of the chord's length from it.
+/// Every answer is about the true point.
 struct SurfacePoint {
   Surface surface;
   Part part;
   const LocalRay& ray;
 
-  /// Each number is correctly rounded.
+  /// On a flat part each number is correctly rounded. On a round one the point is within a
+  /// rounding of the chord's length.
   struct Location {
     Vec3 world;
     Vec3 local;

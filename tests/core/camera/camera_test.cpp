@@ -1,0 +1,127 @@
+#include "core/camera/camera.h"
+
+#include <gtest/gtest.h>
+
+#include <bitset>
+
+#include <glm/gtc/matrix_transform.hpp>
+
+#include "tests/core/sample_scenes.h"
+
+namespace hitscan::test {
+namespace {
+
+constexpr double near_plane = 0.5;
+constexpr double far_plane = 40;
+
+struct Convention {
+  ClipSpace clip_space;
+  bool orthographic;
+  bool left_handed;
+  bool reversed_z;
+  bool infinite_far;
+  bool origin_bottom_left;
+  bool on_earth;
+};
+
+std::vector<Convention> every_convention() {
+  std::vector<Convention> all;
+  for (const ClipSpace space : {ClipSpace::direct3d, ClipSpace::opengl, ClipSpace::vulkan}) {
+    for (unsigned choice = 0; choice < 64; ++choice) {
+      const std::bitset<6> is(choice);
+      if (!(is[0] && is[3])) all.push_back({space, is[0], is[1], is[2], is[3], is[4], is[5]});
+    }
+  }
+  return all;
+}
+
+/// An off-centre projection, from GLM's right-handed one with depth 0..1.
+glm::dmat4 projection_for(const Convention& convention) {
+  glm::dmat4 projection = convention.orthographic
+                              ? glm::orthoRH_ZO(-3.0, 5.0, -2.0, 1.0, near_plane, far_plane)
+                              : glm::frustumRH_ZO(-0.3, 0.5, -0.2, 0.1, near_plane, far_plane);
+  if (convention.infinite_far) {
+    projection[2].z = -1;
+    projection[3].z = -near_plane;
+  }
+  if (convention.left_handed) projection[2] = -projection[2];
+  for (int i = 0; i < 4; ++i) {
+    glm::dvec4& column = projection[i];
+    if (convention.reversed_z) column.z = column.w - column.z;
+    if (convention.clip_space == ClipSpace::opengl) column.z = 2 * column.z - column.w;
+    if (convention.clip_space == ClipSpace::vulkan) column.y = -column.y;
+  }
+  return projection;
+}
+
+/// Where a renderer draws a point of view space.
+glm::dvec2 project(const CameraSettings& camera, const Vec3& point) {
+  const glm::dvec4 clip = camera.clip_from_view * glm::dvec4(point, 1);
+  const double up = clip.y / clip.w * (camera.clip_space == ClipSpace::vulkan ? -1 : 1);
+  const Viewport& viewport = camera.viewport;
+  return {viewport.x + (1 + clip.x / clip.w) / 2 * viewport.width,
+          viewport.y + (viewport.origin_bottom_left ? 1 + up : 1 - up) / 2 * viewport.height};
+}
+
+TEST(Camera, PicksWhatItProjectsInEveryConvention) {
+  Random random(61);
+  for (const Convention& convention : every_convention()) {
+    const Vec3 eye = (convention.on_earth ? on_earth : Vec3(0)) + random_vector(random, 10);
+    const Matrix3 turn(glm::rotate(glm::dmat4(1), random.real(0, 6), random_vector(random)));
+    const CameraSettings settings{{turn, -(turn * eye)},
+                                  projection_for(convention),
+                                  {30, -20, 640, 480, convention.origin_bottom_left},
+                                  convention.clip_space,
+                                  convention.reversed_z};
+    const Camera camera(settings);
+
+    for (const double depth : {-3.0, 0.49, 0.51, 7.0, 39.9, 40.1, 1e4}) {
+      const Vec3 in_view{random.real(-1, 1), random.real(-1, 1),
+                         convention.left_handed ? depth : -depth};
+      const Vec3 point = eye + in_view * turn;
+      // A small triangle about the point, facing the camera.
+      const MeshArrays mark{{-1e-3, -1e-3, 0, 1e-3, -1e-3, 0, 0, 2e-3, 0}, {}, {}};
+      const Scene scene = scene_of(mark, {glm::transpose(turn), point});
+
+      const glm::dvec2 cursor = project(settings, in_view);
+      const Shot shot = camera.shot_through(cursor.x, cursor.y);
+      const std::vector<Hit> hits = cast(scene, shot);
+      const bool is_seen = depth > near_plane && (depth < far_plane || convention.infinite_far);
+      ASSERT_EQ(hits.size(), is_seen ? 1 : 0) << depth;
+      ASSERT_NEAR(glm::length(shot.ray.direction), 1, 1e-15);
+      if (!is_seen) continue;
+
+      const double slack = convention.on_earth ? 1e-7 : 1e-10;
+      ASSERT_LT(max_norm(hits[0].position - point), slack);
+      ASSERT_NEAR(hits[0].distance,
+                  convention.orthographic ? depth - near_plane : glm::length(in_view), slack);
+      ASSERT_EQ(spell_out(hits), spell_out(all_hits(scene, shot.ray.origin, shot.ray.direction)));
+    }
+  }
+}
+
+TEST(Camera, CountsHitsOnTheNearAndFarPlanes) {
+  const Camera camera(
+      {{}, glm::frustumRH_NO(-1.0, 1.0, -1.0, 1.0, 1.0, 9.0), {}, ClipSpace::opengl});
+  const Scene scene = scene_of({"slab", Box{{-1, -1, -9}, {1, 1, -1}}});
+  EXPECT_EQ(cast(scene, camera.shot_through(0.5, 0.5), {}, 9).size(), 2);
+}
+
+TEST(Camera, DirectionDoesNotDependOnWhereTheCameraIs) {
+  CameraSettings settings{{}, glm::perspective(1.0, 1.5, 1e-3, 1e9), {}, ClipSpace::opengl};
+  const Vec3 direction = Camera(settings).shot_through(0.3, 0.8).ray.direction;
+  settings.view_from_world = moved_by(on_earth * 1e9);
+  EXPECT_EQ(Camera(settings).shot_through(0.3, 0.8).ray.direction, direction);
+}
+
+TEST(Camera, RefusesSingularMatricesAndRaysOutOfRange) {
+  const glm::dmat4 projection = glm::perspective(1.0, 1.0, 1.0, 9.0);
+  EXPECT_THROW(Camera({scaled_by({1, 1, 0}), projection, {}, ClipSpace::opengl}), Failure);
+  EXPECT_THROW(Camera({{}, glm::dmat4(0), {}, ClipSpace::opengl}), Failure);
+  EXPECT_THROW(Camera({{}, glm::perspective(1.0, 1.0, 0.0, 9.0), {}, ClipSpace::opengl}), Failure);
+  const Camera narrow({{}, projection, {0, 0, 1e-300, 1}, ClipSpace::opengl});
+  EXPECT_THROW(static_cast<void>(narrow.shot_through(1e30, 0)), Failure);
+}
+
+}  // namespace
+}  // namespace hitscan::test

@@ -1,0 +1,106 @@
+#include "core/scene/scene.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "tests/core/sample_scenes.h"
+
+namespace hitscan::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+NamedMesh floor_at(double z) {
+  return named_mesh("floor", {{0, 0, z, 4, 0, z, 4, 4, z, 0, 4, z}, {}, {4}});
+}
+
+double depth_at(const Scene& scene, double x) {
+  return all_hits(scene, {x, 1, 0}, {0, 0, -1}).at(0).distance;
+}
+
+class TwoFloors : public testing::Test {
+ protected:
+  const Scene scene = Scene().edited(
+      {.put_meshes = {floor_at(-1)},
+       .put_objects = {{"a", MeshId{"floor"}}, {"b", MeshId{"floor"}, moved_by({10, 0, 0})}}});
+};
+
+TEST_F(TwoFloors, CountAndBoundWhatTheyHold) {
+  EXPECT_EQ(scene.triangle_count(), 2);
+  EXPECT_EQ(scene.placed_triangle_count(), 4);
+  EXPECT_EQ(scene.bounds(), (Box{{0, 0, -1}, {14, 4, -1}}));
+}
+
+TEST_F(TwoFloors, ReplacingTheMeshChangesEveryPlacementAndNotTheOldScene) {
+  const Scene lowered = scene.edited({.put_meshes = {floor_at(-5)}});
+  EXPECT_EQ(depth_at(lowered, 1), 5);
+  EXPECT_EQ(depth_at(lowered, 11), 5);
+  EXPECT_EQ(lowered.placed_triangle_count(), 4);
+  EXPECT_EQ(depth_at(scene, 11), 1);
+}
+
+TEST_F(TwoFloors, NoObjectIsLeftWithoutItsMesh) {
+  EXPECT_THAT([&] { return scene.edited({.delete_objects = {"a"}, .delete_meshes = {"floor"}}); },
+              ThrowsMessage<Failure>(HasSubstr("object \"b\" still places")));
+  EXPECT_THAT(
+      [&] { return scene.edited({.clear = true, .put_objects = {{"c", MeshId{"floor"}}}}); },
+      ThrowsMessage<Failure>(HasSubstr("edit.put_objects[0].mesh_id")));
+}
+
+TEST_F(TwoFloors, OnlyTheEndOfAnEditNeedsToBeWhole) {
+  EXPECT_EQ(depth_at(scene.edited({.delete_meshes = {"floor"}, .put_meshes = {floor_at(-2)}}), 1),
+            2);
+
+  const Scene solid = scene.edited({.delete_objects = {"a", "a", "missing"},
+                                    .delete_meshes = {"floor", "missing"},
+                                    .put_objects = {{"b", Sphere{Vec3(0), 1}}}});
+  EXPECT_EQ(solid.objects().size(), 1);
+  EXPECT_EQ(solid.triangle_count(), 0);
+  EXPECT_EQ(solid.placed_triangle_count(), 0);
+}
+
+TEST(Scene, WithAnEmptyMeshHasNothingToHit) {
+  const Scene scene = scene_of(MeshArrays());
+  EXPECT_TRUE(scene.bounds().is_empty());
+  EXPECT_TRUE(all_hits(scene, Vec3(0), Vec3(1)).empty());
+}
+
+TEST(ObjectTree, StaysShallowAsObjectsComeOneByOneInARowOrInAHeap) {
+  for (const double step : {3.0, 0.0}) {
+    Scene scene;
+    for (int i = 0; i < 5000; ++i) {
+      scene = scene.edited({.put_objects = {{std::to_string(i), Sphere{{step * i, 0, 0}, 1}}}});
+      ASSERT_LE(scene.tree().root()->height, 16);
+    }
+    for (int i = 0; i < 5000; ++i) {
+      ASSERT_EQ(scene.tree().root()->object_count, 5000 - i);
+      scene = scene.edited({.delete_objects = {std::to_string(i)}});
+    }
+    EXPECT_EQ(scene.tree().root(), nullptr);
+  }
+}
+
+TEST(ObjectTree, SeparatesAClusterTooSmallForFloats) {
+  Random random(71);
+  Edit edit{.put_objects = {{"antipode", Sphere{-on_earth, 1}}}};
+  for (int i = 0; i < 2000; ++i) {
+    edit.put_objects.push_back(
+        {std::to_string(i), Sphere{on_earth + random_vector(random, 0.01), 1e-6}});
+  }
+  const Scene scene = Scene().edited(edit);
+
+  // The expected number of nodes that a ray through the cluster meets.
+  double area = 0;
+  const auto add_area = [&](const auto& self, const ObjectNode& node) -> void {
+    if (node.bounds.half_area() < 1) area += node.bounds.half_area();
+    for (const SubtreePtr& child : node.children) {
+      if (child && child->height > 0) self(self, static_cast<const ObjectNode&>(*child));
+    }
+  };
+  add_area(add_area, *scene.tree().root());
+  EXPECT_LT(area / (3 * 0.02 * 0.02), 20);
+}
+
+}  // namespace
+}  // namespace hitscan::test
