@@ -86,7 +86,8 @@ void describe(CLI::App& app, HitChoice& hits) {
   app.add_option_function<std::uint64_t>(
          "--layers", [&](std::uint64_t mask) { filter.set_layers(mask); },
          "Only objects on these layers: a bit mask, such as 5 or 0x10")
-      ->type_name("MASK");
+      ->type_name("MASK")
+      ->check([](const std::string& mask) { return mask.starts_with('-') ? "is negative" : ""; });
   add_value(app, "--only", "ID", "Only this object; may be repeated", [&](const std::string& id) {
     filter.mutable_only()->add_ids(formats::valid_utf8(id));
   })->take_all();

@@ -42,9 +42,9 @@ void intersect_pairs(const SegmentQuestion& question, std::span<const SegmentPai
       tbb::blocked_range<std::size_t>(0, pairs.size(), 1024),
       [&](const auto& range) {
         checkpoint();
-        for (std::size_t i = range.begin(); i < range.end(); ++i) {
-          results[i] = intersect(question.a[pairs[i].a], b[pairs[i].b]);
-        }
+        Intersection* next = &results[range.begin()];
+        for_each_intersection(question.a, b, pairs.subspan(range.begin(), range.size()),
+                              [&](SegmentPair, const Intersection& result) { *next++ = result; });
       },
       tbb::simple_partitioner());
 }

@@ -11,3 +11,12 @@ target_compile_definitions(cli_tests PRIVATE
   HITSCAN_PROGRAM="$<TARGET_FILE:hitscan>"
   HITSCAN_QUICKSTART_PROGRAM="$<TARGET_FILE:hitscan_quickstart>")
 add_dependencies(cli_tests hitscan hitscan_quickstart)
+
+add_test_program(server_tests
+  SOURCES
+    bad_requests_test.cpp
+    query_calls_test.cpp
+    raw_stream.cpp
+    scene_calls_test.cpp
+    server_life_test.cpp
+  LIBRARIES gRPC::grpc++ hitscan_client server_process)

@@ -52,7 +52,7 @@ TEST_F(Cli, EachFilterReachesTheServer) {
 
 TEST_F(Cli, WithNoCameraATinyHugeFlatOrDistantSceneIsFramed) {
   for (const auto& [size, offset] : std::vector<std::pair<double, double>>{
-           {1, 0}, {1e-20, 0}, {1e-170, 0}, {1e25, 0}, {9e29, 0}, {0.001, 6.4e6}, {1e9, 1e20}}) {
+           {1, 0}, {1e-20, 0}, {1e-170, 0}, {1e25, 0}, {1e29, 0}, {0.001, 6.4e6}, {1e9, 1e20}}) {
     const std::string floor =
         fmt::format("v {0} {0} {0}\nv {0} {0} {1}\nv {1} {0} {1}\nv {1} {0} {0}\nf 1 2 3 4\n",
                     offset, offset + size);

@@ -1,0 +1,143 @@
+#include <limits>
+
+#include "tests/integration/served.h"
+
+namespace hitscan::test {
+namespace {
+
+using testing::ElementsAre;
+
+constexpr double miss = std::numeric_limits<double>::infinity();
+
+class RayCalls : public Served {
+ protected:
+  RayCalls() {
+    edit(R"(
+        put_meshes {id: 'quad' positions: [-1,-1,0, 1,-1,0, 1,1,0, -1,1,0] face_sizes: 4}
+        put_objects {
+          id: 'wall' mesh_id: 'quad' layers: 2 metadata {key: 'colour' value: 'red'}
+          transform: [2,0,0,0, 0,2,0,0, 0,0,2,0, 1,0,-4,1]
+        }
+        put_objects {id: 'ball' sphere {center {z: -7} radius: 1}})");
+  }
+
+  /// Each hit of the centre pixel, as "id distance;".
+  std::string pick(const std::string& options) {
+    std::ostringstream found;
+    const v1::PickRayResponse response =
+        client.pick_ray(Text(plain_camera + "x: 400 y: 400 max_hits: 9 " + options));
+    for (const v1::Hit& hit : response.hits()) {
+      found << hit.object_id() << ' ' << hit.distance() << ';';
+    }
+    return found.str();
+  }
+};
+
+TEST_F(RayCalls, PickRayReturnsItsRayAndTheWholeRecord) {
+  v1::PickRayResponse response = client.pick_ray(Text(plain_camera + "x: 400 y: 400"));
+  EXPECT_EQ(response.revision(), client.get_scene({}).scene().revision());
+  response.clear_revision();
+  expect_message(response, R"(
+      ray {origin {} direction {z: -1}}
+      hits {
+        object_id: 'wall' distance: 4 position {z: -4} normal {z: 1} front_face: true
+        local_position {x: -0.5} face: 0 vertices: [0, 2, 3] u: 0.25 v: 0.25
+        metadata {key: 'colour' value: 'red'}
+      })");
+}
+
+TEST_F(RayCalls, EveryFilterReachesTheEngine) {
+  EXPECT_EQ(pick(""), "wall 4;ball 6;ball 8;");
+  EXPECT_EQ(pick("filter {layers: 2}"), "wall 4;");
+  EXPECT_EQ(pick("filter {only {ids: 'ball'}}"), "ball 6;ball 8;");
+  EXPECT_EQ(pick("filter {only {}}"), "");
+  EXPECT_EQ(pick("filter {skip {ids: 'ball'}}"), "wall 4;");
+  EXPECT_EQ(pick("filter {cull_back_faces: true}"), "wall 4;ball 6;");
+  EXPECT_EQ(pick("filter {clip_planes {normal {z: -1} offset: -7}}"), "ball 8;");
+  EXPECT_EQ(pick("filter {min_distance: 6 max_distance: 6}"), "ball 6;");
+  EXPECT_EQ(pick("filter {max_distance: inf layers: 1} detail: DETAIL_BOUNDING_BOX"),
+            "ball 6;ball 8;");
+  EXPECT_EQ(pick("filter {layers: 2} detail: DETAIL_BOUNDING_SPHERE"),
+            "wall 1.35425;wall 6.64575;");
+}
+
+TEST_F(RayCalls, CastRayOfAPicksRayGivesThePicksBits) {
+  const v1::PickRayResponse picked = client.pick_ray(Text(plain_camera + "x: 411.3 y: 377.7"));
+  v1::CastRayRequest request;
+  *request.mutable_ray() = picked.ray();
+  expect_message(client.cast_ray(request).hits().at(0), picked.hits().at(0).DebugString());
+}
+
+TEST_F(RayCalls, CastRaysAnswersInColumns) {
+  expect_message(client
+                     .cast_rays(Text(R"(
+      rays: [0,0,-20, 0,0,5,   0,0,0, 0,1,0,   0,0,0, 0,0,-1,   0,0,-7, 1,0,0]
+      want_normals: true)"))
+                     .hits(),
+                 R"(
+      distances: [12, inf, 4, 1] objects: [0, -1, 1, 0] faces: [-1, -1, 0, -1]
+      normals: [0,0,-1, 0,0,0, 0,0,1, 1,0,0] object_ids: ['ball', 'wall'])");
+}
+
+TEST_F(RayCalls, LineOfSightEndsAtItsSecondPoint) {
+  const v1::CastRaysResponse response = client.cast_rays(
+      Text("rays: [0,0,0, 0,0,-3.999,  0,0,0, 0,0,-4] segments: true any_hit: true"));
+  EXPECT_THAT(response.hits().distances(), ElementsAre(miss, 4));
+}
+
+using SegmentCalls = Served;
+
+TEST_F(SegmentCalls, AnswerWithEveryField) {
+  expect_message(client.intersect_segments(Text(R"(
+      a {coords: [0,0, 4,0]}
+      b {coords: [1,-1, 1,3,  3,0, 5,0,  9,9, 8,8]})")),
+                 R"(
+      intersections {b: 0 contact: CONTACT_CROSS x: 1 t_a: 0.25 t_b: 0.25 turn: 1}
+      intersections {
+        b: 1 contact: CONTACT_OVERLAP x: 3 t_a: 0.75 end_x: 4 end_t_a: 1 end_t_b: 0.5
+      })");
+}
+
+TEST_F(SegmentCalls, PairwiseAnswersForEveryPair) {
+  expect_message(client.intersect_segments(Text(R"(
+      a {coords: [0,0, 1,0,  0,0, 1,0] extent: EXTENT_RAY}
+      b {coords: [5,1, 5,2,  -5,2, -5,1] extent: EXTENT_LINE}
+      pairwise: true)")),
+                 R"(
+      intersections {contact: CONTACT_CROSS x: 5 t_a: 5 t_b: -1 turn: 1}
+      intersections {a: 1 b: 1 contact: CONTACT_DISJOINT turn: -1})");
+}
+
+TEST_F(SegmentCalls, StreamAnswersWhatOneMessageCannotHold) {
+  constexpr int side = 750;
+  v1::IntersectSegmentsRequest grid;
+  for (int i = 0; i < side; ++i) {
+    for (const int x : {-1, i, side, i}) grid.mutable_a()->add_coords(x);
+    for (const int x : {i, -1, i, side}) grid.mutable_b()->add_coords(x);
+  }
+  EXPECT_TRUE(fails_with(grpc::RESOURCE_EXHAUSTED, "500000 intersections; use StreamIntersections",
+                         [&] { client.intersect_segments(grid); }));
+
+  std::uint32_t count = 0;
+  client.stream_intersections(grid, [&](const v1::StreamIntersectionsResponse& part) {
+    ASSERT_LT(part.ByteSizeLong(), 4 << 20);
+    for (int i = 0; i < part.a_size(); ++i, ++count) {
+      ASSERT_EQ(part.a(i) * side + part.b(i), count);
+      ASSERT_EQ(part.points(2 * i), part.b(i));
+      ASSERT_EQ(part.points(2 * i + 1), part.a(i));
+    }
+  });
+  EXPECT_EQ(count, side * side);
+}
+
+TEST_F(SegmentCalls, StreamHasAColumnForEachField) {
+  v1::StreamIntersectionsResponse answer;
+  client.stream_intersections(Text("a {coords: [0,0, 4,0,  1,-1, 1,3,  3,0, 5,0]}"),
+                              [&](const auto& part) { answer.MergeFrom(part); });
+  expect_message(answer, R"(
+      a: [0, 0] b: [1, 2] contacts: [CONTACT_CROSS, CONTACT_OVERLAP] points: [1,0, 3,0]
+      t_a: [0.25, 0.75] t_b: [0.25, 0] turns: [1, 0] overlap_ends: [4, 0, 1, 0.5])");
+}
+
+}  // namespace
+}  // namespace hitscan::test
