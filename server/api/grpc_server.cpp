@@ -11,6 +11,8 @@
 #include <grpcpp/support/method_handler.h>
 #include <grpcpp/support/sync_stream.h>
 
+#include <array>
+#include <list>
 #include <stdexcept>
 
 #include "api/call_table.h"
@@ -18,6 +20,8 @@
 
 namespace hitscan::api {
 namespace {
+
+constexpr std::array service_names{"hitscan.v1.SceneService", "hitscan.v1.QueryService"};
 
 using ByteStream = grpc::ServerReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 
@@ -64,11 +68,13 @@ class GrpcWire final : public Wire {
   ByteStream& stream_;
 };
 
+/// The rows of the table that belong to one service. Reflection lists a name for each of these.
 class TableService final : public grpc::Service {
  public:
-  explicit TableService(Catalog& catalog) {
+  TableService(const std::string& name, Catalog& catalog) {
     using Handler = grpc::internal::TemplatedBidiStreamingHandler<ByteStream, false>;
     for (const Method& method : call_table()) {
+      if (!method.path.starts_with("/" + name + "/")) continue;
       const auto handle = [&method, &catalog](grpc::ServerContext* context, ByteStream* stream) {
         GrpcWire wire(*context, *stream);
         const std::optional<Failure> failure = serve(method, catalog, wire);
@@ -84,16 +90,14 @@ class TableService final : public grpc::Service {
 }  // namespace
 
 struct GrpcServer::Parts {
-  explicit Parts(Catalog& catalog) : service(catalog) {}
-
-  TableService service;
+  std::list<TableService> services;
   std::string host;
   int port = 0;
   std::unique_ptr<grpc::Server> server;
 };
 
 GrpcServer::GrpcServer(const std::string& address, Catalog& catalog)
-    : parts_(std::make_unique<Parts>(catalog)) {
+    : parts_(std::make_unique<Parts>()) {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 
@@ -102,7 +106,9 @@ GrpcServer::GrpcServer(const std::string& address, Catalog& catalog)
   // Otherwise two servers share a port without a word, and each gets some of the calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.SetMaxReceiveMessageSize(limits::message_bytes);
-  builder.RegisterService(&parts_->service);
+  for (const char* service : service_names) {
+    builder.RegisterService(&parts_->services.emplace_back(service, catalog));
+  }
   parts_->server = builder.BuildAndStart();
   if (!parts_->server) {
     throw std::runtime_error(
@@ -111,7 +117,7 @@ GrpcServer::GrpcServer(const std::string& address, Catalog& catalog)
                     address));
   }
   parts_->host = address.substr(0, address.rfind(':'));
-  for (const char* service : {"hitscan.v1.SceneService", "hitscan.v1.QueryService"}) {
+  for (const char* service : service_names) {
     parts_->server->GetHealthCheckService()->SetServingStatus(service, true);
   }
 }

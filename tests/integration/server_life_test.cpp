@@ -14,7 +14,8 @@ TEST_F(ServerLife, IsHealthyAndListsItsServicesByReflection) {
   RawStream reflection(server.address(),
                        "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo");
   reflection.write("\x3a\x01*");  // list_services
-  EXPECT_THAT(reflection.read().value(), HasSubstr("hitscan.v1.QueryService"));
+  EXPECT_THAT(reflection.read().value(), testing::AllOf(HasSubstr("hitscan.v1.QueryService"),
+                                                        HasSubstr("hitscan.v1.SceneService")));
   reflection.write("\x22\x17hitscan.v1.QueryService");  // file_containing_symbol
   EXPECT_THAT(reflection.read().value(), HasSubstr("StreamIntersections"));
 }
