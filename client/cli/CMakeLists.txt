@@ -1,20 +1,24 @@
 find_package(Boost REQUIRED)
 find_package(CLI11 REQUIRED)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
 # All but the reading of arguments, so that tests can link it.
 add_library(hitscan_commands STATIC
   framing.cpp
   health.cpp
   load.cpp
+  output_file.cpp
   pages.cpp
+  picture.cpp
   progress.cpp
   rays.cpp
+  render.cpp
   scenes.cpp
   segments.cpp
   terminal.cpp)
 target_link_libraries(hitscan_commands
   PUBLIC hitscan_client hitscan_formats
-  PRIVATE Boost::headers glm::glm)
+  PRIVATE Boost::headers glm::glm PkgConfig::stb)
 
 add_executable(hitscan arguments.cpp main.cpp)
 target_link_libraries(hitscan PRIVATE hitscan_commands CLI11::CLI11)

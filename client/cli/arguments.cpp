@@ -67,22 +67,8 @@ Enum choose(std::string_view name, const std::string& word,
   throw UsageError(fmt::format("{}: {} is not one of {}", name, formats::excerpt(word), known));
 }
 
-void describe(CLI::App& app, HitChoice& hits) {
-  v1::Filter& filter = hits.filter;
-  app.option_defaults()->group("Hits");
-  auto* const max_hits = app.add_option("--max-hits", hits.max_hits, "The nearest N, not just one")
-                             ->type_name("N")
-                             ->check(CLI::Range(1U, most_hits).description(""));
-  app.add_flag_callback(
-         "--all", [&] { hits.max_hits = most_hits; }, "Every hit, nearest first")
-      ->excludes(max_hits);
-  add_value(app, "--detail", "KIND", "surface, bounding-sphere or bounding-box",
-            [&](const std::string& word) {
-              hits.detail = choose<v1::Detail>("--detail", word,
-                                               {{"surface", v1::DETAIL_SURFACE},
-                                                {"bounding-sphere", v1::DETAIL_BOUNDING_SPHERE},
-                                                {"bounding-box", v1::DETAIL_BOUNDING_BOX}});
-            });
+void describe(CLI::App& app, v1::Filter& filter) {
+  app.option_defaults()->group("Filter");
   app.add_option_function<std::uint64_t>(
          "--layers", [&](std::uint64_t mask) { filter.set_layers(mask); },
          "Only objects on these layers: a bit mask, such as 5 or 0x10")
@@ -106,6 +92,24 @@ void describe(CLI::App& app, HitChoice& hits) {
       ->take_all();
   add_number(app, "--min-distance", "No nearer", [&](double d) { filter.set_min_distance(d); });
   add_number(app, "--max-distance", "No farther", [&](double d) { filter.set_max_distance(d); });
+}
+
+void describe(CLI::App& app, HitChoice& hits) {
+  app.option_defaults()->group("Hits");
+  auto* const max_hits = app.add_option("--max-hits", hits.max_hits, "The nearest N, not just one")
+                             ->type_name("N")
+                             ->check(CLI::Range(1U, most_hits).description(""));
+  app.add_flag_callback(
+         "--all", [&] { hits.max_hits = most_hits; }, "Every hit, nearest first")
+      ->excludes(max_hits);
+  add_value(app, "--detail", "KIND", "surface, bounding-sphere or bounding-box",
+            [&](const std::string& word) {
+              hits.detail = choose<v1::Detail>("--detail", word,
+                                               {{"surface", v1::DETAIL_SURFACE},
+                                                {"bounding-sphere", v1::DETAIL_BOUNDING_SPHERE},
+                                                {"bounding-box", v1::DETAIL_BOUNDING_BOX}});
+            });
+  describe(app, hits.filter);
 }
 
 void describe(CLI::App& app, Viewpoint& view) {
@@ -157,6 +161,23 @@ void describe(CLI::App& app, Cast& cast) {
     *cast.ray.mutable_direction() = to_vec3(v[0], v[1], v[2]);
   })->required();
   describe(app, cast.hits);
+}
+
+void describe(CLI::App& app, Render& render) {
+  app.add_option("OUT", render.file, "A .png picture, or a .pfm file of depths in floats")
+      ->type_name("")
+      ->required();
+  add_value(app, "--mode", "KIND", "shaded, depth, normal or id [shaded]",
+            [&](const std::string& word) {
+              render.mode = choose<Mode>("--mode", word,
+                                         {{"shaded", Mode::shaded},
+                                          {"depth", Mode::depth},
+                                          {"normal", Mode::normal},
+                                          {"id", Mode::id}});
+            });
+  app.add_flag("--view-depth", render.view_depth, "Depth along the view axis, not along each ray");
+  describe(app, render.viewpoint);
+  describe(app, render.filter);
 }
 
 void describe(CLI::App& app, Segments& segments) {
@@ -263,6 +284,8 @@ std::optional<Invocation> parse_arguments(std::span<char*> arguments) {
                     "pick 400 300 --eye 0,2,10 --target 0,0,0");
   add_command<Cast>(app, command, "cast", "What a ray hits",
                     "cast --origin 0,0,10 --direction 0,0,-1 --all");
+  add_command<Render>(app, command, "render", "Draw a scene, with a pick for every pixel",
+                      "render scene.png --size 1920x1080");
   add_command<Segments>(app, command, "segments", "Where 2D segments meet",
                         "segments roads.geojson rivers.csv\n"
                         "  hitscan segments --pair 0,0,4,4 0,4,4,0");

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "client/cli/framing.h"
+#include "client/cli/picture.h"
 #include "hitscan/client.h"
 
 /// Each command of `hitscan` as its arguments describe it, and the function that runs it.
@@ -54,6 +55,15 @@ struct Cast {
   HitChoice hits;
 };
 
+struct Render {
+  std::string file;
+  /// Absent: as suits the file.
+  std::optional<Mode> mode;
+  bool view_depth = false;
+  Viewpoint viewpoint;
+  v1::Filter filter;
+};
+
 struct Segments {
   /// Without files, the request holds the segments already.
   std::vector<std::string> files;
@@ -74,12 +84,13 @@ struct Delete {
 
 struct Health {};
 
-using Command = std::variant<Load, Pick, Cast, Segments, List, Show, Delete, Health>;
+using Command = std::variant<Load, Pick, Cast, Render, Segments, List, Show, Delete, Health>;
 
 // Each prints its answer, or throws.
 void run(const Load& load, const Settings& settings);
 void run(const Pick& pick, const Settings& settings);
 void run(const Cast& cast, const Settings& settings);
+void run(const Render& render, const Settings& settings);
 void run(const Segments& segments, const Settings& settings);
 void run(const List& list, const Settings& settings);
 void run(const Show& show, const Settings& settings);

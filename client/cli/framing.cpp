@@ -92,4 +92,12 @@ v1::Camera camera_for(const Viewpoint& viewpoint, const std::function<v1::Box()>
       client::perspective(fov_y, aspect, near_fraction * size_of(eye - target)), width, height);
 }
 
+v1::Camera camera_for(const Viewpoint& viewpoint, const Client& client, const std::string& scene) {
+  return camera_for(viewpoint, [&] {
+    v1::GetSceneRequest request;
+    request.set_scene(scene);
+    return client.get_scene(request).scene().bounds();
+  });
+}
+
 }  // namespace hitscan::cli

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "hitscan/camera.h"
-#include "hitscan/v1/geometry.pb.h"
+#include "hitscan/client.h"
 
 namespace hitscan::cli {
 
@@ -29,5 +29,9 @@ struct Viewpoint {
 /// called only then.
 [[nodiscard]] v1::Camera camera_for(const Viewpoint& viewpoint,
                                     const std::function<v1::Box()>& scene_bounds);
+
+/// The same, asking a server for the bounds.
+[[nodiscard]] v1::Camera camera_for(const Viewpoint& viewpoint, const Client& client,
+                                    const std::string& scene);
 
 }  // namespace hitscan::cli

@@ -56,11 +56,7 @@ void run(const Pick& pick, const Settings& settings) {
   auto request = request_for<v1::PickRayRequest>(pick.hits, settings);
   request.set_x(pick.x);
   request.set_y(pick.y);
-  *request.mutable_camera() = camera_for(pick.viewpoint, [&] {
-    v1::GetSceneRequest scene;
-    scene.set_scene(settings.scene);
-    return client.get_scene(scene).scene().bounds();
-  });
+  *request.mutable_camera() = camera_for(pick.viewpoint, client, settings.scene);
   print_hits(client.pick_ray(request), settings);
 }
 

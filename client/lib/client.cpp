@@ -140,6 +140,15 @@ v1::CastRaysResponse Client::cast_rays(const v1::CastRaysRequest& request) const
   return connection_->call(connection_->queries, &Queries::CastRays, request);
 }
 
+void Client::render(const v1::RenderRequest& request, const OnRows& on_rows) const {
+  grpc::ClientContext context;
+  connection_->prepare(context);
+  const auto stream = connection_->queries.Render(&context, request);
+  run_stream(context, *stream, [&] {
+    for (v1::RenderResponse band; stream->Read(&band);) on_rows(band);
+  });
+}
+
 v1::IntersectSegmentsResponse Client::intersect_segments(
     const v1::IntersectSegmentsRequest& request) const {
   return connection_->call(connection_->queries, &Queries::IntersectSegments, request);

@@ -42,6 +42,7 @@ std::vector<Method> make_table() {
       {queries + "PickRay", unary<pick_ray>},
       {queries + "CastRay", unary<cast_ray>},
       {queries + "CastRays", unary<cast_rays>},
+      {queries + "Render", render},
       {queries + "IntersectSegments", unary<intersect_segments>},
       {queries + "StreamIntersections", stream_intersections},
   };

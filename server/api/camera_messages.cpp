@@ -11,8 +11,11 @@ namespace {
 bool looks_transposed(const glm::dmat4& projection) {
   const Vec3 w_row{projection[0].w, projection[1].w, projection[2].w};
   if (projection[3].w != 0) return w_row != Vec3(0) && Vec3(projection[3]) == Vec3(0);
-  // A perspective matrix has its 1 or -1 at entry 11.
-  return std::abs(projection[3].z) == 1 && std::abs(w_row.z) != 1 && w_row.z != 0;
+  // A perspective matrix has its 1 or -1 at entry 11. One that has been scaled as a whole has no
+  // such mark, but its entry 10 is still about the size of entry 11, or small if depth is reversed.
+  const double depth_scale = std::abs(projection[2].z);
+  return std::abs(projection[3].z) == 1 && std::abs(w_row.z) != 1 && w_row.z != 0 &&
+         (depth_scale < 1.5 || depth_scale != std::abs(w_row.z));
 }
 
 glm::dmat4 read_projection(std::span<const double> entries, const Field& field) {

@@ -42,7 +42,7 @@ void check_numbers(std::span<const double> numbers, const Field& field, std::siz
   static_cast<void>(read_number(*bad, field.at(first_index + (bad - numbers.begin()))));
 }
 
-const std::string& read_id(const std::string& id, const Field& field) {
+std::string read_id(const std::string& id, const Field& field) {
   if (id.empty()) field.refuse("is empty");
   field.check_size(id.size(), limits::name_bytes, "bytes", "use a shorter name");
   return id;

@@ -54,7 +54,7 @@ void check_numbers(std::span<const double> numbers, const Field& field,
                    std::size_t first_index = 0);
 
 /// Not empty, and within the limit.
-[[nodiscard]] const std::string& read_id(const std::string& id, const Field& field);
+[[nodiscard]] std::string read_id(const std::string& id, const Field& field);
 
 /// An empty name means "default".
 [[nodiscard]] std::string read_scene_name(const std::string& name);

@@ -4,11 +4,18 @@
 // request by throwing `Failure`.
 
 #include "api/call.h"
+#include "api/field.h"
 #include "hitscan/v1/picking.pb.h"
 #include "hitscan/v1/scene.pb.h"
 #include "hitscan/v1/segments.pb.h"
 
 namespace hitscan::api {
+
+/// The snapshot that a query asks about.
+template <class Request>
+[[nodiscard]] SnapshotPtr find_scene(const Call& call, const Request& request) {
+  return call.catalog().find(read_scene_name(request.scene()), request.min_revision());
+}
 
 void update_scene(Call& call, const v1::UpdateSceneRequest& request,
                   v1::UpdateSceneResponse& response);
@@ -24,6 +31,7 @@ void delete_scene(Call& call, const v1::DeleteSceneRequest& request,
 void pick_ray(Call& call, const v1::PickRayRequest& request, v1::PickRayResponse& response);
 void cast_ray(Call& call, const v1::CastRayRequest& request, v1::CastRayResponse& response);
 void cast_rays(Call& call, const v1::CastRaysRequest& request, v1::CastRaysResponse& response);
+void render(Call& call);
 
 void intersect_segments(Call& call, const v1::IntersectSegmentsRequest& request,
                         v1::IntersectSegmentsResponse& response);

@@ -79,28 +79,4 @@ void write(const Hit& hit, v1::Hit& message) {
   message.mutable_metadata()->insert(hit.object->metadata.begin(), hit.object->metadata.end());
 }
 
-HitColumns ColumnWriter::begin(v1::HitColumns& message, std::size_t count, bool want_normals) {
-  message.clear_object_ids();
-  objects_.resize(count);
-  return {make_room(message.mutable_distances(), count), objects_,
-          make_room(message.mutable_faces(), count),
-          make_room(message.mutable_normals(), want_normals ? 3 * count : 0)};
-}
-
-void ColumnWriter::finish(v1::HitColumns& message) {
-  const std::span column = make_room(message.mutable_objects(), objects_.size());
-  const Object* last = nullptr;
-  std::int32_t last_number = -1;
-  for (std::size_t i = 0; i < objects_.size(); ++i) {
-    const Object* object = objects_[i];
-    if (object != last && object != nullptr) {
-      const auto [entry, is_new] = numbers_.try_emplace(object, numbers_.size());
-      if (is_new) message.add_object_ids(object->id);
-      last = object;
-      last_number = entry->second;
-    }
-    column[i] = object != nullptr ? last_number : -1;
-  }
-}
-
 }  // namespace hitscan::api

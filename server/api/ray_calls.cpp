@@ -4,6 +4,7 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include "api/camera_messages.h"
+#include "api/column_messages.h"
 #include "api/geometry_messages.h"
 #include "api/handlers.h"
 #include "api/hit_messages.h"
@@ -11,11 +12,6 @@
 
 namespace hitscan::api {
 namespace {
-
-template <class Request>
-SnapshotPtr find_scene(const Call& call, const Request& request) {
-  return call.catalog().find(read_scene_name(request.scene()), request.min_revision());
-}
 
 /// What PickRay and CastRay do once they have their ray.
 template <class Request, class Response>
@@ -83,11 +79,11 @@ void cast_rays(Call& call, const v1::CastRaysRequest& request, v1::CastRaysRespo
   const Filter filter = read_filter(request.filter());
   const SnapshotPtr snapshot = find_scene(call, request);
 
-  ColumnWriter writer;
+  ColumnRoom room;
   const HitColumns columns =
-      writer.begin(*response.mutable_hits(), rays.size(), request.want_normals());
+      room.make(*response.mutable_hits(), rays.size(), request.want_normals());
   cast_batch(snapshot->scene, {rays, request.any_hit()}, filter, columns, call.checkpoint());
-  writer.finish(*response.mutable_hits());
+  ObjectNumbers().write(room, *response.mutable_hits());
   response.set_revision(snapshot->revision);
 }
 

@@ -96,8 +96,7 @@ void list_scenes(Call& call, const v1::ListScenesRequest& request,
 
 void list_objects(Call& call, const v1::ListObjectsRequest& request,
                   v1::ListObjectsResponse& response) {
-  const SnapshotPtr snapshot =
-      call.catalog().find(read_scene_name(request.scene()), request.min_revision());
+  const SnapshotPtr snapshot = find_scene(call, request);
   response.set_revision(snapshot->revision);
   write_page(snapshot->scene.objects(), request, response,
              [&](const std::string& /*id*/, const ObjectPtr& object) -> auto& {

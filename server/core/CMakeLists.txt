@@ -15,6 +15,8 @@ add_library(hitscan_core STATIC
   query/cast.cpp
   query/collectors.cpp
   query/find.cpp
+  query/render.cpp
+  query/tile.cpp
   query/walk.cpp
   scene/mesh.cpp
   scene/object.cpp

@@ -32,6 +32,9 @@ inline constexpr std::size_t clip_planes = 32;
 /// Corners of one polygon. Cutting a concave one into triangles takes quadratic time.
 inline constexpr std::size_t polygon_corners = 10'000;
 
+/// The width or height of a rendered image. The largest is 1.9 GB on the wire.
+inline constexpr std::size_t image_side = 8192;
+
 /// Triangles of one mesh. Its tree numbers them in 28 bits.
 inline constexpr std::size_t mesh_triangles = 250'000'000;
 

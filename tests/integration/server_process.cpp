@@ -18,7 +18,9 @@ std::vector<std::string> command_line(std::vector<std::string> flags) {
 std::string server_program() { return HITSCAN_SERVER_PROGRAM; }
 
 ServerProcess::ServerProcess(std::vector<std::string> flags, std::vector<std::string> environment)
-    : Process({command_line(std::move(flags)), std::move(environment)}) {
+    : ServerProcess(Command{command_line(std::move(flags)), std::move(environment)}, nullptr) {}
+
+ServerProcess::ServerProcess(Command command, std::nullptr_t) : Process(std::move(command)) {
   const std::string rest = wait_for_log("listening on ");
   address_ = rest.substr(0, rest.find(' '));
 }

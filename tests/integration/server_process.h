@@ -17,6 +17,9 @@ class ServerProcess : public Process {
   explicit ServerProcess(std::vector<std::string> flags = {"--in-memory"},
                          std::vector<std::string> environment = {});
 
+  /// Any program that logs where it is "listening on".
+  [[nodiscard]] static ServerProcess of(Command command) { return {std::move(command), nullptr}; }
+
   /// HOST:PORT.
   [[nodiscard]] const std::string& address() const { return address_; }
 
@@ -24,6 +27,8 @@ class ServerProcess : public Process {
   std::string wait_for_log(const std::string& text);
 
  private:
+  ServerProcess(Command command, std::nullptr_t);
+
   std::string address_;
 };
 

@@ -45,6 +45,7 @@ struct FrameRay {
     // Where rounding has left nothing of the ray, the defaults meet every box.
     if (!(heading_error[lead] <= 0.5 && padding.x + padding.y + padding.z < 0x1p40)) return;
 
+    octant = octant_of(heading);
     t_middle_ = t_middle;
     s_per_t_ = std::abs(ray.direction[lead]) * frame.scale;
     for (int axis = 0; axis < 3; ++axis) {
@@ -53,7 +54,6 @@ struct FrameRay {
       const double lean = std::copysign(padding[axis], heading[axis]);
       entry[axis] = -static_cast<float>(middle[axis] + lean) * slope[axis];
       exit[axis] = -static_cast<float>(middle[axis] - lean) * slope[axis];
-      octant |= static_cast<std::uint32_t>(std::signbit(heading[axis])) << axis;
     }
   }
 
@@ -65,7 +65,7 @@ struct FrameRay {
   std::array<float, 3> slope{1, 1, 1};
   std::array<float, 3> entry{-4, -4, -4};
   std::array<float, 3> exit{4, 4, 4};
-  /// Bit i is set where the ray runs against axis i.
+
   std::uint32_t octant = 0;
 
  private:

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/bvh/tree_plan.h"
+#include "core/huge_pages.h"
 #include "core/shapes/shapes.h"
 
 namespace hitscan {
@@ -86,13 +87,19 @@ class MeshTree {
   [[nodiscard]] std::span<const MeshNode> nodes() const { return nodes_; }
   [[nodiscard]] std::span<const Facet> facets() const { return facets_; }
 
+  /// Where a link's node or facets begin.
+  [[nodiscard]] const void* address_of(MeshLink link) const {
+    return link.is_leaf() ? static_cast<const void*>(facets_.data() + link.index())
+                          : static_cast<const void*>(nodes_.data() + link.index());
+  }
+
  private:
   MeshLink lay_out(const TreePlan::Node& planned, std::vector<std::uint32_t>& facet_order);
 
   MeshFrame frame_{};
   MeshLink root_ = MeshLink::to_nothing();
-  std::vector<MeshNode> nodes_;
-  std::vector<Facet> facets_;
+  std::vector<MeshNode, HugePageAllocator<MeshNode>> nodes_;
+  std::vector<Facet, HugePageAllocator<Facet>> facets_;
 };
 
 }  // namespace hitscan

@@ -23,18 +23,17 @@ struct WorldRay {
 
   WorldRay() = default;
 
-  explicit WorldRay(const Ray& ray) : origin(ray.origin) {
+  explicit WorldRay(const Ray& ray) : origin(ray.origin), octant(octant_of(ray.direction)) {
     for (int axis = 0; axis < 3; ++axis) {
       const double heading = ray.direction[axis];
       slope[axis] =
           1 / std::copysign(std::max(std::abs(heading), least_heading * ray.speed), heading);
-      octant |= static_cast<std::uint32_t>(std::signbit(heading)) << axis;
     }
   }
 
   Vec3 origin{};
   Vec3 slope{};
-  /// Bit i is set where the ray runs against axis i.
+
   std::uint32_t octant = 0;
 };
 

@@ -1,5 +1,7 @@
 #include "core/camera/camera.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -48,7 +50,6 @@ Camera::Camera(const CameraSettings& settings)
     : viewport_(settings.viewport),
       y_sense_(viewport_.origin_bottom_left != (settings.clip_space == ClipSpace::vulkan) ? 1 : -1),
       near_z_(settings.clip_space == ClipSpace::opengl ? -1 : 0),
-      far_z_(1),
       view_from_world_(invertible(settings.view_from_world, "camera.view")),
       is_perspective_(Vec3(glm::row(settings.clip_from_view, 3)) != Vec3(0)),
       image_from_view_(invertible(three_rows(settings.clip_from_view, is_perspective_ ? 3 : 2),
@@ -80,6 +81,64 @@ Shot Camera::shot_through(double x, double y) const {
   return is_perspective_ ? perspective_shot(ndc) : orthographic_shot(ndc);
 }
 
+[[gnu::flatten]] void Camera::shots_through(std::span<const double> xs, std::span<const double> ys,
+                                            std::span<Shot> shots) const {
+  auto shot = shots.begin();
+  for (const double y : ys) {
+    for (const double x : xs) *shot++ = shot_through(x, y);
+  }
+}
+
+// Rounding is monotonic, so the NDC of a point in the rectangle is between those of the corners.
+// From there on the maps are linear, and each slack covers their rounding, for a ray and for the
+// corners too.
+std::optional<Beam> Camera::beam_through(glm::dvec2 corner, glm::dvec2 opposite) const {
+  const glm::dvec2 a = to_ndc(corner.x, corner.y);
+  const glm::dvec2 b = to_ndc(opposite.x, opposite.y);
+  const std::array<glm::dvec2, 4> ndcs{a, {a.x, b.y}, b, {b.x, a.y}};
+  const double ndc_size =
+      std::max({1.0, std::abs(a.x), std::abs(a.y), std::abs(b.x), std::abs(b.y)});
+  const auto gain = [](const Matrix3& m) { return largest(row_sums(m)); };
+
+  Beam beam{};
+  if (!is_perspective_) {
+    std::ranges::transform(ndcs, beam.origins.corners.begin(),
+                           [&](auto ndc) { return on_near_plane(ndc); });
+    const double view_size = gain(image_from_view_.inverse()) *
+                             (ndc_size * std::abs(w_) + max_norm(image_from_view_.translation()));
+    beam.origins.slack = 32 * unit_roundoff * gain(view_from_world_.inverse()) *
+                             (view_size + max_norm(view_from_world_.translation())) +
+                         0x1p-900;
+    beam.directions.corners.fill(orthographic_shot(a).ray.direction);
+    return beam;
+  }
+
+  beam.origins.corners.fill(eye_);
+  Spread& directions = beam.directions;
+  std::ranges::transform(ndcs, directions.corners.begin(),
+                         [&](auto ndc) { return world_from_image_ * Vec3(ndc, 1); });
+  directions.slack = 16 * unit_roundoff * gain(world_from_image_) * ndc_size;
+
+  // No ray's direction is shorter than this before it is normalised.
+  const Vec3 axis = glm::normalize(directions.corners[0]);
+  double shortest = infinity;
+  for (const Vec3& direction : directions.corners)
+    shortest = std::min(shortest, glm::dot(direction, axis));
+  shortest -= 4 * directions.slack;
+  if (!(shortest > directions.size() / 2)) return std::nullopt;
+
+  for (Vec3& direction : directions.corners) direction *= 1 / shortest;
+  directions.slack /= shortest;
+  return beam;
+}
+
+double Camera::view_depth(const Ray& ray, double distance) const {
+  const Vec3 z_row = glm::row(view_from_world_.linear(), 2);
+  const double forward = glm::dot(z_row, is_perspective_ ? world_from_image_[2] : ray.direction);
+  const Vec3 axis = z_row / std::copysign(safe_length(z_row), forward);
+  return glm::dot(axis, ray.origin - to_world(Vec3(0))) + distance * glm::dot(axis, ray.direction);
+}
+
 glm::dvec2 Camera::to_ndc(double x, double y) const {
   return {(2 * (x - viewport_.x) - viewport_.width) / viewport_.width,
           (2 * (y - viewport_.y) - viewport_.height) / viewport_.height * y_sense_};
@@ -102,12 +161,15 @@ Shot Camera::perspective_shot(glm::dvec2 ndc) const {
   return {unit_ray(eye_, per_w, length), distance_to(near_z_), distance_to(far_z_)};
 }
 
+Vec3 Camera::on_near_plane(glm::dvec2 ndc) const {
+  return to_world(image_from_view_.inverse() *
+                  (Vec3(ndc, near_z_) * w_ - image_from_view_.translation()));
+}
+
 Shot Camera::orthographic_shot(glm::dvec2 ndc) const {
-  const Vec3 on_near_plane =
-      image_from_view_.inverse() * (Vec3(ndc, near_z_) * w_ - image_from_view_.translation());
   const Vec3 near_to_far = world_from_image_[2] * ((far_z_ - near_z_) * w_);
   const double length = glm::length(near_to_far);
-  return {unit_ray(to_world(on_near_plane), near_to_far, length), 0, length};
+  return {unit_ray(on_near_plane(ndc), near_to_far, length), 0, length};
 }
 
 }  // namespace hitscan

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <span>
 
 #include <glm/mat4x4.hpp>
 
+#include "core/math/beam.h"
 #include "core/math/ray.h"
 #include "core/math/transform.h"
 
@@ -25,6 +29,15 @@ struct Viewport {
   double width = 1;
   double height = 1;
   bool origin_bottom_left = false;
+
+  /// The centres of pixels, counted from the top left.
+  [[nodiscard]] double x_of_column(std::size_t column) const {
+    return x + (static_cast<double>(column) + 0.5);
+  }
+  [[nodiscard]] double y_of_row(std::size_t row) const {
+    const double from_top = static_cast<double>(row) + 0.5;
+    return y + (origin_bottom_left ? height - from_top : from_top);
+  }
 };
 
 /// A camera as a renderer holds it.
@@ -50,11 +63,28 @@ class Camera {
   /// Throws `Failure` if that ray is beyond the coordinate limit.
   [[nodiscard]] Shot shot_through(double x, double y) const;
 
+  /// `shot_through` each of `xs` at each of `ys`, row by row.
+  void shots_through(std::span<const double> xs, std::span<const double> ys,
+                     std::span<Shot> shots) const;
+
+  /// Holds the rays of every point in a rectangle, given by opposite corners. Empty if they fan out
+  /// too widely.
+  [[nodiscard]] std::optional<Beam> beam_through(glm::dvec2 corner, glm::dvec2 opposite) const;
+
+  /// How far a point on one of the camera's rays lies before the plane z = 0 of view space, in
+  /// world units.
+  [[nodiscard]] double view_depth(const Ray& ray, double distance) const;
+
   [[nodiscard]] const Viewport& viewport() const { return viewport_; }
+
+  /// Otherwise all its rays have one direction.
+  [[nodiscard]] bool is_perspective() const { return is_perspective_; }
 
  private:
   [[nodiscard]] glm::dvec2 to_ndc(double x, double y) const;
   [[nodiscard]] Vec3 to_world(const Vec3& view_point) const;
+  [[nodiscard]] Vec3 on_near_plane(glm::dvec2 ndc) const;
+
   [[nodiscard]] Shot perspective_shot(glm::dvec2 ndc) const;
   [[nodiscard]] Shot orthographic_shot(glm::dvec2 ndc) const;
 
@@ -63,7 +93,7 @@ class Camera {
   double y_sense_;
   /// NDC depths.
   double near_z_;
-  double far_z_;
+  double far_z_ = 1;
   Transform view_from_world_;
   bool is_perspective_;
 

@@ -85,6 +85,11 @@ std::span<double> compress(std::span<double> terms) {
   return compressed.finish(running);
 }
 
+/// False for NaN.
+bool are_in_range(double least, double greatest) {
+  return std::abs(least) >= least_product && std::abs(greatest) <= greatest_product;
+}
+
 }  // namespace
 
 Expansion::Expansion(std::span<double> terms) : Expansion(spoiled) {
@@ -128,8 +133,7 @@ Expansion operator-(const Expansion& a, const Expansion& b) { return a + -b; }
 Expansion operator*(const Expansion& a, const Expansion& b) {
   if (a.size_ < b.size_) return b * a;
   if (b.size_ == 0) return 0;
-  if (!(std::abs(a.terms().front() * b.terms().front()) >= least_product &&
-        std::abs(a.terms().back() * b.terms().back()) <= greatest_product)) {
+  if (!are_in_range(a.terms().front() * b.terms().front(), a.terms().back() * b.terms().back())) {
     return spoiled;
   }
   std::array<double, 2 * Expansion::capacity + 1> row;
@@ -146,7 +150,7 @@ Expansion quotient(const Expansion& a, const Expansion& b) {
   if (!std::isnormal(divisor)) return spoiled;
   if (a.size_ == 0) return 0;
   const double guess = a.approximate() / divisor;
-  if (!(std::abs(guess) >= least_product && std::abs(guess) <= greatest_product)) return spoiled;
+  if (!are_in_range(guess, guess)) return spoiled;
   if (a.size_ == 1 && b.size_ == 1) return guess;
 
   // The correction is good to far better than `margin`, so if both ends of that margin round the

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
@@ -17,7 +18,7 @@ using Matrix3 = glm::dmat3;
 
 /// The greatest magnitude of a component.
 [[nodiscard]] inline double max_norm(const Vec3& v) {
-  return std::max(std::max(std::abs(v.x), std::abs(v.y)), std::abs(v.z));
+  return std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)});
 }
 
 /// The axis of `max_norm`: the lowest, where there are several.
@@ -25,6 +26,11 @@ using Matrix3 = glm::dmat3;
   const double most = max_norm(v);
   if (std::abs(v.x) == most) return 0;
   return std::abs(v.y) == most ? 1 : 2;
+}
+
+/// Bit i is set where a direction runs against axis i.
+[[nodiscard]] inline std::uint32_t octant_of(const Vec3& v) {
+  return (std::signbit(v.x) ? 1 : 0) | (std::signbit(v.y) ? 2 : 0) | (std::signbit(v.z) ? 4 : 0);
 }
 
 /// The Euclidean length, free of overflow and underflow on the way.

@@ -23,6 +23,13 @@ namespace hitscan::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+template <std::size_t Lines>
+HWY_INLINE void prefetch(const void* address) {
+  for (std::size_t line = 0; line < Lines; ++line) {
+    __builtin_prefetch(static_cast<const char*>(address) + 64 * line);
+  }
+}
+
 /// The row of `ChildBoxes` with the planes through which a ray of this octant enters along an
 /// axis. It leaves through those of the row next to it, `row ^ 1`.
 HWY_INLINE std::size_t entry_row(std::uint32_t octant, int axis) {

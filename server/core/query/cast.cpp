@@ -20,19 +20,6 @@ Hit describe(const Find& find, const Ray& ray, Detail detail) {
           point.normal(),       find.crossing.front, on_mesh};
 }
 
-void write_entry(const HitColumns& columns, std::size_t i, const Probe<Nearest>& probe,
-                 Detail detail) {
-  const Find& find = probe.collector().result();
-  const bool is_hit = find.object != nullptr;
-  columns.distances[i] = is_hit ? find.distance(probe.ray()) : infinity;
-  columns.objects[i] = is_hit ? &find.object->source : nullptr;
-  columns.faces[i] = find.facet != nullptr ? static_cast<std::int32_t>(find.facet->face) : -1;
-  if (columns.normals.empty()) return;
-  const glm::vec3 normal =
-      is_hit ? find.point(LocalRay(probe.ray(), find.object->transform), detail).normal() : Vec3(0);
-  for (int axis = 0; axis < 3; ++axis) columns.normals[3 * i + axis] = normal[axis];
-}
-
 }  // namespace
 
 std::vector<Hit> cast(const Scene& scene, const Shot& shot, const Filter& filter,
@@ -63,7 +50,7 @@ void cast_batch(const Scene& scene, const Batch& batch, const Filter& filter,
     }
     walk(scene.tree(), filter, probes, checkpoint);
     for (std::size_t i = 0; i < probes.size(); ++i) {
-      write_entry(columns, block.begin() + i, probes[i], filter.detail);
+      columns.set(block.begin() + i, probes[i], filter.detail);
     }
   };
   tbb::parallel_for(tbb::blocked_range<std::size_t>(0, columns.distances.size(), block_size),

@@ -9,6 +9,7 @@
 
 #include "core/failure.h"
 #include "core/math/ray.h"
+#include "core/query/columns.h"
 #include "core/query/filter.h"
 #include "core/scene/scene.h"
 
@@ -43,18 +44,6 @@ struct Hit {
 [[nodiscard]] std::vector<Hit> cast(const Scene& scene, const Shot& shot, const Filter& filter = {},
                                     std::size_t max_hits = 1,
                                     const Checkpoint& checkpoint = never_stop);
-
-/// Room for one entry for each ray of a batch.
-struct HitColumns {
-  /// Infinity for a miss.
-  std::span<double> distances;
-  /// Null for a miss.
-  std::span<const Object*> objects;
-  /// -1 for a miss, and for a solid.
-  std::span<std::int32_t> faces;
-  /// x, y, z of each, and zeros for a miss. Empty if they are not wanted.
-  std::span<float> normals;
-};
 
 struct Batch {
   /// Called once for each entry of the columns, from several threads. It may throw.

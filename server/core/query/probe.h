@@ -13,6 +13,9 @@ namespace hitscan {
 template <class Collector>
 class Probe {
  public:
+  /// Beyond any t within the coordinate limit.
+  static constexpr double farthest = 1e100;
+
   /// `filter` outlives this.
   Probe(const Shot& shot, const Filter& filter, Collector collector)
       : ray_(shot.ray),
@@ -53,9 +56,6 @@ class Probe {
   }
 
  private:
-  /// Beyond any t within the coordinate limit.
-  static constexpr double farthest = 1e100;
-
   [[nodiscard]] bool is_cut_off(const SurfacePoint& point, bool may_be_past_end) const {
     const auto keeps = [&](const Plane& plane) { return point.is_kept_by(plane); };
     return (may_be_past_end && point.is_past_end()) ||

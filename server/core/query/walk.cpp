@@ -19,13 +19,6 @@ HWY_BEFORE_NAMESPACE();
 namespace hitscan::HWY_NAMESPACE {
 namespace {
 
-template <std::size_t Lines>
-HWY_INLINE void prefetch(const void* address) {
-  for (std::size_t line = 0; line < Lines; ++line) {
-    __builtin_prefetch(static_cast<const char*>(address) + 64 * line);
-  }
-}
-
 /// Walks several rays at once, each in a lane of its own.
 ///
 /// A ray alone spends most of its time waiting for memory and recovering from branches. Here a

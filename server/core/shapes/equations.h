@@ -173,7 +173,7 @@ template <class Number>
 template <class Number>
 [[nodiscard]] Vector<Number> outward(const Cylinder& cylinder, Part part,
                                      const RayIn<Number>& ray) {
-  const Vector<Number> axis = between<Number>(cylinder.start, cylinder.end);
+  Vector<Number> axis = between<Number>(cylinder.start, cylinder.end);
   if (part == Part::start_cap) return -axis;
   if (part == Part::end_cap) return axis;
   return cross(axis, quadratic(cylinder, ray).offset_at(part));

@@ -36,12 +36,12 @@ struct LocalRay {
     }
   }
 
-  const Ray* world = nullptr;
-  const Transform* transform = nullptr;
-  Vec3 origin{};
-  Vec3 origin_error{};
-  Vec3 direction{};
-  Vec3 direction_error{};
+  const Ray* world;
+  const Transform* transform;
+  Vec3 origin;
+  Vec3 origin_error;
+  Vec3 direction;
+  Vec3 direction_error;
 };
 
 template <class Number>

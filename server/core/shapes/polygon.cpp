@@ -87,11 +87,11 @@ class EarClipper {
     const Point2 a = points_[links_[corner].previous];
     const Point2 b = points_[corner];
     const Point2 c = points_[links_[corner].next];
-    const auto [left, right] = std::minmax({a.x, b.x, c.x});
-    const auto [bottom, top] = std::minmax({a.y, b.y, c.y});
+    const std::pair x = std::minmax({a.x, b.x, c.x});
+    const std::pair y = std::minmax({a.y, b.y, c.y});
     return std::ranges::none_of(dents_, [&](std::uint32_t dent) {
       const Point2 p = points_[dent];
-      if (p.x < left || p.x > right || p.y < bottom || p.y > top) return false;
+      if (p.x < x.first || p.x > x.second || p.y < y.first || p.y > y.second) return false;
       // The two sides of a cut to a hole share their corners, and do not block each other.
       return p != a && p != b && p != c && orientation(a, b, p) != Sign::negative &&
              orientation(b, c, p) != Sign::negative && orientation(c, a, p) != Sign::negative;

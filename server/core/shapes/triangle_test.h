@@ -8,13 +8,12 @@
 
 namespace hitscan {
 
-/// One ray against many triangles. Plain doubles with an error bound settle nearly all of them,
-/// and the rest go to the exact `crossing`.
+/// Bounds on the rounding in `TriangleTest`.
 ///
-/// The bound. Each quantity is a triple product: six terms, each a product of one component from
-/// each of three vectors, and each rounded five times. Write S, D and E for the max norms of
-/// origin - a, the direction and an edge; s and d for the errors of the local origin and
-/// direction. An edge and origin - a are rounded once more. So, to first order, the errors are
+/// Each quantity is a triple product: six terms, each a product of one component from each of three
+/// vectors, and each rounded five times. Write S, D and E for the max norms of origin - a, the
+/// direction and an edge; s and d for the errors of the local origin and direction. An edge and
+/// origin - a are rounded once more. So, to first order, the errors are
 ///
 ///     u and v     6 E (s (D + d) + S (d + 7uD))
 ///     total       6 E E (d + 7uD)
@@ -22,18 +21,46 @@ namespace hitscan {
 ///
 /// and w = total - u - v adds 2u of each of its terms. Taking 7 for 6 and 10u throughout covers
 /// that, the higher orders, and the rounding of the bound itself.
+class WeightErrors {
+ public:
+  WeightErrors() = default;
+
+  /// From s, D and d, or anything greater.
+  WeightErrors(double origin_error, double length, double length_error)
+      : origin_term_(7 * origin_error),
+        direction_term_(7 * (length_error + 10 * unit_roundoff * length)),
+        moment_term_(origin_term_ * (length + length_error)) {}
+
+  // Each takes the max norms of the two edges, and of origin - a.
+  [[nodiscard]] double of_total(double ab, double ac) const {
+    return ab * ac * direction_term_ + underflow;
+  }
+  [[nodiscard]] double of_weights(double ab, double ac, double offset) const {
+    return of_total(ab, ac) + 2 * std::max(ab, ac) * (moment_term_ + offset * direction_term_);
+  }
+  [[nodiscard]] double of_height(double ab, double ac, double offset) const {
+    return ab * ac * (origin_term_ + 70 * unit_roundoff * offset) + underflow;
+  }
+
+ private:
+  /// What a product can lose to underflow, times the largest factor that can follow: 2^210.
+  static constexpr double underflow = 0x1p-850;
+
+  double origin_term_;
+  double direction_term_;
+  double moment_term_;
+};
+
+/// One ray against many triangles. Plain doubles with an error bound settle nearly all of them,
+/// and the rest go to the exact `crossing`.
 class TriangleTest {
  public:
   TriangleTest() = default;
 
   /// `ray` outlives this.
-  explicit TriangleTest(const LocalRay& ray) : ray_(&ray) {
-    const double length = max_norm(ray.direction);
-    const double length_error = largest(ray.direction_error);
-    origin_term_ = 7 * largest(ray.origin_error);
-    direction_term_ = 7 * (length_error + 10 * unit_roundoff * length);
-    moment_term_ = origin_term_ * (length + length_error);
-  }
+  explicit TriangleTest(const LocalRay& ray)
+      : ray_(&ray),
+        errors_(largest(ray.origin_error), max_norm(ray.direction), largest(ray.direction_error)) {}
 
   [[nodiscard]] std::optional<Crossing> operator()(const Triangle& triangle) const {
     const Vec3 ab = triangle.b - triangle.a;
@@ -49,22 +76,19 @@ class TriangleTest {
     const double ab_size = max_norm(ab);
     const double ac_size = max_norm(ac);
     const double offset_size = max_norm(offset);
-    const double total_error = ab_size * ac_size * direction_term_ + underflow;
-    const double weight_error = total_error + 2 * std::max(ab_size, ac_size) *
-                                                  (moment_term_ + offset_size * direction_term_);
+    const double weight_error = errors_.of_weights(ab_size, ac_size, offset_size);
 
-    const double least = std::min(std::min(u, v), w);
-    const double most = std::max(std::max(u, v), w);
+    const double least = std::min({u, v, w});
+    const double most = std::max({u, v, w});
     // How far the weights are from all having one sign: positive for a miss.
     const double discord = std::min(-least, most);
     if (discord > weight_error) return std::nullopt;
 
     const double height = glm::dot(offset, normal);
-    const double height_error =
-        ab_size * ac_size * (origin_term_ + 70 * unit_roundoff * offset_size) + underflow;
+
     constexpr double share = 0.49 * t_tolerance;
-    if (discord < -weight_error && total_error <= share * std::abs(total) &&
-        height_error <= share * std::abs(height)) [[likely]] {
+    if (discord < -weight_error && errors_.of_total(ab_size, ac_size) <= share * std::abs(total) &&
+        errors_.of_height(ab_size, ac_size, offset_size) <= share * std::abs(height)) [[likely]] {
       const double t = -height / total;
       return t > 0 ? std::optional(Crossing{t, Part::whole, total < 0}) : std::nullopt;
     }
@@ -72,13 +96,8 @@ class TriangleTest {
   }
 
  private:
-  /// What a product can lose to underflow, times the largest factor that can follow: 2^210.
-  static constexpr double underflow = 0x1p-850;
-
-  const LocalRay* ray_ = nullptr;
-  double origin_term_ = 0;
-  double direction_term_ = 0;
-  double moment_term_ = 0;
+  const LocalRay* ray_;
+  WeightErrors errors_;
 };
 
 }  // namespace hitscan

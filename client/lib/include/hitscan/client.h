@@ -29,6 +29,7 @@ class Client {
  public:
   /// Told what fraction of a request has been sent, rising to 1.
   using OnProgress = std::function<void(double fraction)>;
+  using OnRows = std::function<void(const v1::RenderResponse&)>;
   using OnIntersections = std::function<void(const v1::StreamIntersectionsResponse&)>;
 
   explicit Client(const ClientOptions& options = {});
@@ -49,6 +50,10 @@ class Client {
   v1::PickRayResponse pick_ray(const v1::PickRayRequest& request) const;
   v1::CastRayResponse cast_ray(const v1::CastRayRequest& request) const;
   v1::CastRaysResponse cast_rays(const v1::CastRaysRequest& request) const;
+
+  /// Passes on each band of rows in order. If `on_rows` throws, the call is cancelled and the
+  /// exception reaches the caller.
+  void render(const v1::RenderRequest& request, const OnRows& on_rows) const;
 
   v1::IntersectSegmentsResponse intersect_segments(
       const v1::IntersectSegmentsRequest& request) const;

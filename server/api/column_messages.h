@@ -1,0 +1,32 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "core/query/columns.h"
+#include "hitscan/v1/picking.pb.h"
+
+namespace hitscan::api {
+
+/// Has the core write its columns straight into a message, all but the objects.
+struct ColumnRoom {
+  /// Empties the message, and makes room in it for `count` entries.
+  [[nodiscard]] HitColumns make(v1::HitColumns& message, std::size_t count, bool want_normals);
+
+  std::vector<const Object*> objects;
+};
+
+/// Numbers the objects of one answer, in order of first mention.
+class ObjectNumbers {
+ public:
+  /// Writes the column of objects, and lists the ids of those that no earlier message had.
+  void write(const ColumnRoom& filled, v1::HitColumns& message);
+
+ private:
+  absl::flat_hash_map<const Object*, std::int32_t> numbers_;
+};
+
+}  // namespace hitscan::api

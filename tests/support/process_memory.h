@@ -1,0 +1,24 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <fstream>
+#include <stdexcept>
+#include <string>
+
+namespace hitscan::test {
+
+/// A line of /proc/PID/status that is a size, such as "VmRSS:", in bytes.
+inline double status_bytes(pid_t process, const std::string& label) {
+  std::ifstream status("/proc/" + std::to_string(process) + "/status");
+  double kib = 0;
+  for (std::string word; status >> word;) {
+    if (word == label && status >> kib) return kib * 1024;
+  }
+  throw std::runtime_error("a process has no " + label);
+}
+
+inline double resident_bytes(pid_t process) { return status_bytes(process, "VmRSS:"); }
+inline double peak_resident_bytes(pid_t process) { return status_bytes(process, "VmHWM:"); }
+
+}  // namespace hitscan::test
