@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Hitscan VERSION 0.1.0 DESCRIPTION "Exact geometry queries over gRPC" LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(HITSCAN_BENCH "Define the target hitscan-bench, which needs the peers" OFF)
 option(HITSCAN_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

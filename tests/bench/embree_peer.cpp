@@ -1,0 +1,179 @@
+#include "tests/bench/embree_peer.h"
+
+#include <embree3/rtcore.h>
+#include <tbb/blocked_range2d.h>
+#include <tbb/parallel_for.h>
+
+#include <array>
+#include <glm/gtc/type_ptr.hpp>
+#include <limits>
+
+namespace hitscan::bench {
+namespace {
+
+constexpr float infinity = std::numeric_limits<float>::infinity();
+
+RTCDevice device() {
+  static RTCDevice shared = rtcNewDevice("hugepages=1");
+  return shared;
+}
+
+void attach(RTCScene scene, RTCGeometry geometry) {
+  rtcCommitGeometry(geometry);
+  rtcAttachGeometry(scene, geometry);
+  rtcReleaseGeometry(geometry);
+}
+
+RTCIntersectContext context_for(RTCIntersectContextFlags flags) {
+  RTCIntersectContext context;
+  rtcInitIntersectContext(&context);
+  context.flags = flags;
+  return context;
+}
+
+EmbreePeer::Hit cast_one(RTCScene scene, RTCIntersectContext& context, glm::vec3 origin,
+                         glm::vec3 direction) {
+  RTCRayHit query;
+  query.ray = {origin.x,    origin.y, origin.z, 0,   direction.x, direction.y,
+               direction.z, 0,        infinity, ~0U, 0,           0};
+  query.hit.geomID = query.hit.instID[0] = query.hit.primID = RTC_INVALID_GEOMETRY_ID;
+  rtcIntersect1(scene, &context, &query);
+  return {query.ray.tfar, query.hit.instID[0], query.hit.primID};
+}
+
+/// The rays of a square, centred perspective camera.
+struct Pinhole {
+  explicit Pinhole(const v1::Camera& camera)
+      : side(static_cast<int>(camera.viewport().width())),
+        world_from_view(glm::inverse(glm::make_mat4(camera.view().data()))),
+        step(static_cast<float>(2 / (camera.projection(0) * side))) {}
+
+  [[nodiscard]] glm::vec3 eye() const { return world_from_view[3]; }
+
+  [[nodiscard]] glm::vec3 direction(int column, int row) const {
+    const glm::vec2 place = (glm::vec2(column, row) - static_cast<float>(side - 1) / 2) * step;
+    return glm::normalize(glm::mat3(world_from_view) * glm::vec3(place.x, -place.y, -1));
+  }
+
+  /// Calls `render(context, left, top)` for each square of 4 by 4 pixels.
+  template <class Render>
+  void for_each_square(const Render& render) const {
+    tbb::parallel_for(
+        tbb::blocked_range2d<int>(0, side / 4, 8, 0, side / 4, 8),
+        [&](const auto& tile) {
+          RTCIntersectContext context = context_for(RTC_INTERSECT_CONTEXT_FLAG_COHERENT);
+          for (int y = tile.rows().begin(); y < tile.rows().end(); ++y) {
+            for (int x = tile.cols().begin(); x < tile.cols().end(); ++x)
+              render(context, 4 * x, 4 * y);
+          }
+        },
+        tbb::simple_partitioner());
+  }
+
+  int side;
+  glm::mat4 world_from_view;
+  float step;
+};
+
+}  // namespace
+
+EmbreePeer::EmbreePeer(const v1::SceneEdit& edit) {
+  for (const v1::Mesh& mesh : edit.put_meshes()) {
+    positions_.assign(mesh.positions().begin(), mesh.positions().end());
+    positions_.push_back(0);  // Embree reads a vertex as four floats.
+    indices_.assign(mesh.indices().begin(), mesh.indices().end());
+  }
+  for (const v1::Object& object : edit.put_objects()) {
+    transforms_.insert(transforms_.end(), object.transform().begin(), object.transform().end());
+    if (!object.has_sphere()) continue;
+    const v1::Vec3& center = object.sphere().center();
+    for (const double number : {center.x(), center.y(), center.z(), object.sphere().radius()}) {
+      spheres_.push_back(static_cast<float>(number));
+    }
+  }
+}
+
+EmbreePeer::ScenePtr EmbreePeer::new_scene() { return {rtcNewScene(device()), rtcReleaseScene}; }
+
+EmbreePeer::ScenePtr EmbreePeer::build_mesh() const {
+  RTCGeometry mesh = rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_TRIANGLE);
+  rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, positions_.data(),
+                             0, 12, positions_.size() / 3);
+  rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, indices_.data(), 0,
+                             12, indices_.size() / 3);
+  ScenePtr scene = new_scene();
+  attach(scene.get(), mesh);
+  rtcCommitScene(scene.get());
+  return scene;
+}
+
+void EmbreePeer::build() {
+  scene_ = indices_.empty() ? new_scene() : build_mesh();
+  if (!transforms_.empty()) {
+    const ScenePtr mesh = std::exchange(scene_, new_scene());
+    for (std::size_t i = 0; i < transforms_.size(); i += 16) {
+      RTCGeometry instance = rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_INSTANCE);
+      rtcSetGeometryInstancedScene(instance, mesh.get());
+      rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT4X4_COLUMN_MAJOR, &transforms_[i]);
+      attach(scene_.get(), instance);
+    }
+  }
+  if (!spheres_.empty()) {
+    RTCGeometry points = rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_SPHERE_POINT);
+    rtcSetSharedGeometryBuffer(points, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT4,
+                               spheres_.data(), 0, 16, spheres_.size() / 4);
+    attach(scene_.get(), points);
+  }
+  rtcCommitScene(scene_.get());
+}
+
+void EmbreePeer::cast(std::span<const float> rays, std::span<Hit> hits) const {
+  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, hits.size(), 1024), [&](const auto& range) {
+    RTCIntersectContext context = context_for(RTC_INTERSECT_CONTEXT_FLAG_INCOHERENT);
+    for (std::size_t i = range.begin(); i < range.end(); ++i) {
+      hits[i] = cast_one(scene_.get(), context, glm::make_vec3(&rays[6 * i]),
+                         glm::make_vec3(&rays[6 * i + 3]));
+    }
+  });
+}
+
+void EmbreePeer::render_by_rays(const v1::Camera& camera, std::span<Hit> hits) const {
+  const Pinhole pinhole(camera);
+  pinhole.for_each_square([&](RTCIntersectContext& context, int left, int top) {
+    for (int row = top; row < top + 4; ++row) {
+      for (int column = left; column < left + 4; ++column) {
+        hits[row * pinhole.side + column] =
+            cast_one(scene_.get(), context, pinhole.eye(), pinhole.direction(column, row));
+      }
+    }
+  });
+}
+
+void EmbreePeer::render_by_packets(const v1::Camera& camera, std::span<Hit> hits) const {
+  const Pinhole pinhole(camera);
+  alignas(64) std::array<int, 16> all_valid;
+  all_valid.fill(-1);
+  pinhole.for_each_square([&](RTCIntersectContext& context, int left, int top) {
+    RTCRayHit16 packet;
+    RTCRay16& rays = packet.ray;
+    for (int i = 0; i < 16; ++i) {
+      const glm::vec3 direction = pinhole.direction(left + i % 4, top + i / 4);
+      rays.org_x[i] = pinhole.eye().x;
+      rays.org_y[i] = pinhole.eye().y;
+      rays.org_z[i] = pinhole.eye().z;
+      rays.dir_x[i] = direction.x;
+      rays.dir_y[i] = direction.y;
+      rays.dir_z[i] = direction.z;
+      rays.tnear[i] = rays.time[i] = 0;
+      rays.tfar[i] = infinity;
+      rays.mask[i] = packet.hit.geomID[i] = packet.hit.instID[0][i] = packet.hit.primID[i] = ~0U;
+    }
+    rtcIntersect16(all_valid.data(), scene_.get(), &context, &packet);
+    for (int i = 0; i < 16; ++i) {
+      hits[(top + i / 4) * pinhole.side + left + i % 4] = {rays.tfar[i], packet.hit.instID[0][i],
+                                                           packet.hit.primID[i]};
+    }
+  });
+}
+
+}  // namespace hitscan::bench

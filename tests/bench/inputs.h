@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "hitscan/v1/camera.pb.h"
+#include "hitscan/v1/scene.pb.h"
+
+/// The scenes, rays and cameras that every contender is given. All are seeded, and each scene
+/// fills about the cube from -1 to 1. Every number is a float, so that no peer has to round one.
+namespace hitscan::bench {
+
+/// The mesh of an OBJ file, with each triangle split in four, `splits` times over.
+[[nodiscard]] v1::Mesh read_scan(const std::string& path, int splits);
+
+/// The first `share` of a mesh's triangles.
+[[nodiscard]] v1::Mesh part_of(const v1::Mesh& mesh, double share);
+
+[[nodiscard]] v1::SceneEdit one_mesh(v1::Mesh mesh);
+[[nodiscard]] v1::SceneEdit placed_meshes(v1::Mesh mesh, std::size_t count);
+[[nodiscard]] v1::SceneEdit spheres(std::size_t count);
+
+/// Six numbers each: from a random point around the scene, toward a random point in it.
+[[nodiscard]] std::vector<double> random_rays(std::size_t count);
+
+/// Square, and close enough that the scan spans the picture.
+[[nodiscard]] v1::Camera camera_of(std::size_t side);
+
+}  // namespace hitscan::bench

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+/// Each section of the benchmark prints a table.
+namespace hitscan::bench {
+
+struct Settings {
+  int rounds = 5;
+  /// A triangle mesh in OBJ. The large scan is this with each triangle split in sixteen.
+  std::string scan = "/usr/share/glmark2/models/bunny.obj";
+  /// Files of real line work.
+  std::vector<std::string> maps;
+  /// A part of the name of each row that is wanted.
+  std::string only;
+
+  [[nodiscard]] bool wants(const std::string& row) const {
+    return row.find(only) != std::string::npos;
+  }
+};
+
+void compare_rays(const Settings& settings);
+void compare_render(const Settings& settings);
+void compare_latency(const Settings& settings);
+void compare_upload(const Settings& settings);
+void compare_processors(const Settings& settings);
+void compare_scene_sizes(const Settings& settings);
+
+/// Answers every PickRay with nothing, as a generated synchronous service, until it is killed.
+void serve_empty_picks();
+
+}  // namespace hitscan::bench

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/query/columns.h"
+#include "hitscan/client.h"
+#include "tests/integration/server_process.h"
+
+namespace hitscan {
+class Scene;
+}
+
+namespace hitscan::bench {
+
+/// What a caller ends with: an entry for each ray or pixel.
+struct Answers {
+  explicit Answers(std::size_t count) : distances(count), objects(count), faces(count) {}
+
+  std::vector<double> distances;
+  std::vector<std::int32_t> objects;
+  std::vector<std::int32_t> faces;
+};
+
+/// Hitscan as its users have it: a process of its own, reached over loopback gRPC. Each query
+/// starts from the caller's plain arrays, and ends in them.
+class Remote {
+ public:
+  explicit Remote(std::vector<std::string> flags = {"--in-memory"}) : server(std::move(flags)) {}
+
+  void upload(const v1::SceneEdit& edit, const std::string& scene = "") const;
+
+  /// In calls of 65,536 rays, of which `callers` are under way at once.
+  void cast(std::span<const double> rays, Answers& answers, std::size_t callers = 1) const;
+  void render(const v1::Camera& camera, Answers& answers) const;
+
+  test::ServerProcess server;
+  Client client{server.address()};
+};
+
+/// Hitscan's core in this process, which shows what the wire costs.
+class InProcess {
+ public:
+  explicit InProcess(const v1::SceneEdit& edit);
+
+  void cast(std::span<const double> rays, Answers& answers);
+  void render(const v1::Camera& camera, Answers& answers);
+
+  [[nodiscard]] const Scene& scene() const { return *scene_; }
+
+ private:
+  [[nodiscard]] HitColumns columns_of(Answers& answers);
+
+  std::shared_ptr<const Scene> scene_;
+  std::vector<const Object*> objects_;
+};
+
+}  // namespace hitscan::bench
