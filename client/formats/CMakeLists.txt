@@ -12,6 +12,7 @@ add_library(hitscan_formats STATIC
   file.cpp
   geojson.cpp
   gltf.cpp
+  gltf_accessors.cpp
   line_work.cpp
   model.cpp
   model_builder.cpp

@@ -7,6 +7,7 @@
 #include <assimp/Importer.hpp>
 #include <charconv>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -35,7 +36,7 @@ std::string percent_decoded(std::string_view uri) {
 /// it follows a model's paths anywhere on the disk.
 class ConfinedFiles : public Assimp::DefaultIOSystem {
  public:
-  ConfinedFiles(std::string model_name, std::string_view model, std::optional<fs::path> folder)
+  ConfinedFiles(std::string model_name, std::string_view model, fs::path folder)
       : model_name_(std::move(model_name)), model_(model), folder_(std::move(folder)) {}
 
   bool Exists(const char* name) const override { return name == model_name_ || locate(name); }
@@ -54,9 +55,8 @@ class ConfinedFiles : public Assimp::DefaultIOSystem {
 
  private:
   std::optional<fs::path> locate(const char* name) const {
-    if (!folder_) return std::nullopt;
     std::error_code error;
-    const fs::path folder = fs::canonical(fs::path(".") / *folder_, error);
+    const fs::path folder = fs::canonical(fs::path(".") / folder_, error);
     const fs::path path = fs::weakly_canonical(folder / percent_decoded(name), error);
     if (error) return std::nullopt;
     if (*path.lexically_relative(folder).begin() == "..") {
@@ -68,7 +68,7 @@ class ConfinedFiles : public Assimp::DefaultIOSystem {
 
   std::string model_name_;
   std::string_view model_;
-  std::optional<fs::path> folder_;
+  fs::path folder_;
   mutable std::string refused_;
 };
 
@@ -101,7 +101,7 @@ class LossListener {
 }  // namespace
 
 std::shared_ptr<const aiScene> import_scene(std::string_view bytes, const std::string& extension,
-                                            const std::optional<fs::path>& folder) {
+                                            const fs::path& folder) {
   const std::string name = "model" + extension;
   const auto importer = std::make_shared<Assimp::Importer>();
   auto* const files = new ConfinedFiles(name, bytes, folder);

@@ -4,7 +4,6 @@
 
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,9 +13,9 @@ namespace hitscan::formats {
 
 /// What Assimp makes of a file's bytes, in the format that `extension` names. It may open other
 /// files within `folder`, and none elsewhere. Throws `ReadError`, also if Assimp drops a face.
-[[nodiscard]] std::shared_ptr<const aiScene> import_scene(
-    std::string_view bytes, const std::string& extension,
-    const std::optional<std::filesystem::path>& folder = std::nullopt);
+[[nodiscard]] std::shared_ptr<const aiScene> import_scene(std::string_view bytes,
+                                                          const std::string& extension,
+                                                          const std::filesystem::path& folder);
 
 /// Adds the faces of `source` after those of `mesh`, and tells `model` of its lines and points.
 void append_faces(const aiMesh& source, v1::Mesh& mesh, ModelBuilder& model);

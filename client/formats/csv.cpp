@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <exception>
 #include <optional>
 
 #include "client/formats/csv_rows.h"
@@ -111,20 +112,33 @@ bool is_total(const Row& row) {
   });
 }
 
+std::optional<Layout> layout_with(char separator, std::string_view text) {
+  CsvRows rows(text, separator);
+  bool only_titles = true;
+  for (std::size_t above = 0; above <= longest_title; ++above) {
+    const std::optional<Row> row = rows.next();
+    if (!row) break;
+    if (only_titles && row->size() == 4 && std::ranges::all_of(*row, is_number)) {
+      return Layout{separator, {}, above};
+    }
+    if (const auto columns = columns_named_in(*row))
+      return Layout{separator, *row, above, *columns};
+    only_titles = only_titles && is_surely_title(*row);
+  }
+  return std::nullopt;
+}
+
 Layout find_layout(std::string_view text) {
+  // With the wrong separator, sound quotation marks look stray.
+  std::exception_ptr first_fault;
   for (const char separator : {',', ';', '\t', '|'}) {
-    CsvRows rows(text, separator);
-    bool only_titles = true;
-    for (std::size_t above = 0; above <= longest_title; ++above) {
-      const std::optional<Row> row = rows.next();
-      if (!row) break;
-      if (only_titles && row->size() == 4 && std::ranges::all_of(*row, is_number)) {
-        return {separator, {}, above};
-      }
-      if (const auto columns = columns_named_in(*row)) return {separator, *row, above, *columns};
-      only_titles = only_titles && is_surely_title(*row);
+    try {
+      if (const auto layout = layout_with(separator, text)) return *layout;
+    } catch (const ReadError&) {
+      if (!first_fault) first_fault = std::current_exception();
     }
   }
+  if (first_fault) std::rethrow_exception(first_fault);
   throw ReadError(
       "expected a header with the columns x1, y1, x2 and y2, or four numbers, but the file starts "
       "with {}",

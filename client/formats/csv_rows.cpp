@@ -1,5 +1,6 @@
 #include "client/formats/csv_rows.h"
 
+#include <algorithm>
 #include <new>
 #include <utility>
 
@@ -15,14 +16,28 @@ struct PendingRow {
 };
 
 void on_cell(void* text, std::size_t size, void* row) {
-  static_cast<PendingRow*>(row)->cells.emplace_back(trim({static_cast<const char*>(text), size}));
+  static_cast<PendingRow*>(row)->cells.emplace_back(static_cast<const char*>(text), size);
 }
 
 void on_row_end(int /*terminator*/, void* row) { static_cast<PendingRow*>(row)->complete = true; }
 
+/// Two stray quotation marks make one well-formed cell of all that lies between them. If they are
+/// on different rows of segments, that cell holds a whole segment's numbers.
+bool has_swallowed_a_row(std::string_view cell, char separator) {
+  if (cell.find('\n') == std::string_view::npos) return false;
+  std::string lines(cell);
+  std::ranges::replace(lines, separator, '\n');
+  std::ranges::replace(lines, ',', '.');
+  int numbers = 0;
+  for (std::string_view rest = lines; !rest.empty();) {
+    if (parse_number(trim(take_line(rest)))) ++numbers;
+  }
+  return numbers >= 4;
+}
+
 }  // namespace
 
-CsvRows::CsvRows(std::string_view text, char separator) : rest_(text) {
+CsvRows::CsvRows(std::string_view text, char separator) : rest_(text), separator_(separator) {
   csv_init(&parser_, CSV_REPALL_NL);
   csv_set_delim(&parser_, separator);
 }
@@ -43,6 +58,14 @@ std::optional<CsvRows::Row> CsvRows::next() {
       }
     }
     if (!row.complete) throw ReadError("line {}: a quotation mark is never closed", first_line);
+    for (std::string& cell : row.cells) {
+      if (has_swallowed_a_row(cell, separator_)) {
+        throw ReadError(
+            "line {}: a quotation mark is not closed until line {}, so rows would be lost",
+            first_line, line_);
+      }
+      cell = std::string(trim(cell));
+    }
     while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
     if (!row.cells.empty()) return std::move(row.cells);
   }

@@ -21,7 +21,7 @@ class CsvRows {
   CsvRows& operator=(const CsvRows&) = delete;
   ~CsvRows();
 
-  /// The next row that is not empty. Throws `ReadError` if the text ends within quotation marks.
+  /// The next row that is not empty. Throws `ReadError` if a quotation mark is left open.
   std::optional<Row> next();
 
   /// The line on which the last row ended, from 1.
@@ -30,6 +30,7 @@ class CsvRows {
  private:
   csv_parser parser_{};
   std::string_view rest_;
+  char separator_;
   std::size_t line_ = 0;
 };
 

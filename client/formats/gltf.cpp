@@ -4,11 +4,13 @@
 #include <glm/gtc/quaternion.hpp>
 #include <glm/gtc/type_ptr.hpp>
 #include <map>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "client/formats/assimp_import.h"
+#include "client/formats/gltf_accessors.h"
 #include "client/formats/json.h"
 #include "client/formats/little_endian.h"
 #include "client/formats/model_readers.h"
@@ -43,10 +45,20 @@ bool affects_only_looks(std::string_view extension) {
       [&](const char* topic) { return extension.find(topic) != std::string_view::npos; });
 }
 
+/// glTF 1 need not state its version, but it keeps its meshes by name, where glTF 2 has an array.
+std::string major_version(const Json& document) {
+  if (document.contains("meshes") && document["meshes"].is_object()) return "1";
+  const Json& version = document.at("asset").at("version");
+  const std::string text =
+      version.is_string() ? version.get<std::string>() : std::to_string(version.get<double>());
+  return text.substr(0, text.find('.'));
+}
+
 /// Assimp reads some files that need an extension as if they did not, and gets them wrong.
 void require_readable(const Json& document) {
-  const std::string version = document.at("asset").at("version");
-  if (!version.starts_with("2.")) throw ReadError("it is glTF {}, not 2", excerpt(version));
+  const std::string version = major_version(document);
+  if (version == "1") throw ReadError("it is glTF 1, not 2; convert it, or export it as glTF 2.0");
+  if (version != "2") throw ReadError("it is glTF {}, not 2", excerpt(version));
   for (const Json& required : list_in(document, "extensionsRequired")) {
     const std::string extension = required;
     if (!affects_only_looks(extension)) {
@@ -75,13 +87,17 @@ class GltfReader {
             const std::filesystem::path& folder) && {
     require_readable(document_);
     const Json::array_t& scenes = list_in(document_, "scenes");
-    if (scenes.empty()) return;
+    if (scenes.empty())
+      return model_.leave_out("unplaced mesh", list_in(document_, "meshes").size());
     model_.leave_out("other scene", scenes.size() - 1);
     model_.leave_out("animation", list_in(document_, "animations").size());
     const Json::array_t& roots =
         list_in(document_["scenes"].at(document_.value("scene", std::size_t{0})), "nodes");
     std::vector<bool> seen(list_in(document_, "nodes").size());
     require_trees(roots, seen, 0);
+    const std::set<std::size_t> meshes = meshes_of(seen);
+    if (meshes.empty()) return;
+    for (const std::size_t mesh : meshes) require_sound_accessors(document_, mesh);
 
     imported_ = import_scene(bytes, extension, folder);
     // Assimp adds a root of its own, unless there is exactly one.
@@ -103,6 +119,15 @@ class GltfReader {
       seen[index] = true;
       require_trees(list_in(document_["nodes"][index], "children"), seen, depth + 1);
     }
+  }
+
+  [[nodiscard]] std::set<std::size_t> meshes_of(const std::vector<bool>& chosen_nodes) const {
+    std::set<std::size_t> meshes;
+    for (std::size_t i = 0; i < chosen_nodes.size(); ++i) {
+      const Json& node = document_["nodes"][i];
+      if (chosen_nodes[i] && node.contains("mesh")) meshes.insert(node["mesh"].get<std::size_t>());
+    }
+    return meshes;
   }
 
   void add_children(const Json::array_t& children, const aiNode& imported,

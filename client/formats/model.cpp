@@ -2,11 +2,26 @@
 
 #include <utility>
 
+#include "client/formats/coordinate_range.h"
 #include "client/formats/file.h"
 #include "client/formats/model_readers.h"
 #include "client/formats/proto_json.h"
+#include "client/formats/text.h"
 
 namespace hitscan::formats {
+namespace {
+
+Model within_range(Model model) {
+  for (const v1::Mesh& mesh : model.edit.put_meshes()) {
+    require_in_range(mesh.positions(), "the mesh " + excerpt(mesh.id()));
+  }
+  for (const v1::Object& object : model.edit.put_objects()) {
+    require_in_range(object.transform(), "the transform of " + excerpt(object.id()));
+  }
+  return model;
+}
+
+}  // namespace
 
 Model read_model(const std::filesystem::path& path, std::string_view name) {
   return read_file(path, [&](std::string bytes) {
@@ -14,7 +29,7 @@ Model read_model(const std::filesystem::path& path, std::string_view name) {
     if (extension == ".json") {
       Model model;
       parse_proto_json(bytes, model.edit);
-      return model;
+      return within_range(std::move(model));
     }
     ModelBuilder builder(name.empty() ? path.filename().string() : name);
     if (extension == ".obj") {
@@ -28,7 +43,7 @@ Model read_model(const std::filesystem::path& path, std::string_view name) {
     } else {
       throw ReadError("a model's name must end in .obj, .ply, .stl, .gltf, .glb or .json");
     }
-    return std::move(builder).finish();
+    return within_range(std::move(builder).finish());
   });
 }
 

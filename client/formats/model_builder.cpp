@@ -53,8 +53,12 @@ void ModelBuilder::leave_out(const std::string& kind, std::size_t count) {
 }
 
 Model ModelBuilder::finish() && {
-  if (model_.edit.put_objects().empty()) throw ReadError("the file has no faces");
-  return std::move(model_);
+  if (!model_.edit.put_objects().empty()) return std::move(model_);
+  std::string others;
+  for (const auto& [kind, count] : model_.left_out) {
+    others += fmt::format("{} {} ({})", others.empty() ? "; left out:" : ",", kind, count);
+  }
+  throw ReadError("the file has no faces for a ray to hit{}", others);
 }
 
 std::string ModelBuilder::new_id(std::string_view part_name, TakenIds& taken) const {

@@ -127,9 +127,13 @@ class ObjReader {
   void read_vertex(std::string_view words) {
     int count = 0;
     for (auto word = take_word(words); !word.empty(); word = take_word(words)) {
-      const std::optional<double> number = parse_number(word);
-      if (!number) throw ReadError("{} is not a finite number", excerpt(word));
-      if (++count <= 3) positions_.Add(*number);
+      if (++count <= 3) {
+        const std::optional<double> number = parse_number(word);
+        if (!number) throw ReadError("{} is not a finite number", excerpt(word));
+        positions_.Add(*number);
+      } else if (!parse_any_number(word)) {
+        throw ReadError("{} is not a number", excerpt(word));
+      }
     }
     if (count < 3) throw ReadError("a vertex needs 3 coordinates, but has {}", count);
   }

@@ -86,7 +86,46 @@ std::vector<Store> stores_for(cgal::PLY_element& element, v1::Mesh& mesh) {
 /// Thrown through CGAL at the first bad value. Left alone, it goes on to size a list from it.
 using StreamFailure = std::ios::failure;
 
-void read_element(cgal::PLY_element& element, std::istream& stream, v1::Mesh& mesh) {
+/// Takes one property of one item from the stream.
+using Step = std::function<void(std::istream&)>;
+
+template <template <class> class Typed>
+bool is_real(const Property* property) {
+  return dynamic_cast<const Typed<float>*>(property) != nullptr ||
+         dynamic_cast<const Typed<double>*>(property) != nullptr;
+}
+
+void skip_word(std::istream& stream) {
+  std::string word;
+  stream >> word;
+}
+
+void skip_list(std::istream& stream) {
+  std::size_t size = 0;
+  for (stream >> size; size > 0; --size) skip_word(stream);
+}
+
+/// CGAL cannot read nan or inf from text, so there the reals that are not used are passed over.
+std::vector<Step> steps_for(cgal::PLY_element& element, bool ascii) {
+  std::vector<Step> steps;
+  for (std::size_t i = 0; i < element.number_of_properties(); ++i) {
+    const Property* const property = element.property(i);
+    const std::string& name = property->name();
+    const bool is_coordinate =
+        element.name() == "vertex" && (name == "x" || name == "y" || name == "z");
+    if (ascii && !is_coordinate && is_real<cgal::PLY_read_typed_number>(property)) {
+      steps.emplace_back(skip_word);
+    } else if (ascii && is_real<cgal::PLY_read_typed_list>(property)) {
+      steps.emplace_back(skip_list);
+    } else {
+      steps.emplace_back([property](std::istream& stream) { property->get(stream); });
+    }
+  }
+  return steps;
+}
+
+void read_element(cgal::PLY_element& element, bool ascii, std::istream& stream, v1::Mesh& mesh) {
+  const std::vector<Step> steps = steps_for(element, ascii);
   const std::vector<Store> stores = stores_for(element, mesh);
   std::size_t item = 0;
   const auto place = [&] {
@@ -94,9 +133,7 @@ void read_element(cgal::PLY_element& element, std::istream& stream, v1::Mesh& me
   };
   try {
     for (; item < element.number_of_items(); ++item) {
-      for (std::size_t i = 0; i < element.number_of_properties(); ++i) {
-        element.property(i)->get(stream);
-      }
+      for (const Step& step : steps) step(stream);
       for (const Store& store : stores) store();
     }
   } catch (const StreamFailure&) {
@@ -149,6 +186,30 @@ void require_all_properties(cgal::PLY_reader& reader, const Header& header) {
   if (known != header.properties) throw ReadError("the header has a property of an unknown type");
 }
 
+void read_body(std::string body, cgal::PLY_reader& reader, bool ascii, ModelBuilder& model) {
+  std::istringstream stream(std::move(body));
+  stream.exceptions(std::ios::failbit | std::ios::badbit);
+  v1::Mesh mesh;
+  for (std::size_t i = 0; i < reader.number_of_elements(); ++i) {
+    cgal::PLY_element& element = reader.element(i);
+    if (element.number_of_items() == 0 || element.number_of_properties() == 0) continue;
+    read_element(element, ascii, stream, mesh);
+    if (element.name() != "vertex" && element.name() != "face") {
+      model.leave_out(excerpt(element.name()) + " element", element.number_of_items());
+    }
+  }
+  const std::string_view after =
+      stream.view().substr(stream.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in));
+  if (!trim(after).empty()) {
+    throw ReadError("the file holds more than its header declares: {}",
+                    ascii ? excerpt(trim(after))
+                          : fmt::format("its elements end at byte {} of {} after the header",
+                                        stream.view().size() - after.size(), stream.view().size()));
+  }
+  if (mesh.indices().empty()) return model.leave_out("point", mesh.positions_size() / 3);
+  model.add_part("", std::move(mesh));
+}
+
 }  // namespace
 
 void read_ply(std::string bytes, ModelBuilder& model) {
@@ -161,23 +222,13 @@ void read_ply(std::string bytes, ModelBuilder& model) {
   require_all_properties(reader, header);
 
   bytes.erase(0, bytes.size() - body.size());
-  std::istringstream stream(std::move(bytes));
-  stream.exceptions(std::ios::failbit | std::ios::badbit);
-  v1::Mesh mesh;
-  for (std::size_t i = 0; i < reader.number_of_elements(); ++i) {
-    cgal::PLY_element& element = reader.element(i);
-    if (element.number_of_items() == 0 || element.number_of_properties() == 0) continue;
-    read_element(element, stream, mesh);
-    if (element.name() != "vertex" && element.name() != "face") {
-      model.leave_out(excerpt(element.name()) + " element", element.number_of_items());
-    }
+  try {
+    read_body(std::move(bytes), reader, header.ascii, model);
+  } catch (const ReadError& error) {
+    if (header.ascii || !header.text.ends_with("\r\n")) throw;
+    throw ReadError("{}; it is binary, and its line ends may have been converted to CRLF",
+                    error.what());
   }
-  const std::string_view after =
-      stream.view().substr(stream.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in));
-  if (header.ascii && !trim(after).empty()) {
-    throw ReadError("the file holds more than its header declares: {}", excerpt(trim(after)));
-  }
-  if (!mesh.indices().empty()) model.add_part("", std::move(mesh));
 }
 
 }  // namespace hitscan::formats

@@ -1,7 +1,7 @@
+#include <bit>
+#include <optional>
 #include <utility>
-#include <vector>
 
-#include "client/formats/assimp_import.h"
 #include "client/formats/little_endian.h"
 #include "client/formats/model_readers.h"
 #include "client/formats/read_error.h"
@@ -23,8 +23,13 @@ bool is_binary(std::string_view bytes) {
           bytes.size() == header_bytes + triangle_bytes * uint32_at(bytes, count_offset));
 }
 
-/// The header and the triangles, without any padding after them.
-std::string_view whole_binary(std::string_view bytes) {
+/// Facets share no vertices.
+void add_solid(std::string_view name, v1::Mesh mesh, ModelBuilder& model) {
+  for (int vertex = 0; vertex < mesh.positions_size() / 3; ++vertex) mesh.add_indices(vertex);
+  if (!mesh.indices().empty()) model.add_part(name, std::move(mesh));
+}
+
+void read_binary(std::string_view bytes, ModelBuilder& model) {
   if (bytes.size() < header_bytes) throw ReadError("the file is cut short in its header");
   const std::size_t declared = uint32_at(bytes, count_offset);
   const std::size_t present = (bytes.size() - header_bytes) / triangle_bytes;
@@ -32,68 +37,97 @@ std::string_view whole_binary(std::string_view bytes) {
     throw ReadError("the file {}: it declares {} triangles, but holds {}",
                     present < declared ? "is cut short" : "is malformed", declared, present);
   }
-  return bytes.substr(0, header_bytes + triangle_bytes * declared);
-}
-
-bool is_three_numbers(std::string_view words) {
-  return parse_number(take_word(words)) && parse_number(take_word(words)) &&
-         parse_number(trim(words));
-}
-
-/// Checks the text, and returns the names of its solids. Assimp keeps only the first word of a
-/// name, and passes over a facet that is broken or a file that is cut short.
-std::vector<std::string_view> solids_of(std::string_view text) {
-  std::vector<std::string_view> names;
-  bool in_solid = false;
-  int vertices = 0;
-  for (std::size_t line = 1; !text.empty(); ++line) {
-    std::string_view words = take_line(text);
-    const std::string_view keyword = take_word(words);
-    if (keyword.empty()) continue;
-    if (!in_solid) {
-      if (keyword != "solid") {
-        throw ReadError("line {}: expected \"solid\", but found {}", line, excerpt(keyword));
-      }
-      names.push_back(trim(words));
-    } else if (keyword == "vertex" && !text.empty()) {
-      if (!is_three_numbers(words)) {
-        throw ReadError("line {}: a vertex needs 3 finite numbers, not {}", line,
-                        excerpt(trim(words)));
-      }
-      ++vertices;
-    } else if (keyword == "endfacet") {
-      if (vertices != 3) {
-        throw ReadError("line {}: a facet needs 3 vertices, but has {}", line, vertices);
-      }
-      vertices = 0;
-    }
-    in_solid = keyword != "endsolid";
-  }
-  if (in_solid) throw ReadError("the file is cut short: it has no \"endsolid\"");
-  return names;
-}
-
-void add_solid(std::string_view name, const aiMesh& solid, ModelBuilder& model) {
   v1::Mesh mesh;
-  append_faces(solid, mesh, model);
-  if (!mesh.indices().empty()) model.add_part(name, std::move(mesh));
+  for (std::size_t i = 0; i < declared; ++i) {
+    const std::string_view triangle = bytes.substr(header_bytes + triangle_bytes * i);
+    for (std::size_t number = 3; number < 12; ++number) {  // The first three are the normal.
+      mesh.add_positions(std::bit_cast<float>(uint32_at(triangle, sizeof(float) * number)));
+    }
+  }
+  add_solid("", std::move(mesh), model);
 }
+
+class TextReader {
+ public:
+  TextReader(std::string_view text, ModelBuilder& model) : rest_(text), model_(model) {}
+
+  void read() && {
+    for (std::string word = next_word(); !word.empty(); word = next_word()) {
+      if (word != "solid") refuse("expected \"solid\", but found " + excerpt(word));
+      read_solid();
+    }
+  }
+
+ private:
+  /// In lower case. Empty at the end of the file.
+  std::string next_word() {
+    while (trim(words_).empty() && !rest_.empty()) {
+      words_ = take_line(rest_);
+      ++line_;
+    }
+    return lower_case(take_word(words_));
+  }
+
+  /// The next word that gives a solid its structure. Normals, loops and colours are passed over.
+  std::string next_keyword() {
+    for (std::string word = next_word(); !word.empty(); word = next_word()) {
+      if (word == "vertex" || word.ends_with("facet") || word.ends_with("solid")) return word;
+    }
+    throw ReadError("the file is cut short: it has no \"endsolid\"");
+  }
+
+  void read_solid() {
+    const std::string_view name = trim(std::exchange(words_, {}));
+    v1::Mesh mesh;
+    for (std::string word = next_keyword(); word != "endsolid"; word = next_keyword()) {
+      if (word != "facet") refuse(R"(expected "facet" or "endsolid", but found )" + excerpt(word));
+      read_facet(mesh);
+    }
+    words_ = {};  // The name again.
+    add_solid(name, std::move(mesh), model_);
+  }
+
+  void read_facet(v1::Mesh& mesh) {
+    int vertices = 0;
+    for (std::string word = next_keyword(); word != "endfacet"; word = next_keyword()) {
+      if (word != "vertex") refuse("expected \"endfacet\", but found " + excerpt(word));
+      read_vertex(mesh);
+      ++vertices;
+    }
+    if (vertices != 3) refuse(fmt::format("a facet needs 3 vertices, but has {}", vertices));
+  }
+
+  void read_vertex(v1::Mesh& mesh) {
+    const std::string_view written = words_;
+    const auto refuse_vertex = [&] {
+      if (rest_.empty()) throw ReadError("the file is cut short in a vertex");
+      refuse("a vertex needs 3 finite numbers, not " + excerpt(trim(written)));
+    };
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::optional<double> coordinate = parse_number(take_word(words_));
+      if (!coordinate) return refuse_vertex();
+      mesh.add_positions(*coordinate);
+    }
+    if (std::string_view after = words_; parse_any_number(take_word(after))) refuse_vertex();
+  }
+
+  [[noreturn]] void refuse(const std::string& cause) const {
+    throw ReadError("line {}: {}", line_, cause);
+  }
+
+  std::string_view rest_;
+  /// What is left of the current line.
+  std::string_view words_;
+  std::size_t line_ = 0;
+  ModelBuilder& model_;
+};
 
 }  // namespace
 
 void read_stl(std::string_view bytes, ModelBuilder& model) {
   const bool is_utf16 = bytes.starts_with("\xFF\xFEs") || bytes.starts_with("\xFE\xFF");
-  if (is_binary(bytes) && !is_utf16) {
-    add_solid("", *import_scene(whole_binary(bytes), ".stl")->mMeshes[0], model);
-    return;
-  }
-  const std::string_view text = trim(as_text(bytes));
-  const std::vector<std::string_view> names = solids_of(text);
-  const auto scene = import_scene(text, ".stl");
-  if (scene->mNumMeshes != names.size()) {
-    throw ReadError("only {} of its {} solids can be read", scene->mNumMeshes, names.size());
-  }
-  for (std::size_t i = 0; i < names.size(); ++i) add_solid(names[i], *scene->mMeshes[i], model);
+  if (is_binary(bytes) && !is_utf16) return read_binary(bytes, model);
+  TextReader(as_text(bytes), model).read();
 }
 
 }  // namespace hitscan::formats

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 
 #include "client/formats/read_error.h"
 
@@ -59,14 +60,20 @@ std::string_view take_word(std::string_view& text) {
   return take_until(text, is_space);
 }
 
-std::optional<double> parse_number(std::string_view text) {
+std::optional<double> parse_any_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   const char* const begin = text.data();
   const char* const end = begin + text.size();
   double number = 0;
   const auto [stop, error] = std::from_chars(begin, end, number);
-  if (error != std::errc() || stop != end || !std::isfinite(number)) return std::nullopt;
-  return number;
+  if (error == std::errc::invalid_argument || stop != end) return std::nullopt;
+  // from_chars does not say whether a number out of range rounds to zero or to infinity.
+  return error == std::errc() ? number : std::strtod(std::string(text).c_str(), nullptr);
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  const std::optional<double> number = parse_any_number(text);
+  return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
 std::string excerpt(std::string_view text) {

@@ -22,6 +22,9 @@ std::string_view take_line(std::string_view& text);
 /// Removes the first word from `text`, and returns it. Empty if there is none.
 std::string_view take_word(std::string_view& text);
 
+/// The nearest double, if all of `text` is a decimal number, `inf` or `nan`.
+[[nodiscard]] std::optional<double> parse_any_number(std::string_view text);
+
 /// The nearest double, if all of `text` is a finite decimal number.
 [[nodiscard]] std::optional<double> parse_number(std::string_view text);
 

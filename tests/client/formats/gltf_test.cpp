@@ -119,5 +119,47 @@ TEST(Gltf, AFaultIsNamed) {
       HasSubstr("needs the extension \"KHR_mesh_quantization\""));
 }
 
+TEST(Gltf, AnAccessorThatWouldBeMisreadIsRefused) {
+  for (const auto& [from, to, cause] : std::vector<std::array<std::string, 3>>{
+           {"VEC3", "VEC2", "accessors[0] holds positions, so it must be VEC3 of floats"},
+           {"5126", "5123", "accessors[0] holds positions"},
+           {"SCALAR", "VEC2", "accessors[1] holds indices"},
+           {"5125", "5126", "accessors[1] holds indices"},
+           {R"(5126, "count": 3)", R"(5126, "count": 6)", "accessors[0] runs past the end"},
+           {"5126,", R"(5126, "byteOffset": 28,)", "accessors[0] runs past the end"},
+           {"5126,", R"(5126, "byteOffset": -4,)", "accessors[0] runs past the end"},
+           {R"("byteOffset": 36)", R"("byteOffset": 52)", "accessors[1] runs past the end"},
+           {R"("buffer": 0,)", R"("buffer": 0, "byteStride": 28,)",
+            "accessors[0] runs past the end"},
+           {R"("buffer": 0,)", R"("buffer": 0, "byteStride": 8,)", "byteStride"},
+           {R"("buffer": 0,)", R"("buffer": 0, "byteOffset": 4,)",
+            "bufferViews[0] runs past the end"},
+           {"5126,", R"(5126, "sparse": {"count": 1, "values": {"bufferView": 0, "byteOffset": 52},
+                          "indices": {"bufferView": 0, "componentType": 5125}},)",
+            "accessors[0] runs past the end"}}) {
+    EXPECT_THAT(complaint_with(from, to), HasSubstr(cause)) << to;
+  }
+}
+
+TEST(Gltf, AStripOrFanNeedsThreeVertices) {
+  for (const std::string mode : {"5", "6"}) {
+    const std::string json =
+        replaced(document, R"("indices": 1)", R"("indices": 1, "mode": )" + mode);
+    EXPECT_EQ(read(json).edit.put_meshes(0).indices_size(), 6);
+    for (const std::string count : {"1", "2"}) {
+      const std::string few = replaced(json, R"(5125, "count": 3)", R"(5125, "count": )" + count);
+      EXPECT_THAT(complaint_of([&] { return read(few); }),
+                  HasSubstr("needs 3 vertices or more, but has " + count));
+    }
+  }
+}
+
+TEST(Gltf, VersionOneIsNamedHoweverItShows) {
+  for (const char* json : {R"({"asset": {"version": "1.0"}})", R"({"asset": {"version": 1}})",
+                           R"({"meshes": {"box": {}}})"}) {
+    EXPECT_THAT(complaint_about("m.gltf", json), HasSubstr("it is glTF 1, not 2")) << json;
+  }
+}
+
 }  // namespace
 }  // namespace hitscan::test

@@ -88,5 +88,20 @@ TEST(Csv, WhatIsWrongOrAmbiguousIsRefusedWithItsLine) {
   }
 }
 
+TEST(Csv, AStrayQuotationMarkCannotSwallowRows) {
+  for (const char* text : {"id,x1,y1,x2,y2\n\"a,0,0,1,1\nb,2,2,3,3\n\"c\",4,4,5,5\n",
+                           "id,x1,y1,x2,y2\n\"5\" pipe,0,0,1,1\n\"c\",4,4,5,5\n",
+                           "x1,y1,x2,y2,id\n0,0,1,1,\"\n2,2,3,3,\"\n",
+                           "x1;y1;id;x2;y2\n0;0,5;\"a;1;1,5\n2;2,5;5\";3;3,5\n"}) {
+    EXPECT_THAT(complaint_of([&] { return read_csv(text); }), HasSubstr("line 2: a quotation mark"))
+        << text;
+  }
+}
+
+TEST(Csv, QuotedCellsMayStandBetweenSemicolons) {
+  EXPECT_THAT(read_csv("\"id\";x1;y1;x2;y2\n\"a\";1;2;3;4\n").segments.coords(),
+              ElementsAre(1, 2, 3, 4));
+}
+
 }  // namespace
 }  // namespace hitscan::test

@@ -59,5 +59,28 @@ TEST(Model, AFileThatHoldsNoModelIsRefusedWithTheReason) {
   EXPECT_THAT(complaint_about("m.step", "x"), HasSubstr("must end in .obj"));
 }
 
+TEST(Model, AFileWithoutFacesSaysSoInEveryFormat) {
+  EXPECT_THAT(complaint_about("m.obj", vertices + "l 1 2\n"),
+              HasSubstr("no faces for a ray to hit; left out: line (1)"));
+  for (const auto& [name, bytes] : std::vector<std::array<std::string, 2>>{
+           {"m.stl", "solid\nendsolid\n"},
+           {"m.stl", std::string(84, '\0')},
+           {"m.ply", "ply\nformat ascii 1.0\nelement vertex 0\nend_header\n"},
+           {"m.gltf", R"({"asset": {"version": "2.0"}, "scenes": [{}]})"}}) {
+    EXPECT_THAT(complaint_about(name, bytes), HasSubstr(name + ": the file has no faces"));
+  }
+}
+
+TEST(Model, ACoordinateBeyondTheLimitIsRefusedWithItsFile) {
+  EXPECT_EQ(complaint_about("m.obj", "v 1e30 0 0\n" + vertices + face), "it was read");
+  for (const auto& [name, bytes] : std::vector<std::array<std::string, 2>>{
+           {"m.obj", "v 0 -2e30 0\n" + vertices + face},
+           {"e.json", R"({"putMeshes": [{"id": "a", "positions": [0, -2e30, 0]}]})"},
+           {"e.json", R"({"putObjects": [{"id": "a", "transform": [-2e30]}]})"}}) {
+    EXPECT_THAT(complaint_about(name, bytes),
+                testing::AllOf(HasSubstr(name + ": "), HasSubstr("-2e+30")));
+  }
+}
+
 }  // namespace
 }  // namespace hitscan::test

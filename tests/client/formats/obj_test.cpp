@@ -78,6 +78,8 @@ TEST(Obj, AFaultIsNamedWithItsFileAndLine) {
            {"v 1 abc 3", "\"abc\" is not a finite number"},
            {"v 1,5 2 3", "\"1,5\" is not a finite number"},
            {"v nan 2 3", "\"nan\" is not a finite number"},
+           {"v 1e999 2 3", "\"1e999\" is not a finite number"},
+           {"v 1 2 3 v 4 5 6", "\"v\" is not a number"},
            {"v 1 2", "a vertex needs 3 coordinates, but has 2"},
            {"f 1 2", "a face needs 3 corners or more, but has 2"},
            {"f 0 1 2", "\"0\" is not a vertex number"},
@@ -88,6 +90,11 @@ TEST(Obj, AFaultIsNamedWithItsFileAndLine) {
            {"f 1 2 3 \\", "the file is cut short"}}) {
     EXPECT_THAT(complaint_about("m.obj", square + line), HasSubstr("m.obj: line 5: " + cause));
   }
+}
+
+TEST(Obj, AValueThatIsNotUsedNeedNotBeFiniteAndATinyOneIsZero) {
+  EXPECT_THAT(only_mesh("v 1e-400 2 3 nan -inf 1e999\nvn nan nan nan\nf 1 1 1").positions(),
+              ElementsAre(0, 2, 3));
 }
 
 }  // namespace

@@ -89,5 +89,27 @@ TEST(Ply, AFaultIsNamed) {
   }
 }
 
+TEST(Ply, OnlyWhiteSpaceMayFollowBinaryData) {
+  EXPECT_EQ(model_from("m.ply", little_endian + "\r\n").edit.put_meshes(0).face_sizes_size(), 2);
+  for (const std::string& bytes :
+       {replaced(little_endian, "face 2", "face 1"), big_endian + '\0'}) {
+    EXPECT_THAT(complaint_about("m.ply", bytes), HasSubstr("more than its header declares"));
+  }
+  EXPECT_THAT(complaint_about("m.ply", replaced(little_endian, "\n", "\r\n")),
+              HasSubstr("line ends"));
+}
+
+TEST(Ply, AValueThatIsNotUsedNeedNotBeFinite) {
+  for (const auto& [property, value] :
+       std::vector<std::array<std::string, 2>>{{"float nx", " nan\n"},
+                                               {"double quality", " -inf\n"},
+                                               {"list uchar float uv", " 2 NaN 1e999\n"}}) {
+    const std::string bytes = replaced(replaced(text, "uchar red", property), " 9\n", value);
+    EXPECT_THAT(
+        model_from("m.ply", replaced(bytes, " 0.1", " 1e-400")).edit.put_meshes(0).positions(),
+        ElementsAre(4500000.123, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0));
+  }
+}
+
 }  // namespace
 }  // namespace hitscan::test

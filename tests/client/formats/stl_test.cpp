@@ -48,9 +48,30 @@ TEST(Stl, AFaultIsNamed) {
            {"vertex 2 0 0\n", "vertex 2 0 0\nvertex 2 2 0\n", "needs 3 vertices, but has 4"},
            {"vertex 2 0 0", "vertex 2 0 0x", "line 5: a vertex needs 3 finite numbers"},
            {"vertex 2 0 0", "vertex 2 0", "line 5: a vertex needs 3 finite numbers"},
+           {"endfacet\n", "", "line 8: expected \"endfacet\""},
+           {"facet normal 0 0 1\n", "", "line 3: expected \"facet\" or \"endsolid\""},
            {"solid a\nf", "model a\nf", "line 1: expected \"solid\""}}) {
     EXPECT_THAT(complaint_about("m.stl", replaced(solid("a"), from, to)), HasSubstr(cause));
   }
+}
+
+TEST(Stl, TextCoordinatesAreTheNearestDoubles) {
+  const auto model = model_from("m.stl", replaced(solid(""), "2 0 0", "4500000.123 0.1 1e-400"));
+  EXPECT_THAT(model.edit.put_meshes(0).positions(),
+              ElementsAre(0, 0, 0, 4500000.123, 0.1, 0, 0, 0.5, 0));
+}
+
+TEST(Stl, EveryFacetKeepsItsNumberWhateverItsCaseNormalOrArea) {
+  const std::string flat =
+      "SOLID Wing\nFACET NORMAL nan -nan(ind) inf\nOUTER LOOP\n"
+      "VERTEX 7 7 7 Vertex 7 7 7 VERTEX 7 7 7\nENDLOOP\nENDFACET\n";
+  const auto model = model_from(
+      "m.stl", solid("a") + "solid none\nendsolid\n" +
+                   replaced(replaced(solid("b"), "endsolid b", "ENDSOLID"), "solid b\n", flat));
+  ASSERT_THAT(object_ids(model), ElementsAre("m.stl/a", "m.stl/Wing"));
+  EXPECT_THAT(model.edit.put_meshes(1).positions(),
+              ElementsAre(7, 7, 7, 7, 7, 7, 7, 7, 7, 0, 0, 0, 2, 0, 0, 0, 0.5, 0));
+  EXPECT_THAT(model.edit.put_meshes(1).indices(), ElementsAre(0, 1, 2, 3, 4, 5));
 }
 
 }  // namespace
