@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
 #include <map>
 
 #include "client/formats/text.h"
@@ -17,6 +20,25 @@ using Words = std::vector<std::string>;
 double to_number(std::string_view name, std::string_view text) {
   if (const auto number = formats::parse_number(formats::trim(text))) return *number;
   throw UsageError(fmt::format("{}: {} is not a finite number", name, formats::excerpt(text)));
+}
+
+double to_max_distance(std::string_view text) {
+  const auto number = formats::parse_any_number(formats::trim(text));
+  if (number && !std::isnan(*number)) return *number;
+  throw UsageError(
+      fmt::format("--max-distance: {} is not a number or inf", formats::excerpt(text)));
+}
+
+// CLI11 takes a number that overflows for the largest, and 010 for eight.
+std::uint64_t to_layers(std::string_view text) {
+  const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
+  const char* const end = text.data() + text.size();
+  std::uint64_t mask = 0;
+  const auto [stop, error] =
+      std::from_chars(text.data() + (is_hex ? 2 : 0), end, mask, is_hex ? 16 : 10);
+  if (error == std::errc() && stop == end) return mask;
+  throw UsageError(fmt::format("--layers: {} is not a mask of up to 64 bits, such as 5 or 0x10",
+                               formats::excerpt(text)));
 }
 
 template <std::size_t count>
@@ -69,11 +91,8 @@ Enum choose(std::string_view name, const std::string& word,
 
 void describe(CLI::App& app, v1::Filter& filter) {
   app.option_defaults()->group("Filter");
-  app.add_option_function<std::uint64_t>(
-         "--layers", [&](std::uint64_t mask) { filter.set_layers(mask); },
-         "Only objects on these layers: a bit mask, such as 5 or 0x10")
-      ->type_name("MASK")
-      ->check([](const std::string& mask) { return mask.starts_with('-') ? "is negative" : ""; });
+  add_value(app, "--layers", "MASK", "Only objects on these layers: a bit mask, such as 5 or 0x10",
+            [&](const std::string& mask) { filter.set_layers(to_layers(mask)); });
   add_value(app, "--only", "ID", "Only this object; may be repeated", [&](const std::string& id) {
     filter.mutable_only()->add_ids(formats::valid_utf8(id));
   })->take_all();
@@ -91,7 +110,8 @@ void describe(CLI::App& app, v1::Filter& filter) {
             })
       ->take_all();
   add_number(app, "--min-distance", "No nearer", [&](double d) { filter.set_min_distance(d); });
-  add_number(app, "--max-distance", "No farther", [&](double d) { filter.set_max_distance(d); });
+  add_value(app, "--max-distance", "NUMBER", "No farther [inf]",
+            [&](const std::string& text) { filter.set_max_distance(to_max_distance(text)); });
 }
 
 void describe(CLI::App& app, HitChoice& hits) {
@@ -260,6 +280,16 @@ Words prepare(std::span<char*> arguments) {
   return words;
 }
 
+/// Throws if the first word that `app` could not place stands where a command should.
+void refuse_unknown_command(const CLI::App& app) {
+  const Words extras = app.remaining();
+  if (!app.get_subcommands().empty() || extras.empty() || extras[0].starts_with('-')) return;
+  const std::string known = CLI::detail::join(
+      app.get_subcommands({}), [](const CLI::App* command) { return command->get_name(); }, ", ");
+  throw UsageError(
+      fmt::format("{} is not a command; the commands are {}", formats::excerpt(extras[0]), known));
+}
+
 }  // namespace
 
 std::optional<Invocation> parse_arguments(std::span<char*> arguments) {
@@ -306,13 +336,16 @@ std::optional<Invocation> parse_arguments(std::span<char*> arguments) {
     fmt::print("{}", app.help());
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
+    refuse_unknown_command(app);
     throw UsageError(error.what());
   }
   if (app.get_subcommands().empty()) throw UsageError("name a command, such as load or pick");
 
   const auto* const deletion = std::get_if<Delete>(&command);
-  if (deletion != nullptr && deletion->objects.empty() && !named_scene && scene_flag->empty()) {
-    throw UsageError("delete: name the scene, or an --object");
+  // An option's own count includes a value from the environment.
+  const bool names_scene = named_scene || std::ranges::count(app.parse_order(), scene_flag) > 0;
+  if (deletion != nullptr && deletion->objects.empty() && !names_scene) {
+    throw UsageError("delete: name the scene on the command line, or an --object");
   }
   settings.scene = formats::valid_utf8(named_scene.value_or(settings.scene));
   if (settings.scene.empty()) throw UsageError("the scene's name is empty");

@@ -28,6 +28,7 @@ std::string describe(const v1::SceneEdit& edit) {
 class Batch {
  public:
   void add(const std::string& file, formats::Model model) {
+    require_in_order(file, model.edit);
     if (model.name) claim(model_files_, "the name", *model.name, file);
     for (const auto& mesh : model.edit.put_meshes())
       claim(mesh_files_, "the mesh", mesh.id(), file);
@@ -82,6 +83,17 @@ class Batch {
     throw std::runtime_error(
         fmt::format(R"({} and {} both have {} "{}"; load a model alone to give it another --name)",
                     source->second, file, what, id));
+  }
+
+  /// One edit clears and deletes before it puts, whatever the order of its files.
+  void require_in_order(const std::string& file, const v1::SceneEdit& next) const {
+    const bool removes =
+        next.clear() || !next.delete_objects().empty() || !next.delete_meshes().empty();
+    if (!removes || (edit_.put_objects().empty() && edit_.put_meshes().empty())) return;
+    throw std::runtime_error(
+        fmt::format("{} clears or deletes, which would happen before the earlier files are loaded; "
+                    "name it first, or load it by itself",
+                    file));
   }
 
   [[nodiscard]] bool is_reloaded(std::string_view id) const {

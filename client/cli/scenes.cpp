@@ -4,6 +4,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/pages.h"
 #include "client/cli/terminal.h"
+#include "client/formats/model.h"
 
 namespace hitscan::cli {
 namespace {
@@ -59,6 +60,23 @@ void delete_scene(const Client& client, const Settings& settings) {
   fmt::print("Deleted the scene {}\n", printable(settings.scene));
 }
 
+/// The meshes that came from the same model as one of the `deleted` objects that places them, and
+/// that no other object places.
+std::set<std::string> meshes_freed_by(const std::set<std::string>& deleted,
+                                      const v1::ListObjectsResponse& present) {
+  std::set<std::string> meshes;
+  for (const v1::Object& object : present.objects()) {
+    if (deleted.contains(object.id()) && object.has_mesh_id() &&
+        formats::model_name_of(object.mesh_id()) == formats::model_name_of(object.id())) {
+      meshes.insert(object.mesh_id());
+    }
+  }
+  for (const v1::Object& object : present.objects()) {
+    if (!deleted.contains(object.id())) meshes.erase(object.mesh_id());
+  }
+  return meshes;
+}
+
 /// The server lets a missing id or scene pass. From a keyboard, it is more likely a slip.
 void delete_objects(const std::set<std::string>& ids, const Client& client,
                     const Settings& settings) {
@@ -73,6 +91,8 @@ void delete_objects(const std::set<std::string>& ids, const Client& client,
   v1::UpdateSceneRequest request;
   request.set_scene(settings.scene);
   request.mutable_edit()->mutable_delete_objects()->Add(ids.begin(), ids.end());
+  const std::set<std::string> meshes = meshes_freed_by(ids, present);
+  request.mutable_edit()->mutable_delete_meshes()->Add(meshes.begin(), meshes.end());
   const v1::UpdateSceneResponse response = client.update_scene(request);
   if (settings.json) return print_json(response);
   fmt::print("Deleted {} from {}\n", counted(ids.size(), "object"), printable(settings.scene));

@@ -78,5 +78,25 @@ TEST_F(Cli, AModelOfSeveralPartsOfAStreamKeepsItsFaceNumbersAndDoubles) {
   EXPECT_EQ(cast.hits(0).face(), squares - 1);
 }
 
+TEST_F(Cli, AFileMayClearOrDeleteOnlyBeforeAnyPuts) {
+  const std::string model = folder.write("m.obj", parts({"a"}));
+  for (const char* edit :
+       {R"({"clear": true})", R"({"deleteObjects": ["m.obj/a"]})", R"({"deleteMeshes": ["x"]})"}) {
+    const std::string file = folder.write("e.json", edit);
+    EXPECT_THAT(hitscan({"load", model, file}), fails_with(1, "e.json clears or deletes"));
+    output_of({"load", file, model});
+    EXPECT_THAT(object_ids(), ElementsAre("m.obj/a"));
+  }
+}
+
+TEST_F(Cli, DeletingAnObjectDeletesItsModelsMeshUnlessAnotherPlacesIt) {
+  output_of({"load", folder.write("m.obj", parts({"a", "b", "c"}))});
+  put(R"({"id": "borrower", "meshId": "m.obj/b"})");
+  output_of({"delete", "--object", "m.obj/a", "--object", "m.obj/b"});
+  EXPECT_EQ(json_of<v1::GetSceneResponse>({"show"}).scene().mesh_count(), 2);
+  output_of({"delete", "--object", "borrower"});
+  EXPECT_EQ(json_of<v1::GetSceneResponse>({"show"}).scene().mesh_count(), 2);
+}
+
 }  // namespace
 }  // namespace hitscan::test

@@ -13,7 +13,7 @@ const std::string ball = R"({"id": "ball", "sphere": {"radius": 1}})";
 
 TEST_F(Cli, EveryCommandHasHelpWithAnExample) {
   for (const std::string command :
-       {"load", "pick", "cast", "segments", "list", "show", "delete", "health"}) {
+       {"load", "pick", "cast", "render", "segments", "list", "show", "delete", "health"}) {
     EXPECT_THAT(output_of({command, "--help"}), HasSubstr("Example:\n  hitscan " + command));
     EXPECT_THAT(output_of({"--help"}), HasSubstr("\n  " + command));
   }
@@ -22,7 +22,10 @@ TEST_F(Cli, EveryCommandHasHelpWithAnExample) {
 TEST_F(Cli, WrongUsageExitsWithTwoAndNamesTheFault) {
   for (const auto& [arguments, cause] : std::vector<std::pair<Words, std::string>>{
            {{}, "name a command"},
-           {{"lod"}, "lod"},
+           {{"lod", "m.obj"}, "\"lod\" is not a command"},
+           {{"pick", "1", "2", "--layers", "18446744073709551616"}, "64 bits"},
+           {{"pick", "1", "2", "--layers", "0x10000000000000000"}, "64 bits"},
+           {{"pick", "1", "2", "--max-distance", "nan"}, "--max-distance"},
            {{"pick", "1"}, "Y is required"},
            {{"pick", "1", "abc"}, "\"abc\" is not a finite number"},
            {{"pick", "1", "2", "--size", "800"}, "--size"},
@@ -128,6 +131,20 @@ TEST_F(Cli, IdsAndMetadataCannotDriveATerminal) {
 TEST_F(Cli, TheSampleProgramPicksAndIntersects) {
   EXPECT_EQ(run({{HITSCAN_QUICKSTART_PROGRAM, server.address()}}).out,
             "ball at distance 4\nball at distance 6\nwall at distance 7\nCONTACT_CROSS at 2, 2\n");
+}
+
+TEST_F(Cli, TheEnvironmentCannotNameASceneToDelete) {
+  put(ball);
+  EXPECT_THAT(hitscan({"delete"}, {"HITSCAN_SCENE=default"}), fails_with(2, "name the scene"));
+  EXPECT_THAT(object_ids(), ElementsAre("ball"));
+  EXPECT_EQ(hitscan({"--scene", "default", "delete"}, {"HITSCAN_SCENE=x"}).status, 0);
+}
+
+TEST_F(Cli, TheWidestFilterLetsEverythingThrough) {
+  put(ball);
+  EXPECT_THAT(
+      output_of({"pick", "400", "300", "--max-distance", "inf", "--layers", "0xFFFFFFFFFFFFFFFF"}),
+      HasSubstr("ball"));
 }
 
 }  // namespace
