@@ -74,7 +74,7 @@ TEST(Model, AFileWithoutFacesSaysSoInEveryFormat) {
 TEST(Model, ACoordinateBeyondTheLimitIsRefusedWithItsFile) {
   EXPECT_EQ(complaint_about("m.obj", "v 1e30 0 0\n" + vertices + face), "it was read");
   for (const auto& [name, bytes] : std::vector<std::array<std::string, 2>>{
-           {"m.obj", "v 0 -2e30 0\n" + vertices + face},
+           {"m.obj", "v 0 -2e30 0\nf 1 1 1\n"},
            {"e.json", R"({"putMeshes": [{"id": "a", "positions": [0, -2e30, 0]}]})"},
            {"e.json", R"({"putObjects": [{"id": "a", "transform": [-2e30]}]})"}}) {
     EXPECT_THAT(complaint_about(name, bytes),

@@ -49,7 +49,7 @@ TEST(Stl, AFaultIsNamed) {
            {"vertex 2 0 0", "vertex 2 0 0x", "line 5: a vertex needs 3 finite numbers"},
            {"vertex 2 0 0", "vertex 2 0", "line 5: a vertex needs 3 finite numbers"},
            {"endfacet\n", "", "line 8: expected \"endfacet\""},
-           {"facet normal 0 0 1\n", "", "line 3: expected \"facet\" or \"endsolid\""},
+           {"facet normal 0 0 1\n", "", R"(line 3: expected "facet" or "endsolid")"},
            {"solid a\nf", "model a\nf", "line 1: expected \"solid\""}}) {
     EXPECT_THAT(complaint_about("m.stl", replaced(solid("a"), from, to)), HasSubstr(cause));
   }
