@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 #include <tbb/global_control.h>
@@ -28,7 +29,14 @@ sigset_t block_stop_signals() {
   return signals;
 }
 
+/// Keeps the buffers of one batch for the next, which saves faulting their pages in again.
+void tune_allocator() {
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 12 << 20);
+}
+
 void run(const Options& options) {
+  tune_allocator();
   const sigset_t stop_signals = block_stop_signals();
   const std::size_t threads =
       options.threads != 0 ? options.threads : tbb::info::default_concurrency();

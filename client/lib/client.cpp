@@ -18,7 +18,7 @@ using Scenes = v1::SceneService::Stub;
 using Queries = v1::QueryService::Stub;
 
 /// Large enough to hide the cost of a message, and small enough to overlap the two ends' work.
-constexpr std::size_t part_bytes = std::size_t{2} << 20;
+constexpr std::size_t part_bytes = std::size_t{512} << 10;
 
 /// The largest answer that a server sends. Left alone, gRPC accepts 4 MiB.
 constexpr int answer_bytes = 64 << 20;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <thread>
+
 #include "core/limits.h"
 
 namespace hitscan::api {
@@ -37,6 +39,8 @@ void Call::write(const google::protobuf::Message& message, bool is_last) {
 }
 
 void Call::check() {
+  // A pick that waits for this processor goes now, and not when the time slice ends.
+  std::this_thread::yield();
   const Clock::time_point now = Clock::now();
   if (now < next_check_.load(std::memory_order_relaxed)) return;
   wire_.check_caller();

@@ -3,6 +3,7 @@
 #include <google/protobuf/arena.h>
 #include <spdlog/spdlog.h>
 
+#include <array>
 #include <chrono>
 #include <exception>
 #include <new>
@@ -15,7 +16,8 @@ namespace {
 
 template <class Request, class Response>
 void answer(Call& call, void (*handler)(Call&, const Request&, Response&)) {
-  google::protobuf::Arena arena;
+  alignas(8) std::array<char, 4096> first_block;  // Holds a pick and its answer.
+  google::protobuf::Arena arena(first_block.data(), first_block.size());
   auto& request = *google::protobuf::Arena::CreateMessage<Request>(&arena);
   auto& response = *google::protobuf::Arena::CreateMessage<Response>(&arena);
   call.read_first(request);

@@ -21,16 +21,19 @@ void ObjectNumbers::write(const ColumnRoom& filled, v1::HitColumns& message) {
   std::int32_t last_number = -1;
   for (std::size_t i = 0; i < column.size(); ++i) {
     const Object* const object = filled.objects[i];
-    if (object != nullptr && object != last) {
+    // Hits and misses alternate at random, so nothing branches on that alone.
+    const auto is_hit = static_cast<std::int32_t>(object != nullptr);
+    if ((is_hit & static_cast<std::int32_t>(object != last)) != 0) {
       const auto [entry, is_new] = numbers_.try_emplace(object, numbers_.size());
       if (is_new) newcomers.push_back(object);
       last = object;
       last_number = entry->second;
     }
-    column[i] = object != nullptr ? last_number : -1;
+    column[i] = last_number | (is_hit - 1);
   }
 
-  constexpr std::size_t lookahead = 8;
+  constexpr std::size_t lookahead = 16;
+  message.mutable_object_ids()->Reserve(static_cast<int>(newcomers.size()));
   for (std::size_t i = 0; i < newcomers.size(); ++i) {
     if (i + lookahead < newcomers.size()) __builtin_prefetch(&newcomers[i + lookahead]->id);
     message.add_object_ids(newcomers[i]->id);

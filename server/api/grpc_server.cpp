@@ -35,8 +35,11 @@ class GrpcWire final : public Wire {
       check_caller();  // A broken stream must not pass for a finished one.
       return false;
     }
-    grpc::ProtoBufferReader reader(&bytes);
-    if (!message.ParseFromZeroCopyStream(&reader)) {
+    // In one piece, each packed array is sized once, and not grown as its pieces come.
+    grpc::Slice whole;
+    if (!bytes.TrySingleSlice(&whole).ok()) static_cast<void>(bytes.DumpToSingleSlice(&whole));
+    bytes.Clear();
+    if (!message.ParseFromArray(whole.begin(), static_cast<int>(whole.size()))) {
       throw Failure(Failure::Code::invalid_argument,
                     fmt::format("the request is not a valid {}, or has text that is not UTF-8",
                                 message.GetTypeName()));
@@ -105,6 +108,8 @@ GrpcServer::GrpcServer(const std::string& address, Catalog& catalog)
   builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &parts_->port);
   // Otherwise two servers share a port without a word, and each gets some of the calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // With the default of two, a thread is made and ended for most calls that overlap another.
+  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 16);
   builder.SetMaxReceiveMessageSize(limits::message_bytes);
   for (const char* service : service_names) {
     builder.RegisterService(&parts_->services.emplace_back(service, catalog));

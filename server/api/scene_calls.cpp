@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -76,6 +78,7 @@ void upload_scene(Call& call) {
   const Edit edit = std::move(reader).finish(call.checkpoint());
   v1::UploadSceneResponse response;
   response.set_revision(call.catalog().update(name, edit, expected, call.checkpoint()));
+  malloc_trim(0);
   call.write(response, /*is_last=*/true);
 }
 

@@ -5,6 +5,7 @@ find_package(TBB REQUIRED)
 pkg_check_modules(exact REQUIRED IMPORTED_TARGET gmpxx mpfr)
 
 add_library(hitscan_core STATIC
+  bvh/tree_node.cpp
   bvh/mesh_tree.cpp
   bvh/tree_plan.cpp
   camera/camera.cpp
@@ -20,6 +21,7 @@ add_library(hitscan_core STATIC
   query/walk.cpp
   scene/mesh.cpp
   scene/object.cpp
+  scene/object_node.cpp
   scene/object_tree.cpp
   scene/scene.cpp
   shapes/flat_crossing.cpp

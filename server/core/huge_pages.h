@@ -22,7 +22,7 @@ struct HugePageAllocator {
   [[nodiscard]] Value* allocate(std::size_t count) {
     if (!is_large(count)) return std::allocator<Value>().allocate(count);
     void* const memory = mmap(nullptr, count * sizeof(Value), PROT_READ | PROT_WRITE,
-                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED) throw std::bad_alloc();
     madvise(memory, count * sizeof(Value), MADV_HUGEPAGE);
     return static_cast<Value*>(memory);

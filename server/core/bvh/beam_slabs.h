@@ -54,7 +54,7 @@ struct BeamSlabs {
   static Box in_frame(const Box& box, const MeshFrame& frame) {
     const Vec3 min = frame.from_local(box.min);
     const Vec3 max = frame.from_local(box.max);
-    const Vec3 margin = 0x1p-23 + 4 * unit_roundoff * (glm::abs(min) + glm::abs(max));
+    const Vec3 margin = 0x1p-23 + 4 * unit_roundoff * (magnitudes(min) + magnitudes(max));
     return {min - margin, max + margin};
   }
 };

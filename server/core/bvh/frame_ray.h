@@ -19,17 +19,19 @@ namespace hitscan {
 struct FrameRay {
   FrameRay() = default;
 
-  FrameRay(const LocalRay& ray, const MeshFrame& frame) {
+  [[gnu::always_inline]] FrameRay(const LocalRay& ray, const MeshFrame& frame) {
     const int lead = dominant_axis(ray.direction);
-    const double per_lead = 1 / std::abs(ray.direction[lead]);
+    const double pace = max_norm(ray.direction);
+    const double per_lead = 1 / pace;
     const Vec3 offset = ray.origin - frame.center;
-    const double t_middle = -offset[lead] * std::copysign(per_lead, ray.direction[lead]);
+    const double t_middle =
+        -component(offset, lead) * std::copysign(per_lead, component(ray.direction, lead));
 
     // The true ray, at s, is within middle_error + |s| heading_error of middle + s heading.
     const Vec3 travel = t_middle * ray.direction;
     const Vec3 middle = (offset + travel) * frame.scale;
     const Vec3 middle_error = (ray.origin_error + std::abs(t_middle) * ray.direction_error +
-                               4 * unit_roundoff * (glm::abs(offset) + glm::abs(travel))) *
+                               4 * unit_roundoff * (magnitudes(offset) + magnitudes(travel))) *
                               frame.scale;
     const Vec3 heading = ray.direction * per_lead;
     const Vec3 heading_error = ray.direction_error * per_lead;
@@ -38,16 +40,19 @@ struct FrameRay {
     // In floats, the slope and the limits of s are each off by 2^-23 of themselves, and a flat
     // heading by `least_heading`. A plane, the middle and the test's own steps add less than
     // 2^-21 (1 + |middle|), and 2^-22 of the padding, which the factor of 2 covers.
-    const double reach = 2 * (1 + std::abs(middle[lead]) + middle_error[lead]);
+    const double reach =
+        2 * (1 + std::abs(component(middle, lead)) + component(middle_error, lead));
     const Vec3 padding = 2.0 * (middle_error + reach * (heading_error + least_heading)) +
-                         0x1p-21 * (1.0 + glm::abs(middle) + reach * glm::abs(heading));
+                         0x1p-21 * (1.0 + magnitudes(middle) + reach * magnitudes(heading));
 
     // Where rounding has left nothing of the ray, the defaults meet every box.
-    if (!(heading_error[lead] <= 0.5 && padding.x + padding.y + padding.z < 0x1p40)) return;
+    const bool is_usable =
+        component(heading_error, lead) <= 0.5 && padding.x + padding.y + padding.z < 0x1p40;
+    if (!is_usable) return;
 
     octant = octant_of(heading);
     t_middle_ = t_middle;
-    s_per_t_ = std::abs(ray.direction[lead]) * frame.scale;
+    s_per_t_ = pace * frame.scale;
     for (int axis = 0; axis < 3; ++axis) {
       const double steepness = std::max(std::abs(heading[axis]), least_heading);
       slope[axis] = 1 / static_cast<float>(std::copysign(steepness, heading[axis]));

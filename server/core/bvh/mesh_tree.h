@@ -22,43 +22,6 @@ struct Facet {
   std::uint32_t number;
 };
 
-/// A node's child: another node, or a leaf of a few facets in a row.
-class MeshLink {
- public:
-  static constexpr std::size_t max_leaf_size = 4;
-
-  MeshLink() = default;
-
-  [[nodiscard]] static constexpr MeshLink to_node(std::size_t index) { return MeshLink(index); }
-  [[nodiscard]] static constexpr MeshLink to_leaf(std::size_t first, std::size_t size) {
-    return MeshLink(leaf_flag | size << index_bits | first);
-  }
-  /// A leaf of no facets, with which a walk marks the bottom of its stack.
-  [[nodiscard]] static constexpr MeshLink to_nothing() { return to_leaf(0, 0); }
-
-  [[nodiscard]] bool is_leaf() const { return (bits_ & leaf_flag) != 0; }
-  [[nodiscard]] std::size_t index() const { return bits_ & ((1U << index_bits) - 1); }
-  [[nodiscard]] std::size_t leaf_size() const { return (bits_ & ~leaf_flag) >> index_bits; }
-
- private:
-  static constexpr std::uint32_t leaf_flag = 1U << 31;
-  static constexpr int index_bits = 28;
-
-  constexpr explicit MeshLink(std::size_t bits) : bits_(static_cast<std::uint32_t>(bits)) {}
-
-  std::uint32_t bits_;
-};
-
-/// Four cache lines.
-struct alignas(64) MeshNode {
-  ChildBoxes<float> boxes;
-  std::array<MeshLink, tree_width> children;
-  /// For each octant of directions, the slots from farthest to nearest, four bits each from the
-  /// lowest up. A walk needs no sorting, and so no branches (Fuetterling et al., "Accelerated
-  /// Single Ray Tracing for Wide Vector Units", 2017). Bit i of an octant: negative along axis i.
-  std::array<std::uint32_t, 8> orders;
-};
-
 /// The space of a mesh's tree, in which the mesh lies within 1 of the origin on each axis. Floats
 /// are as fine there for a small part far from the origin as for any other.
 struct MeshFrame {
@@ -83,22 +46,20 @@ class MeshTree {
            const Box& bounds, const Checkpoint& checkpoint);
 
   [[nodiscard]] const MeshFrame& frame() const { return frame_; }
-  [[nodiscard]] MeshLink root() const { return root_; }
-  [[nodiscard]] std::span<const MeshNode> nodes() const { return nodes_; }
+  [[nodiscard]] TreeLink root() const { return root_; }
+  [[nodiscard]] std::span<const TreeNode> nodes() const { return nodes_; }
   [[nodiscard]] std::span<const Facet> facets() const { return facets_; }
 
   /// Where a link's node or facets begin.
-  [[nodiscard]] const void* address_of(MeshLink link) const {
+  [[nodiscard]] const void* address_of(TreeLink link) const {
     return link.is_leaf() ? static_cast<const void*>(facets_.data() + link.index())
                           : static_cast<const void*>(nodes_.data() + link.index());
   }
 
  private:
-  MeshLink lay_out(const TreePlan::Node& planned, std::vector<std::uint32_t>& facet_order);
-
   MeshFrame frame_{};
-  MeshLink root_ = MeshLink::to_nothing();
-  std::vector<MeshNode, HugePageAllocator<MeshNode>> nodes_;
+  TreeLink root_ = TreeLink::to_nothing();
+  std::vector<TreeNode, HugePageAllocator<TreeNode>> nodes_;
   std::vector<Facet, HugePageAllocator<Facet>> facets_;
 };
 

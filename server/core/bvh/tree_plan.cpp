@@ -4,99 +4,120 @@
 #include <tbb/parallel_for.h>
 
 #include <atomic>
+#include <bit>
+#include <memory>
 #include <new>
 
 namespace hitscan {
 namespace {
-
-struct Build {
-  const Checkpoint& checkpoint;
-  std::atomic<std::size_t> branch_count = 0;
-};
 
 RTCDevice device() {
   static RTCDevice shared = rtcNewDevice(nullptr);
   return shared;
 }
 
-template <class Value>
-Value* allocate(RTCThreadLocalAllocator allocator, std::size_t count = 1) {
-  return static_cast<Value*>(rtcThreadLocalAlloc(allocator, count * sizeof(Value), alignof(Value)));
-}
+/// What the builder takes for a pointer to a node or leaf. It is never null.
+struct Handle {
+  TreeLink link;
+  std::uint32_t mark = 1;
+};
 
-void* create_branch(RTCThreadLocalAllocator allocator, unsigned size, void* build) {
-  static_cast<Build*>(build)->branch_count.fetch_add(1, std::memory_order_relaxed);
-  auto* branch = new (allocate<TreePlan::Branch>(allocator)) TreePlan::Branch;
-  branch->size = size;
-  return branch;
-}
+void* handle_of(TreeLink link) { return std::bit_cast<void*>(Handle{link}); }
+TreeLink link_of(void* handle) { return std::bit_cast<Handle>(handle).link; }
 
-void set_children(void* branch, void** children, unsigned size, void* /*build*/) {
-  for (unsigned slot = 0; slot < size; ++slot) {
-    static_cast<TreePlan::Branch*>(branch)->children[slot] =
-        static_cast<const TreePlan::Node*>(children[slot]);
+/// The builder's callbacks. They write each node in its last place, and allocate nothing.
+struct Build {
+  TreeNode* nodes;
+  const RTCBuildPrimitive* primitives;
+  const Checkpoint& checkpoint;
+  std::atomic<std::size_t> node_count = 0;
+
+  static Build& of(void* build) { return *static_cast<Build*>(build); }
+
+  static void* create_node(RTCThreadLocalAllocator /*allocator*/, unsigned /*size*/, void* build) {
+    return handle_of(
+        TreeLink::to_node(of(build).node_count.fetch_add(1, std::memory_order_relaxed)));
   }
-}
 
-void set_boxes(void* branch, const RTCBounds** boxes, unsigned size, void* /*build*/) {
-  for (unsigned slot = 0; slot < size; ++slot) {
-    const RTCBounds& box = *boxes[slot];
-    set_box(static_cast<TreePlan::Branch*>(branch)->boxes, slot,
-            {{box.lower_x, box.lower_y, box.lower_z}, {box.upper_x, box.upper_y, box.upper_z}});
+  static void set_children(void* handle, void** children, unsigned size, void* build) {
+    TreeNode& node = of(build).nodes[link_of(handle).index()];
+    for (unsigned slot = 0; slot < tree_width; ++slot) {
+      node.children[slot] = slot < size ? link_of(children[slot]) : TreeLink::to_nothing();
+    }
   }
-}
 
-void* create_leaf(RTCThreadLocalAllocator allocator, const RTCBuildPrimitive* primitives,
-                  std::size_t size, void* /*build*/) {
-  auto* leaf = allocate<TreePlan::Node>(allocator);
-  auto* items = allocate<std::uint32_t>(allocator, size);
-  for (std::size_t i = 0; i < size; ++i) items[i] = primitives[i].primID;
-  return new (leaf) TreePlan::Node{{items, size}};
-}
+  static void set_boxes(void* handle, const RTCBounds** boxes, unsigned size, void* build) {
+    TreeNode& node = of(build).nodes[link_of(handle).index()];
+    node.boxes = empty_boxes<float>();
+    for (unsigned slot = 0; slot < size; ++slot) {
+      const RTCBounds& box = *boxes[slot];
+      set_box(node.boxes, slot,
+              {{box.lower_x, box.lower_y, box.lower_z}, {box.upper_x, box.upper_y, box.upper_z}});
+    }
+    node.orders = orders_of(node.boxes);
+  }
 
-/// Embree catches what the checkpoint throws, and ends the build.
-bool report_progress(void* build, double /*fraction*/) {
-  static_cast<Build*>(build)->checkpoint();
-  return true;
-}
+  /// The builder sorts the primitives in place, so a leaf is a stretch of them.
+  static void* create_leaf(RTCThreadLocalAllocator /*allocator*/, const RTCBuildPrimitive* first,
+                           std::size_t size, void* build) {
+    return handle_of(TreeLink::to_leaf(first - of(build).primitives, size));
+  }
+
+  /// Embree catches what the checkpoint throws, and ends the build.
+  static bool report_progress(void* build, double /*fraction*/) {
+    of(build).checkpoint();
+    return true;
+  }
+};
 
 }  // namespace
 
 TreePlan::TreePlan(std::size_t item_count, const std::function<Box(std::size_t)>& box_of,
                    std::size_t max_leaf_size, const Checkpoint& checkpoint)
-    : storage_(rtcNewBVH(device()), rtcReleaseBVH) {
+    : nodes(item_count), items(item_count) {
+  const tbb::blocked_range<std::size_t> all(0, item_count, 4096);
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would first fill them with zeros.
   const auto primitives = std::make_unique_for_overwrite<RTCBuildPrimitive[]>(item_count);
-  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, item_count, 4096), [&](const auto& range) {
-    for (std::size_t i = range.begin(); i < range.end(); ++i) {
-      const Box box = box_of(i);
-      const glm::vec3 min(box.min);
-      const glm::vec3 max(box.max);
-      primitives[i] = {min.x, min.y, min.z, 0, max.x, max.y, max.z, static_cast<unsigned>(i)};
-    }
-  });
+  tbb::parallel_for(
+      all,
+      [&](const auto& range) {
+        checkpoint();
+        for (std::size_t i = range.begin(); i < range.end(); ++i) {
+          const Box box = box_of(i);
+          const glm::vec3 min(box.min);
+          const glm::vec3 max(box.max);
+          primitives[i] = {min.x, min.y, min.z, 0, max.x, max.y, max.z, static_cast<unsigned>(i)};
+        }
+      },
+      tbb::simple_partitioner());
 
-  Build build{checkpoint};
+  const std::unique_ptr<RTCBVHTy, void (*)(RTCBVH)> bvh(rtcNewBVH(device()), rtcReleaseBVH);
+  Build build{nodes.data(), primitives.get(), checkpoint};
   RTCBuildArguments arguments = rtcDefaultBuildArguments();
   arguments.maxBranchingFactor = tree_width;
   arguments.maxDepth = max_depth;
   arguments.maxLeafSize = static_cast<unsigned>(max_leaf_size);
-  arguments.bvh = storage_.get();
+  arguments.bvh = bvh.get();
   arguments.primitives = primitives.get();
   arguments.primitiveCount = item_count;
   arguments.primitiveArrayCapacity = item_count;
-  arguments.createNode = create_branch;
-  arguments.setNodeChildren = set_children;
-  arguments.setNodeBounds = set_boxes;
-  arguments.createLeaf = create_leaf;
-  arguments.buildProgress = report_progress;
+  arguments.createNode = Build::create_node;
+  arguments.setNodeChildren = Build::set_children;
+  arguments.setNodeBounds = Build::set_boxes;
+  arguments.createLeaf = Build::create_leaf;
+  arguments.buildProgress = Build::report_progress;
   arguments.userPtr = &build;
-  root_ = static_cast<const Node*>(rtcBuildBVH(&arguments));
-  branch_count_ = build.branch_count;
-  if (root_ == nullptr) {
+  void* const handle = rtcBuildBVH(&arguments);
+  if (handle == nullptr) {
     checkpoint();
     throw std::bad_alloc();
   }
+  root = link_of(handle);
+  for (std::size_t i = 0; i < item_count; ++i) items[i] = primitives[i].primID;
+
+  // The spare room of a large array was never touched, and costs less than a copy would.
+  nodes.resize(build.node_count);
+  if (nodes.size() * sizeof(TreeNode) < std::size_t{16} << 20) nodes.shrink_to_fit();
 }
 
 }  // namespace hitscan

@@ -23,7 +23,8 @@ struct WorldRay {
 
   WorldRay() = default;
 
-  explicit WorldRay(const Ray& ray) : origin(ray.origin), octant(octant_of(ray.direction)) {
+  [[gnu::always_inline]] explicit WorldRay(const Ray& ray)
+      : origin(ray.origin), octant(octant_of(ray.direction)) {
     for (int axis = 0; axis < 3; ++axis) {
       const double heading = ray.direction[axis];
       slope[axis] =

@@ -34,7 +34,7 @@ Affine three_rows(const glm::dmat4& projection, int third) {
 }
 
 bool is_within_limit(const Vec3& v) {
-  return glm::all(glm::lessThanEqual(glm::abs(v), Vec3(limits::coordinate)));
+  return glm::all(glm::lessThanEqual(magnitudes(v), Vec3(limits::coordinate)));
 }
 
 Ray unit_ray(const Vec3& origin, const Vec3& direction, double length) {

@@ -56,8 +56,8 @@ Box Transform::bound(const Box& box) const {
       // A product is rounded by at most u of itself, or lost to underflow.
       const Vec3 low = linear_[axis] * box.min[axis];
       const Vec3 high = linear_[axis] * box.max[axis];
-      const Vec3 slack = 2 * unit_roundoff * glm::max(glm::abs(low), glm::abs(high)) +
-                         glm::abs(glm::sign(linear_[axis])) * Estimate::underflow;
+      const Vec3 slack = 2 * unit_roundoff * glm::max(magnitudes(low), magnitudes(high)) +
+                         magnitudes(glm::sign(linear_[axis])) * Estimate::underflow;
       image = sum(image, {glm::min(low, high) - slack, glm::max(low, high) + slack});
     }
   }

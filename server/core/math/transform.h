@@ -68,7 +68,7 @@ class Transform {
 
 /// The sum of the magnitudes in each row.
 [[nodiscard]] inline Vec3 row_sums(const Matrix3& m) {
-  return glm::abs(m[0]) + glm::abs(m[1]) + glm::abs(m[2]);
+  return magnitudes(m[0]) + magnitudes(m[1]) + magnitudes(m[2]);
 }
 
 }  // namespace hitscan

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 
@@ -14,23 +16,39 @@ namespace hitscan {
 using Vec3 = glm::dvec3;
 using Matrix3 = glm::dmat3;
 
-[[nodiscard]] inline double largest(const Vec3& v) { return std::max({v.x, v.y, v.z}); }
+// These run for every ray and triangle, and are written so as to compile without branches.
+
+[[nodiscard]] inline double largest(const Vec3& v) {
+  const double of_two = v.x > v.y ? v.x : v.y;
+  return of_two > v.z ? of_two : v.z;
+}
+
+[[nodiscard]] inline double smallest(const Vec3& v) {
+  const double of_two = v.x < v.y ? v.x : v.y;
+  return of_two < v.z ? of_two : v.z;
+}
+
+/// GLM's `abs` compares, and its subscript is a switch.
+[[nodiscard]] inline Vec3 magnitudes(const Vec3& v) {
+  return {std::abs(v.x), std::abs(v.y), std::abs(v.z)};
+}
+[[nodiscard]] inline double component(const Vec3& v, int axis) {
+  return std::array{v.x, v.y, v.z}[axis];
+}
 
 /// The greatest magnitude of a component.
-[[nodiscard]] inline double max_norm(const Vec3& v) {
-  return std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)});
-}
+[[nodiscard]] inline double max_norm(const Vec3& v) { return largest(magnitudes(v)); }
 
 /// The axis of `max_norm`: the lowest, where there are several.
 [[nodiscard]] inline int dominant_axis(const Vec3& v) {
   const double most = max_norm(v);
-  if (std::abs(v.x) == most) return 0;
-  return std::abs(v.y) == most ? 1 : 2;
+  return static_cast<int>(std::abs(v.x) < most) << static_cast<int>(std::abs(v.y) < most);
 }
 
 /// Bit i is set where a direction runs against axis i.
 [[nodiscard]] inline std::uint32_t octant_of(const Vec3& v) {
-  return (std::signbit(v.x) ? 1 : 0) | (std::signbit(v.y) ? 2 : 0) | (std::signbit(v.z) ? 4 : 0);
+  const auto sign = [](double x) { return std::bit_cast<std::uint64_t>(x) >> 63; };
+  return static_cast<std::uint32_t>(sign(v.x) | sign(v.y) << 1 | sign(v.z) << 2);
 }
 
 /// The Euclidean length, free of overflow and underflow on the way.

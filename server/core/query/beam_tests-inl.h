@@ -14,7 +14,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <type_traits>
 
 #include "core/bvh/beam_slabs.h"
 #include "core/query/box_tests-inl.h"
@@ -26,25 +25,20 @@ namespace hitscan::HWY_NAMESPACE {
 
 /// A bit for each box that the beam may meet before `reach`. `entries` gets the w at which it
 /// enters each.
-template <class Real>
-HWY_INLINE std::uint32_t meet_boxes(const ChildBoxes<Real>& boxes, const BeamSlabs& beam,
-                                    double reach, std::array<double, tree_width>& entries) {
+template <class Node>
+HWY_INLINE std::uint32_t meet_boxes(const Node& node, const BeamSlabs& beam, double reach,
+                                    std::array<double, tree_width>& entries) {
   const hn::CappedTag<double, tree_width> tag;
-  const auto load = [&](const Real* planes) HWY_ATTR {
-    if constexpr (std::is_same_v<Real, double>) {
-      return hn::LoadU(tag, planes);
-    } else {
-      return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<Real, decltype(tag)>(), planes));
-    }
-  };
   std::uint32_t met = 0;
   for (std::size_t slot = 0; slot < tree_width; slot += hn::Lanes(tag)) {
     auto entry = hn::Zero(tag);
     auto exit = hn::Set(tag, reach);
 #pragma GCC unroll 6
-    for (std::size_t i = 0; i < boxes.size(); ++i) {
+    for (std::size_t i = 0; i < beam.rows.size(); ++i) {
       const BeamSlabs::Row& row = beam.rows[i];
-      const auto w = (load(&boxes[i][slot]) - hn::Set(tag, row.origin)) * hn::Set(tag, row.slope);
+      const auto w =
+          (planes_of(tag, node, static_cast<int>(i / 2), i, slot) - hn::Set(tag, row.origin)) *
+          hn::Set(tag, row.slope);
       if (row.is_entry) {
         entry = hn::Max(entry, w);
       } else {
@@ -75,7 +69,7 @@ class TriangleSieve {
       const Vec3& own = has_one_origin ? ray.direction : ray.origin;
       for (int axis = 0; axis < 3; ++axis) own_[axis][i] = own[axis];
       origins_ = join(origins_, ray.origin);
-      length = glm::max(length, glm::abs(ray.direction));
+      length = glm::max(length, magnitudes(ray.direction));
       origin_error = glm::max(origin_error, ray.origin_error);
       direction_error = glm::max(direction_error, ray.direction_error);
     }

@@ -43,6 +43,21 @@ HWY_INLINE std::uint32_t bits_of(Tag tag, Mask mask) {
   return bits[0];
 }
 
+/// The planes in one row of a node's boxes, from `slot` on.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> planes_of(Tag tag, const ObjectNode& node, int axis, std::size_t row,
+                                  std::size_t slot) {
+  const auto counts = hn::LoadU(hn::Rebind<std::uint16_t, Tag>(), &node.boxes[row][slot]);
+  return hn::MulAdd(hn::PromoteTo(tag, hn::PromoteTo(hn::Rebind<std::int32_t, Tag>(), counts)),
+                    hn::Set(tag, node.step), hn::Set(tag, node.bounds.min[axis]));
+}
+
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> planes_of(Tag tag, const TreeNode& node, int /*axis*/, std::size_t row,
+                                  std::size_t slot) {
+  return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<float, Tag>(), &node.boxes[row][slot]));
+}
+
 /// A bit for each child that the ray may meet between two values of t, with each box grown by
 /// `padding`. `entries` gets the t at which it enters each.
 HWY_INLINE std::uint32_t meet_boxes(const ObjectNode& node, const WorldRay& ray, double padding,
@@ -58,30 +73,30 @@ HWY_INLINE std::uint32_t meet_boxes(const ObjectNode& node, const WorldRay& ray,
       const auto origin = hn::Set(tag, ray.origin[axis]);
       const auto slope = hn::Set(tag, ray.slope[axis]);
       const auto slack = hn::Set(tag, padding * std::abs(ray.slope[axis]));
-      const auto near = hn::Sub(hn::LoadU(tag, &node.boxes[row][slot]), origin);
-      const auto far = hn::Sub(hn::LoadU(tag, &node.boxes[row ^ 1][slot]), origin);
+      const auto near = hn::Sub(planes_of(tag, node, axis, row, slot), origin);
+      const auto far = hn::Sub(planes_of(tag, node, axis, row ^ 1, slot), origin);
       entry = hn::Max(entry, hn::MulSub(near, slope, slack));
       exit = hn::Min(exit, hn::MulAdd(far, slope, slack));
     }
     hn::StoreU(entry, tag, &entries[slot]);
     met |= bits_of(tag, hn::Le(entry, hn::Mul(exit, hn::Set(tag, WorldRay::exit_factor)))) << slot;
   }
-  return met;
+  return met & node.used_slots;
 }
 
 /// The links of a mesh's tree that a ray has yet to follow, nearest on top.
 class MeshStack {
  public:
   void reset() {
-    links_[0] = MeshLink::to_nothing();
+    links_[0] = TreeLink::to_nothing();
     size_ = 1;
   }
 
   /// The last link leads to nothing.
-  HWY_INLINE MeshLink pop() { return links_[--size_]; }
+  HWY_INLINE TreeLink pop() { return links_[--size_]; }
 
   /// Pushes the children that the ray may meet between two values of s.
-  HWY_INLINE void push_children(const MeshNode& node, const FrameRay& ray, float s_min,
+  HWY_INLINE void push_children(const TreeNode& node, const FrameRay& ray, float s_min,
                                 float s_max) {
     const hn::CappedTag<float, tree_width> tag;
     const std::uint32_t order = node.orders[ray.octant];
@@ -95,17 +110,19 @@ class MeshStack {
         hn::Load(link_tag, reinterpret_cast<const std::uint32_t*>(node.children.data())),
         hn::IndicesFromVec(link_tag, slots));
     const auto met = hn::Le(entries, hn::Set(tag, s_max));
+    // A masked store, as in CompressStore, would stall the `pop` that follows.
     const std::size_t size = size_;
-    hn::CompressStore(entries, met, tag, &entries_[size]);
-    size_ = size + hn::CompressStore(links, hn::RebindMask(link_tag, met), link_tag,
-                                     reinterpret_cast<std::uint32_t*>(&links_[size]));
+    hn::StoreU(hn::Compress(entries, met), tag, &entries_[size]);
+    hn::StoreU(hn::Compress(links, hn::RebindMask(link_tag, met)), link_tag,
+               reinterpret_cast<std::uint32_t*>(&links_[size]));
+    size_ = size + hn::CountTrue(tag, met);
 #else
     std::array<float, tree_width> entries;
     for (std::size_t slot = 0; slot < tree_width; slot += hn::Lanes(tag)) {
       hn::StoreU(entries_of(tag, node, slot, ray, s_min, s_max), tag, &entries[slot]);
     }
     for (std::size_t rank = 0; rank < tree_width; ++rank) {
-      const std::size_t slot = order >> (4 * rank) & 7;
+      const std::size_t slot = slot_at(order, rank);
       push_if_within(node.children[slot], entries[slot], s_max);
     }
 #endif
@@ -120,7 +137,7 @@ class MeshStack {
  private:
   /// The s at which the ray enters each box from `slot` on, or infinity where it misses.
   template <class Tag>
-  HWY_INLINE static hn::Vec<Tag> entries_of(Tag tag, const MeshNode& node, std::size_t slot,
+  HWY_INLINE static hn::Vec<Tag> entries_of(Tag tag, const TreeNode& node, std::size_t slot,
                                             const FrameRay& ray, float s_min, float s_max) {
     auto entry = hn::Set(tag, s_min);
     auto exit = hn::Set(tag, s_max);
@@ -135,7 +152,7 @@ class MeshStack {
     return hn::IfThenElse(hn::Le(entry, exit), entry, hn::Inf(tag));
   }
 
-  HWY_INLINE void push_if_within(MeshLink link, float entry, float s_max) {
+  HWY_INLINE void push_if_within(TreeLink link, float entry, float s_max) {
     links_[size_] = link;
     entries_[size_] = entry;
     size_ += entry <= s_max ? 1 : 0;
@@ -145,7 +162,7 @@ class MeshStack {
   static constexpr std::size_t capacity = MeshTree::max_pending + tree_width + 1;
 
   std::size_t size_;
-  std::array<MeshLink, capacity> links_;
+  std::array<TreeLink, capacity> links_;
   std::array<float, capacity> entries_;
 };
 

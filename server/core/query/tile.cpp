@@ -41,17 +41,18 @@ class BeamWalk {
   void visit(const ObjectNode& node) {
     ++effort_;
     std::array<double, tree_width> entries;
-    for (std::uint32_t met = meet_boxes(node.boxes, world_slabs_, reach_, entries); met != 0;) {
+    for (std::uint32_t met = meet_boxes(node, world_slabs_, reach_, entries) & node.used_slots;
+         met != 0;) {
       int slot = std::countr_zero(met);
       for (std::uint32_t rest = met & (met - 1); rest != 0; rest &= rest - 1) {
         if (entries[std::countr_zero(rest)] < entries[slot]) slot = std::countr_zero(rest);
       }
       if (!is_worth_a_visit(entries[slot])) return;
       met ^= 1U << slot;
-      if ((node.object_slots >> slot & 1) != 0) {
-        visit(static_cast<const PlacedObject&>(*node.children[slot]));
+      if (node.holds_object(slot)) {
+        visit(node.object_at(slot));
       } else {
-        visit(static_cast<const ObjectNode&>(*node.children[slot]));
+        visit(node.node_at(slot));
       }
     }
   }
@@ -90,17 +91,17 @@ class BeamWalk {
     }
   }
 
-  void visit(MeshLink link) {
+  void visit(TreeLink link) {
     if (link.is_leaf()) return visit(tree_->facets().subspan(link.index(), link.leaf_size()));
     ++effort_;
-    const MeshNode& node = tree_->nodes()[link.index()];
+    const TreeNode& node = tree_->nodes()[link.index()];
     std::array<double, tree_width> entries;
-    const std::uint32_t met = meet_boxes(node.boxes, mesh_slabs_, reach_, entries);
+    const std::uint32_t met = meet_boxes(node, mesh_slabs_, reach_, entries);
 
-    std::array<std::uint32_t, tree_width> slots;
+    std::array<std::size_t, tree_width> slots;
     std::size_t count = 0;
     for (std::size_t rank = 0; rank < tree_width; ++rank) {
-      slots[count] = node.orders[octant_] >> (4 * rank) & 7;
+      slots[count] = slot_at(node.orders[octant_], rank);
       count += met >> slots[count] & 1;
     }
     for (std::size_t i = 0; i < count; ++i) prefetch<4>(tree_->address_of(node.children[slots[i]]));

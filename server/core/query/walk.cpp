@@ -1,7 +1,6 @@
 #include "core/query/walk.h"
 
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <memory>
 #include <utility>
@@ -75,12 +74,12 @@ class Walk {
     TriangleTest triangle_test;
 
     // In its mesh's tree.
-    const MeshNode* nodes;
+    const TreeNode* nodes;
     const Facet* facets;
     FrameRay frame_ray;
     float s_min;
     float s_max;
-    MeshLink link;
+    TreeLink link;
     MeshStack stack;
   };
 
@@ -135,15 +134,17 @@ class Walk {
     const double padding =
         WorldRay::padding + (filter_.detail == Detail::bounding_sphere ? node.bulge : 0);
     std::array<double, tree_width> entries;
-    std::uint32_t met = meet_boxes(node, lane.world_ray, padding, lane.probe->t_min(),
-                                   lane.probe->t_max(), entries);
-    Pending* const first = lane.top;
-    for (; met != 0; met &= met - 1) {
-      const int slot = std::countr_zero(met);
-      Pending* place = lane.top++;
-      for (; place != first && place[-1].entry < entries[slot]; --place) *place = place[-1];
-      *place = {node.children[slot].get(), entries[slot], (node.object_slots >> slot & 1) != 0};
+    const std::uint32_t met = meet_boxes(node, lane.world_ray, padding, lane.probe->t_min(),
+                                         lane.probe->t_max(), entries);
+    const std::uint32_t order = node.orders[lane.world_ray.octant];
+    Pending* top = lane.top;
+#pragma GCC unroll 8
+    for (std::size_t rank = 0; rank < tree_width; ++rank) {
+      const std::size_t slot = slot_at(order, rank);
+      *top = {node.children[slot].get(), entries[slot], node.holds_object(slot)};
+      top += met >> slot & 1;
     }
+    lane.top = top;
     pop_subtree(lane);
   }
 
@@ -174,7 +175,7 @@ class Walk {
     follow(lane, tree.root());
   }
 
-  HWY_INLINE void follow(Lane& lane, MeshLink link) {
+  HWY_INLINE void follow(Lane& lane, TreeLink link) {
     lane.link = link;
     const bool is_leaf = link.is_leaf();
     prefetch<4>(is_leaf ? static_cast<const void*>(lane.facets + link.index())

@@ -8,50 +8,22 @@
 namespace hitscan {
 namespace {
 
-bool holds_object(const ObjectNode& node, std::size_t slot) {
-  return (node.object_slots >> slot & 1) != 0;
-}
-
-const ObjectNode& child_node(const ObjectNode& node, std::size_t slot) {
-  return static_cast<const ObjectNode&>(*node.children[slot]);
-}
-
-void set_child(ObjectNode& node, std::size_t slot, SubtreePtr child) {
-  set_box(node.boxes, slot, child ? child->bounds : Box());
-  node.object_slots &= ~(1U << slot);
-  if (child && child->height == 0) node.object_slots |= 1U << slot;
-  node.children[slot] = std::move(child);
-}
-
-/// Sums up the node's children. Null if it has none.
-std::shared_ptr<const ObjectNode> seal(ObjectNode node) {
-  static_cast<Subtree&>(node) = {Box(), 0, 0, 1};
-  for (const SubtreePtr& child : node.children) {
-    if (!child) continue;
-    node.bounds = join(node.bounds, child->bounds);
-    node.bulge = std::max(node.bulge, child->bulge);
-    node.object_count += child->object_count;
-    node.height = std::max(node.height, child->height + 1);
-  }
-  return node.object_count == 0 ? nullptr : std::make_shared<const ObjectNode>(std::move(node));
-}
-
 void gather(const ObjectNode& node, std::vector<ObjectPtr>& objects) {
   for (std::size_t slot = 0; slot < tree_width; ++slot) {
-    if (holds_object(node, slot)) {
+    if (node.holds_object(slot)) {
       objects.push_back(std::static_pointer_cast<const PlacedObject>(node.children[slot]));
     } else if (node.children[slot]) {
-      gather(child_node(node, slot), objects);
+      gather(node.node_at(slot), objects);
     }
   }
 }
 
-std::shared_ptr<const ObjectNode> without(ObjectNode node, std::string_view path) {
+std::shared_ptr<const ObjectNode> without(const ObjectNode& node, std::string_view path) {
   const std::size_t slot = path.empty() ? 0 : static_cast<unsigned char>(path.front());
   path.remove_prefix(path.empty() ? 0 : 1);
-  set_child(node, slot, holds_object(node, slot) ? nullptr : without(child_node(node, slot), path));
-  ++node.wear;
-  return seal(std::move(node));
+  ObjectNode::Children children = node.children;
+  children[slot] = node.holds_object(slot) ? nullptr : without(node.node_at(slot), path);
+  return ObjectNode::of(std::move(children), node.wear + 1);
 }
 
 bool is_worn_out(std::size_t wear, std::size_t object_count) {
@@ -64,7 +36,7 @@ std::size_t slot_for(const ObjectNode& node, const Box& box) {
   std::pair least_cost{infinity, infinity};
   for (std::size_t slot = 0; slot < tree_width; ++slot) {
     if (!node.children[slot]) return slot;
-    const Box before = box_at(node.boxes, slot);
+    const Box& before = node.children[slot]->bounds;
     const std::pair cost{join(before, box).half_area() - before.half_area(), before.half_area()};
     if (cost < least_cost) {
       least_cost = cost;
@@ -95,14 +67,14 @@ class PlanFrame {
   double scale_;
 };
 
-void gather(const TreePlan::Node& planned, std::span<const ObjectPtr> objects,
+void gather(const TreePlan& plan, TreeLink link, std::span<const ObjectPtr> objects,
             std::vector<ObjectPtr>& gathered) {
-  for (const std::uint32_t item : planned.items) gathered.push_back(objects[item]);
-  if (const TreePlan::Branch* branch = planned.as_branch()) {
-    for (std::size_t slot = 0; slot < branch->size; ++slot) {
-      gather(*branch->children[slot], objects, gathered);
-    }
+  if (link.is_leaf()) {
+    for (const std::uint32_t item : plan.items_of(link)) gathered.push_back(objects[item]);
+    return;
   }
+  for (const TreeLink child : plan.nodes[link.index()].children)
+    gather(plan, child, objects, gathered);
 }
 
 }  // namespace
@@ -133,21 +105,18 @@ ObjectTree::NodePtr ObjectTree::with(const ObjectNode& node, const ObjectPtr& ob
     gather(node, objects);
     return plan(objects, path);
   }
-  ObjectNode changed = node;
-  ++changed.wear;
+  ObjectNode::Children children = node.children;
   const std::size_t slot = slot_for(node, object->bounds);
   const Path child_path = path + static_cast<char>(slot);
   if (!node.children[slot]) {
     paths_[object->source.id] = child_path;
-    set_child(changed, slot, object);
-  } else if (holds_object(node, slot)) {
-    ObjectNode pair;
-    set_child(pair, 0, node.children[slot]);
-    set_child(changed, slot, with(pair, object, child_path));
+    children[slot] = object;
+  } else if (node.holds_object(slot)) {
+    children[slot] = with(*ObjectNode::of({node.children[slot]}), object, child_path);
   } else {
-    set_child(changed, slot, with(child_node(node, slot), object, child_path));
+    children[slot] = with(node.node_at(slot), object, child_path);
   }
-  return seal(std::move(changed));
+  return ObjectNode::of(std::move(children), node.wear + 1);
 }
 
 ObjectTree::NodePtr ObjectTree::plan(std::span<const ObjectPtr> objects, const Path& path) {
@@ -155,39 +124,41 @@ ObjectTree::NodePtr ObjectTree::plan(std::span<const ObjectPtr> objects, const P
     const PlanFrame frame(objects);
     const auto box_of = [&](std::size_t i) { return frame.box_of(*objects[i]); };
     const TreePlan planned(objects.size(), box_of, 1, never_stop);
-    return lay_out(*planned.root().as_branch(), objects, path);
+    return lay_out(planned, planned.root, objects, path);
   }
-  ObjectNode node;
+  ObjectNode::Children children;
   for (std::size_t slot = 0; slot < objects.size(); ++slot) {
     paths_[objects[slot]->source.id] = path + static_cast<char>(slot);
-    set_child(node, slot, objects[slot]);
+    children[slot] = objects[slot];
   }
-  return seal(std::move(node));
+  return ObjectNode::of(std::move(children));
 }
 
-ObjectTree::NodePtr ObjectTree::lay_out(const TreePlan::Branch& branch,
+ObjectTree::NodePtr ObjectTree::lay_out(const TreePlan& planned, TreeLink link,
                                         std::span<const ObjectPtr> objects, const Path& path) {
   // Floats cannot tell apart the objects of a cluster this small, so it gets a frame of its own.
   constexpr double least_size = 0x1p-14;
 
-  ObjectNode node;
-  for (std::size_t slot = 0; slot < branch.size; ++slot) {
-    const TreePlan::Node& child = *branch.children[slot];
+  ObjectNode::Children children;
+  const TreeNode& branch = planned.nodes[link.index()];
+  for (std::size_t slot = 0; slot < tree_width; ++slot) {
+    const TreeLink child = branch.children[slot];
     const Path child_path = path + static_cast<char>(slot);
     const Box box = box_at(branch.boxes, slot);
-    if (child.as_branch() == nullptr) {
-      const ObjectPtr& object = objects[child.items.front()];
+    if (box.is_empty()) continue;
+    if (child.is_leaf()) {
+      const ObjectPtr& object = objects[planned.items_of(child).front()];
       paths_[object->source.id] = child_path;
-      set_child(node, slot, object);
+      children[slot] = object;
     } else if (largest(box.max - box.min) < least_size) {
       std::vector<ObjectPtr> cluster;
-      gather(child, objects, cluster);
-      set_child(node, slot, plan(cluster, child_path));
+      gather(planned, child, objects, cluster);
+      children[slot] = plan(cluster, child_path);
     } else {
-      set_child(node, slot, lay_out(*child.as_branch(), objects, child_path));
+      children[slot] = lay_out(planned, child, objects, child_path);
     }
   }
-  return seal(std::move(node));
+  return ObjectNode::of(std::move(children));
 }
 
 }  // namespace hitscan

@@ -1,28 +1,15 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "core/bvh/tree_plan.h"
-#include "core/scene/object.h"
+#include "core/scene/object_node.h"
 #include "core/scene/persistent_map.h"
 
 namespace hitscan {
-
-using SubtreePtr = std::shared_ptr<const Subtree>;
-
-struct ObjectNode : Subtree {
-  ChildBoxes<double> boxes = empty_boxes<double>();
-  /// Bit i is set where child i is a `PlacedObject`. Other children are nodes, or null.
-  std::uint32_t object_slots = 0;
-  /// Objects that have come or gone below this node since it was planned.
-  std::uint32_t wear = 0;
-  std::array<SubtreePtr, tree_width> children;
-};
 
 /// A tree of boxes over a scene's objects, copied in constant time as a `PersistentMap` is.
 ///
@@ -47,8 +34,8 @@ class ObjectTree {
   // `path` leads to the node that each of these returns.
   [[nodiscard]] NodePtr with(const ObjectNode& node, const ObjectPtr& object, const Path& path);
   [[nodiscard]] NodePtr plan(std::span<const ObjectPtr> objects, const Path& path);
-  [[nodiscard]] NodePtr lay_out(const TreePlan::Branch& branch, std::span<const ObjectPtr> objects,
-                                const Path& path);
+  [[nodiscard]] NodePtr lay_out(const TreePlan& planned, TreeLink link,
+                                std::span<const ObjectPtr> objects, const Path& path);
 
   NodePtr root_;
   PersistentMap<Path> paths_;

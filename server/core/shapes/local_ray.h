@@ -14,7 +14,7 @@ namespace hitscan {
 struct LocalRay {
   LocalRay() = default;
 
-  LocalRay(const Ray& world_ray, const Transform& world_from_local)
+  [[gnu::always_inline]] LocalRay(const Ray& world_ray, const Transform& world_from_local)
       : world(&world_ray), transform(&world_from_local) {
     // The translation goes first, so that the error grows with the distance to the object and
     // not with the distance to the world's origin.
@@ -26,7 +26,7 @@ struct LocalRay {
         origin_error[axis] = std::abs(offset.rest);
       }
       direction = world->direction;
-      direction_error = glm::abs(world->direction_rest);
+      direction_error = magnitudes(world->direction_rest);
     } else {
       const Vec3 offset = world->origin - shift;
       origin = transform->inverse() * offset;

@@ -47,7 +47,7 @@ Vec3 world_normal(Judge<Number>& judge, const Vector<Number>& local, const Trans
 Vec3 world_normal(Judge<Estimate>& judge, Vector<Estimate> normal, const Transform& transform) {
   if (!transform.only_translates()) {
     const auto component = [&](const Vec3& column) {
-      const Vec3 error = unit_roundoff * glm::abs(column) + Estimate::underflow;
+      const Vec3 error = unit_roundoff * magnitudes(column) + Estimate::underflow;
       return dot(normal, {{column.x, error.x}, {column.y, error.y}, {column.z, error.z}});
     };
     const Matrix3& inverse = transform.inverse();

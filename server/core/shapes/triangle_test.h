@@ -58,7 +58,7 @@ class TriangleTest {
   TriangleTest() = default;
 
   /// `ray` outlives this.
-  explicit TriangleTest(const LocalRay& ray)
+  [[gnu::always_inline]] explicit TriangleTest(const LocalRay& ray)
       : ray_(&ray),
         errors_(largest(ray.origin_error), max_norm(ray.direction), largest(ray.direction_error)) {}
 
@@ -78,8 +78,8 @@ class TriangleTest {
     const double offset_size = max_norm(offset);
     const double weight_error = errors_.of_weights(ab_size, ac_size, offset_size);
 
-    const double least = std::min({u, v, w});
-    const double most = std::max({u, v, w});
+    const double least = smallest({u, v, w});
+    const double most = largest({u, v, w});
     // How far the weights are from all having one sign: positive for a miss.
     const double discord = std::min(-least, most);
     if (discord > weight_error) return std::nullopt;
