@@ -1,17 +1,29 @@
+set(CGAL_DO_NOT_WARN_ABOUT_CMAKE_BUILD_TYPE ON)
+find_package(CGAL REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(embree 3 REQUIRED)
+find_package(GEOS REQUIRED)
 find_package(hwy REQUIRED)
+
+# A library of its own, so that CGAL's compiler flags reach nothing else.
+add_library(cgal_peer STATIC EXCLUDE_FROM_ALL cgal_peer.cpp)
+target_compile_definitions(cgal_peer PRIVATE CGAL_LINKED_WITH_TBB)
+target_include_directories(cgal_peer PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(cgal_peer PRIVATE CGAL::CGAL TBB::tbb)
 
 add_executable(hitscan-bench EXCLUDE_FROM_ALL
   contest.cpp
   embree_peer.cpp
+  geos_peer.cpp
   inputs.cpp
   latency_section.cpp
   main.cpp
   ray_sections.cpp
+  segment_inputs.cpp
+  segment_sections.cpp
   stage.cpp
   upload_sections.cpp)
 target_link_libraries(hitscan-bench PRIVATE
   CLI11::CLI11 embree hitscan_api hitscan_client hitscan_formats hitscan_stubs hwy::hwy
-  server_process)
+  cgal_peer GEOS::geos_c server_process)
 set_target_properties(hitscan-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

@@ -18,6 +18,8 @@ int run(int argc, char** argv) {
       {"upload", compare_upload},
       {"processors", compare_processors},
       {"scene-sizes", compare_scene_sizes},
+      {"segments", compare_segments},
+      {"segment-sizes", compare_segment_sizes},
   };
 
   Settings settings;

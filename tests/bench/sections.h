@@ -26,6 +26,8 @@ void compare_latency(const Settings& settings);
 void compare_upload(const Settings& settings);
 void compare_processors(const Settings& settings);
 void compare_scene_sizes(const Settings& settings);
+void compare_segments(const Settings& settings);
+void compare_segment_sizes(const Settings& settings);
 
 /// Answers every PickRay with nothing, as a generated synchronous service, until it is killed.
 void serve_empty_picks();
