@@ -1,11 +1,13 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <vector>
 
 #include "api/handlers.h"
 #include "api/segment_reader.h"
+#include "api/work_ahead.h"
 #include "core/limits.h"
 #include "core/segments/segment_query.h"
 
@@ -34,17 +36,19 @@ std::vector<SegmentPair> pairs_of(const SegmentQuestion& question, std::size_t m
   }
 }
 
+/// Calls `visit(i, result)` for each of `pairs`, in parallel.
+template <class Visit>
 void intersect_pairs(const SegmentQuestion& question, std::span<const SegmentPair> pairs,
-                     std::vector<Intersection>& results, const Checkpoint& checkpoint) {
+                     const Checkpoint& checkpoint, const Visit& visit) {
   const SegmentSet& b = question.b ? *question.b : question.a;
-  results.resize(pairs.size());
   tbb::parallel_for(
       tbb::blocked_range<std::size_t>(0, pairs.size(), 1024),
       [&](const auto& range) {
         checkpoint();
-        Intersection* next = &results[range.begin()];
-        for_each_intersection(question.a, b, pairs.subspan(range.begin(), range.size()),
-                              [&](SegmentPair, const Intersection& result) { *next++ = result; });
+        std::size_t next = range.begin();
+        for_each_intersection(
+            question.a, b, pairs.subspan(range.begin(), range.size()),
+            [&](SegmentPair, const Intersection& found) { visit(next++, found); });
       },
       tbb::simple_partitioner());
 }
@@ -64,8 +68,15 @@ void write(SegmentPair pair, const Intersection& result, v1::Intersection& messa
   message.set_turn(static_cast<int>(result.turn));
 }
 
-void write(std::span<const SegmentPair> pairs, std::span<const Intersection> results,
-           v1::StreamIntersectionsResponse& message) {
+/// One message of a streamed answer, and room for the ends of its overlaps.
+struct Part {
+  v1::StreamIntersectionsResponse message;
+  std::vector<std::array<double, 4>> ends;
+};
+
+void make_part(const SegmentQuestion& question, std::span<const SegmentPair> pairs,
+               const Checkpoint& checkpoint, Part& part) {
+  v1::StreamIntersectionsResponse& message = part.message;
   const std::span a = make_room(message.mutable_a(), pairs.size());
   const std::span b = make_room(message.mutable_b(), pairs.size());
   const std::span contacts = make_room(message.mutable_contacts(), pairs.size());
@@ -73,9 +84,8 @@ void write(std::span<const SegmentPair> pairs, std::span<const Intersection> res
   const std::span t_a = make_room(message.mutable_t_a(), pairs.size());
   const std::span t_b = make_room(message.mutable_t_b(), pairs.size());
   const std::span turns = make_room(message.mutable_turns(), pairs.size());
-  message.clear_overlap_ends();
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
-    const Intersection& result = results[i];
+  part.ends.resize(pairs.size());
+  intersect_pairs(question, pairs, checkpoint, [&](std::size_t i, const Intersection& result) {
     a[i] = pairs[i].a;
     b[i] = pairs[i].b;
     contacts[i] = static_cast<int>(result.contact);
@@ -84,10 +94,14 @@ void write(std::span<const SegmentPair> pairs, std::span<const Intersection> res
     t_a[i] = result.t_a;
     t_b[i] = result.t_b;
     turns[i] = static_cast<int>(result.turn);
-    if (result.contact != Contact::overlap) continue;
-    for (const double value : {result.end.x, result.end.y, result.end_t_a, result.end_t_b}) {
-      message.add_overlap_ends(value);
-    }
+    if (result.contact != Contact::overlap) return;
+    part.ends[i] = {result.end.x, result.end.y, result.end_t_a, result.end_t_b};
+  });
+
+  message.clear_overlap_ends();
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    if (contacts[i] != v1::CONTACT_OVERLAP) continue;
+    message.mutable_overlap_ends()->Add(part.ends[i].begin(), part.ends[i].end());
   }
 }
 
@@ -99,15 +113,15 @@ void intersect_segments(Call& call, const v1::IntersectSegmentsRequest& request,
   const SegmentQuestion question = reader.finish();
   const std::vector<SegmentPair> pairs = pairs_of(question, limits::intersections_in_message,
                                                   "use StreamIntersections", call.checkpoint());
-  std::vector<Intersection> results;
-  intersect_pairs(question, pairs, results, call.checkpoint());
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
-    write(pairs[i], results[i], *response.add_intersections());
-  }
+  for (std::size_t i = 0; i < pairs.size(); ++i) response.add_intersections();
+  intersect_pairs(question, pairs, call.checkpoint(),
+                  [&](std::size_t i, const Intersection& result) {
+                    write(pairs[i], result, *response.mutable_intersections(static_cast<int>(i)));
+                  });
 }
 
 void stream_intersections(Call& call) {
-  constexpr std::size_t entries_in_part = 16384;
+  constexpr std::size_t entries_in_part = 8192;
   constexpr std::size_t most_entry_bytes = 74;
   static_assert(entries_in_part * most_entry_bytes < limits::part_bytes);
 
@@ -120,15 +134,13 @@ void stream_intersections(Call& call) {
       pairs_of(question, limits::intersections_in_stream, "ask about one region at a time",
                call.checkpoint());
 
-  std::vector<Intersection> results;
-  v1::StreamIntersectionsResponse response;
-  for (std::size_t first = 0; first < pairs.size(); first += entries_in_part) {
-    const auto part =
-        std::span(pairs).subspan(first, std::min(entries_in_part, pairs.size() - first));
-    intersect_pairs(question, part, results, call.checkpoint());
-    write(part, results, response);
-    call.write(response);
-  }
+  const auto make = [&](std::size_t index, Part& part) {
+    const auto rest = std::span(pairs).subspan(index * entries_in_part);
+    make_part(question, rest.first(std::min(entries_in_part, rest.size())), call.checkpoint(),
+              part);
+  };
+  work_ahead<Part>((pairs.size() + entries_in_part - 1) / entries_in_part, make,
+                   [&](const Part& part) { call.write(part.message); });
 }
 
 }  // namespace hitscan::api

@@ -64,6 +64,9 @@ void SegmentReader::Arrays::add(const v1::SegmentSet& part) {
       .check_size((coords.size() + part.coords_size()) / 2, limits::segment_points, "points",
                   "ask about one region at a time");
   check_numbers(span_of(part.coords()), field / "coords", coords.size());
+  // Room that is never touched costs no memory, and longer strides copy less.
+  const std::size_t size = coords.size() + part.coords_size();
+  if (size > coords.capacity()) coords.reserve(coords.empty() ? size : 4 * size);
   coords.insert(coords.end(), part.coords().data(), part.coords().data() + part.coords_size());
   polyline_sizes.insert(polyline_sizes.end(), part.polyline_sizes().begin(),
                         part.polyline_sizes().end());

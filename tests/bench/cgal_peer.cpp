@@ -5,7 +5,6 @@
 #include <tbb/enumerable_thread_specific.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace hitscan::bench {
 namespace {
@@ -15,7 +14,7 @@ using Box = CGAL::Box_intersection_d::Box_with_handle_d<double, 2, const double*
 
 /// The size below which CGAL scans. Its manual advises tuning this, and the default of 10 is
 /// slower.
-const std::ptrdiff_t cutoff = getenv("CUT") ? atoi(getenv("CUT")) : 1000;
+constexpr std::ptrdiff_t cutoff = 1000;
 
 Kernel::Segment_2 segment_at(const double* xy) { return {{xy[0], xy[1]}, {xy[2], xy[3]}}; }
 

@@ -8,5 +8,6 @@ target_sources(hitscan_core PRIVATE
   pair_collector.cpp
   segment.cpp
   segment_query.cpp
-  segment_set.cpp)
+  segment_set.cpp
+  tiling.cpp)
 target_link_libraries(hitscan_core PRIVATE hwy::hwy_contrib)

@@ -2,32 +2,14 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 #include <utility>
+
+#include "core/segments/ruler.h"
 
 namespace hitscan::segments {
 namespace {
 
 constexpr std::size_t grid_lines = 256;
-
-/// Maps one coordinate to a grid line, never decreasing.
-class Ruler {
- public:
-  Ruler(double low, double high)
-      : low_(low),
-        scale_(high > low ? std::min(last / (high - low), std::numeric_limits<double>::max()) : 0) {
-  }
-
-  std::uint8_t operator()(double x) const {
-    return static_cast<std::uint8_t>(std::min(std::max((x - low_) * scale_, 0.0), last));
-  }
-
- private:
-  static constexpr double last = grid_lines - 1;
-
-  double low_;
-  double scale_;
-};
 
 }  // namespace
 
@@ -65,11 +47,14 @@ class BoxSieve::Block {
 
 void BoxSieve::round_boxes(std::span<const Entry> entries, const Region& region,
                            std::span<GridBox> boxes) {
-  const Ruler x(region.low.x, region.high.x);
-  const Ruler y(region.low.y, region.high.y);
+  const Ruler x(region.low.x, region.high.x, grid_lines);
+  const Ruler y(region.low.y, region.high.y, grid_lines);
   std::ranges::transform(entries, boxes.begin(), [x, y](const Entry& entry) {
     const auto [low, high] = bounds_of(entry);
-    return GridBox{{x(low.x), y(low.y)}, {x(high.x), y(high.y)}};
+    const auto round = [&](Point2 p) {
+      return std::array{static_cast<std::uint8_t>(x(p.x)), static_cast<std::uint8_t>(y(p.y))};
+    };
+    return GridBox{round(low), round(high)};
   });
 }
 

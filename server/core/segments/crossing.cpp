@@ -120,8 +120,10 @@ Place crossing_of(const Segment& a, const Segment& b) {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("fma")) return quick_crossing_with_fma(a, b);
 #endif
-  return quick_crossing(a, b);
+  return portable_crossing_of(a, b);
 }
+
+Place portable_crossing_of(const Segment& a, const Segment& b) { return quick_crossing(a, b); }
 
 double parameter_of(Point2 point, const Segment& segment) {
   if (point == segment.first) return 0;

@@ -14,6 +14,9 @@ struct Place {
 /// Where the lines of `a` and `b`, which are not parallel, meet. Correctly rounded.
 [[nodiscard]] Place crossing_of(const Segment& a, const Segment& b);
 
+/// The same bits, by the code for processors that have no fused multiply-add.
+[[nodiscard]] Place portable_crossing_of(const Segment& a, const Segment& b);
+
 /// Where `point`, which is on the line of `segment`, lies along it. Correctly rounded.
 [[nodiscard]] double parameter_of(Point2 point, const Segment& segment);
 

@@ -105,11 +105,10 @@ class Sample {
  public:
   static constexpr std::size_t size = 16;
 
-  /// Steps by the golden ratio, which falls in with no period of the input.
   explicit Sample(std::span<const Entry> entries) {
     std::uint32_t fraction = 0;
     for (Segment& segment : segments_) {
-      fraction += 0x9e3779b9;
+      fraction += golden_step;
       segment = entries[(fraction * std::uint64_t{entries.size()}) >> 32];
     }
   }

@@ -73,11 +73,13 @@ Meeting meeting_of(const Segment& a, const Segment& b) {
   return {Contact::cross};
 }
 
-/// `meeting_of`, with short ways for the commonest answers when `a` and `b` are not parallel.
-Meeting meeting_at_angle(const Segment& a, const Segment& b) {
-  if (b.ends_at(a.first)) return meeting_at_end(a.first, a, b);
-  if (b.ends_at(a.second)) return meeting_at_end(a.second, a, b);
-  return segments::rough_separation(a, b) < 0 ? Meeting{Contact::cross} : meeting_of(a, b);
+/// Whether `a` and `b`, which share the end `joint`, plainly share nothing else.
+bool part_at(Point2 joint, const Segment& a, const Segment& b, Sign turn) {
+  if (turn != Sign::zero) return true;
+  if (a.extent != Extent::segment || b.extent != Extent::segment) return false;
+  const Point2 far_a = joint == a.first ? a.second : a.first;
+  const Point2 far_b = joint == b.first ? b.second : b.first;
+  return precedes(far_a, joint) != precedes(far_b, joint);
 }
 
 /// One end of what `a` and `b` share.
@@ -97,7 +99,21 @@ Contact contact_of(const Segment& a, const Segment& b) { return meeting_of(a, b)
 
 Intersection intersect(const Segment& a, const Segment& b) {
   const Sign turn = a.turn_to(b);
-  auto [contact, shared] = turn == Sign::zero ? meeting_of(a, b) : meeting_at_angle(a, b);
+
+  // The commonest answers go a short way: a join, as in networks and grids, and a plain cross.
+  const bool at_first = b.ends_at(a.first);
+  const Point2 joint = at_first ? a.first : a.second;
+  if (a.ends_at(joint) && b.ends_at(joint) && part_at(joint, a, b, turn)) {
+    const Point2 point{joint.x + 0.0, joint.y + 0.0};
+    return {Contact::join, point, at_first ? 0.0 : 1.0, joint == b.first ? 0.0 : 1.0, {}, 0, 0,
+            turn};
+  }
+  if (turn != Sign::zero && segments::rough_separation(a, b) < 0) {
+    const segments::Place place = without_negative_zero(segments::crossing_of(a, b));
+    return {Contact::cross, place.point, place.t_a, place.t_b, {}, 0, 0, turn};
+  }
+
+  auto [contact, shared] = meeting_of(a, b);
   segments::Place start{};
   segments::Place end{};
   if (contact == Contact::cross) {

@@ -30,6 +30,8 @@ class Joints {
   /// length stands for them all, and the others for none.
   [[nodiscard]] std::uint32_t copies(std::uint32_t i) const { return links_[i].copies; }
 
+  [[nodiscard]] bool is_searched(std::uint32_t i) const { return is_empty() || copies(i) > 0; }
+
  private:
   struct Link {
     std::uint32_t from;

@@ -1,9 +1,11 @@
 #include "core/segments/pair_collector.h"
 
 #include <hwy/contrib/sort/vqsort.h>
+#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <string>
 
 #include "core/segments/intersection.h"
@@ -17,6 +19,9 @@ constexpr std::size_t steps_between_checkpoints = 30'000;
 /// Candidates that are tested between two looks at the limit.
 constexpr std::size_t batch_size = 256;
 
+/// A small set has one bin, and so needs no second thread.
+constexpr int least_bin_shift = 11;
+
 /// Whether two segments with a common point share more than that.
 bool overlap(const Segment& a, const Segment& b) {
   return !a.is_point() && !b.is_point() && a.turn_to(b) == Sign::zero &&
@@ -24,6 +29,15 @@ bool overlap(const Segment& a, const Segment& b) {
 }
 
 }  // namespace
+
+PairCollector::PairCollector(const Joints& joints, std::size_t size_of_a, std::uint32_t first_of_b,
+                             std::size_t most, const Checkpoint& checkpoint)
+    : joints_(joints),
+      bin_shift_(std::max(static_cast<int>(std::bit_width(size_of_a)) - bin_bits, least_bin_shift)),
+      bin_count_((size_of_a >> bin_shift_) + 1),
+      first_of_b_(first_of_b),
+      most_(most),
+      checkpoint_(checkpoint) {}
 
 void PairCollector::test_all(std::span<const Entry> a, std::span<const Entry> b) {
   Worker& worker = workers_.local();
@@ -61,6 +75,7 @@ void PairCollector::test(Worker& worker, std::span<const Entry> a, std::span<con
   for (const Candidate candidate : candidates) {
     const Entry& p = a[candidate.a];
     const Entry& q = b[candidate.b];
+    if (!belong_here(p, q)) continue;
     const bool are_neighbours = !joints_.is_empty() && joints_.are_neighbours(p.index, q.index);
     met[size] = {p.index, q.index};
     size += static_cast<std::size_t>(are_neighbours ? overlap(p, q) : meet(p, q));
@@ -71,7 +86,9 @@ void PairCollector::test(Worker& worker, std::span<const Entry> a, std::span<con
 
 void PairCollector::keep(Worker& worker, std::span<const SegmentPair> pairs) {
   const auto add = [&](std::uint64_t i, std::uint64_t j) {
-    worker.keys.push_back(std::min(i, j) << 32 | (std::max(i, j) - first_of_b_));
+    // Which is the less is a coin toss, so no branch depends on it.
+    const std::uint64_t a = i < j ? i : j;
+    worker.bins[a >> bin_shift_].push_back(a << 32 | (i + j - a - first_of_b_));
   };
   if (joints_.is_empty()) {
     count_pairs(pairs.size());
@@ -103,17 +120,25 @@ void PairCollector::count_work(Worker& worker, std::size_t steps) const {
 }
 
 std::vector<SegmentPair> PairCollector::take_sorted() {
-  std::vector<std::uint64_t> keys;
-  keys.reserve(pairs_);
-  for (Worker& worker : workers_) keys.insert(keys.end(), worker.keys.begin(), worker.keys.end());
-  workers_.clear();
-  checkpoint_();
-  hwy::Sorter()(keys.data(), keys.size(), hwy::SortAscending());
-  checkpoint_();
+  std::vector<std::size_t> starts{0};
+  for (std::size_t bin = 0; bin < bin_count_; ++bin) {
+    starts.push_back(starts.back());
+    for (const Worker& worker : workers_) starts.back() += worker.bins[bin].size();
+  }
 
-  std::vector<SegmentPair> pairs(keys.size());
-  std::ranges::transform(keys, pairs.begin(), [](std::uint64_t key) {
-    return SegmentPair{static_cast<std::uint32_t>(key >> 32), static_cast<std::uint32_t>(key)};
+  std::vector<SegmentPair> pairs(starts.back());
+  tbb::parallel_for(std::size_t{0}, bin_count_, [&](std::size_t bin) {
+    checkpoint_();
+    std::vector<std::uint64_t> keys;
+    keys.reserve(starts[bin + 1] - starts[bin]);
+    for (Worker& worker : workers_) {
+      const std::vector<std::uint64_t> taken = std::move(worker.bins[bin]);
+      keys.insert(keys.end(), taken.begin(), taken.end());
+    }
+    hwy::Sorter()(keys.data(), keys.size(), hwy::SortAscending());
+    std::ranges::transform(keys, pairs.data() + starts[bin], [](std::uint64_t key) {
+      return SegmentPair{static_cast<std::uint32_t>(key >> 32), static_cast<std::uint32_t>(key)};
+    });
   });
   return pairs;
 }

@@ -2,10 +2,10 @@
 
 #include <tbb/enumerable_thread_specific.h>
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <span>
 #include <vector>
 
@@ -22,9 +22,8 @@ class PairCollector {
  public:
   /// Entries are numbered through the first set and on through the second, which starts at
   /// `first_of_b`: zero for one set against itself.
-  PairCollector(const Joints& joints, std::uint32_t first_of_b, std::size_t most,
-                const Checkpoint& checkpoint)
-      : joints_(joints), first_of_b_(first_of_b), most_(most), checkpoint_(checkpoint) {}
+  PairCollector(const Joints& joints, std::size_t size_of_a, std::uint32_t first_of_b,
+                std::size_t most, const Checkpoint& checkpoint);
 
   /// Tests every pair; each once if `a` and `b` are the same span.
   void test_all(std::span<const Entry> a, std::span<const Entry> b);
@@ -39,10 +38,13 @@ class PairCollector {
   [[nodiscard]] std::vector<SegmentPair> take_sorted();
 
  private:
+  /// Pairs are kept in bins by the high bits of a, so that each bin can be sorted by itself.
+  static constexpr int bin_bits = 6;
+
   struct Worker {
     BoxSieve sieve;
-    std::deque<std::uint64_t> keys;  // Of pairs, with a in the high half.
-    std::size_t steps = 0;           // Since the last checkpoint.
+    std::array<std::vector<std::uint64_t>, 1 << bin_bits> bins;  // Of pairs; a is the high half.
+    std::size_t steps = 0;                                       // Since the last checkpoint.
   };
 
   void test(Worker& worker, std::span<const Entry> a, std::span<const Entry> b,
@@ -52,6 +54,8 @@ class PairCollector {
   void count_work(Worker& worker, std::size_t steps) const;
 
   const Joints& joints_;
+  int bin_shift_;
+  std::size_t bin_count_;
   std::uint32_t first_of_b_;
   std::size_t most_;
   const Checkpoint& checkpoint_;

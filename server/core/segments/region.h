@@ -10,10 +10,27 @@
 
 namespace hitscan::segments {
 
+/// Whether a segment's box starts in the column and in the row of the tile that is being searched.
+enum class Starts : std::uint8_t { neither, in_column, in_row, both };
+
+[[nodiscard]] inline Starts starts_of(bool in_column, bool in_row) {
+  return static_cast<Starts>(static_cast<int>(in_column) | static_cast<int>(in_row) << 1);
+}
+
 /// A segment and its number, which fits in the segment's padding.
 struct Entry : Segment {
+  Starts starts;  // `both`, where there are no tiles.
   std::uint32_t index;
 };
+
+/// Of the tiles that hold two entries, the lowest and leftmost answers for the pair.
+[[nodiscard]] inline bool belong_here(const Entry& p, const Entry& q) {
+  return (static_cast<int>(p.starts) | static_cast<int>(q.starts)) ==
+         static_cast<int>(Starts::both);
+}
+
+/// 2^32 over the golden ratio. A sample in such steps falls in with no period of the input.
+inline constexpr std::uint32_t golden_step = 0x9e3779b9;
 
 /// A closed box with sides along the axes, which may be infinite.
 struct Region {

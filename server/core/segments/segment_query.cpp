@@ -1,5 +1,6 @@
 #include "core/segments/segment_query.h"
 
+#include <tbb/parallel_for.h>
 #include <tbb/parallel_invoke.h>
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 #include "core/segments/joints.h"
 #include "core/segments/pair_collector.h"
 #include "core/segments/region.h"
+#include "core/segments/tiling.h"
 
 namespace hitscan {
 namespace segments {
@@ -70,28 +72,28 @@ class Search {
  public:
   explicit Search(PairCollector& collector) : collector_(collector) {}
 
+  /// The pairs within a tiled set.
+  void within(const Tiling& tiling) {
+    // These start in no tile, so each meets a short segment only in the tile where that starts.
+    const std::vector<Entry> passing = tiling.long_entries(Starts::neither);
+    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, tiling.size()), [&](const auto& tiles) {
+      std::vector<Entry> entries;
+      for (std::size_t tile = tiles.begin(); tile < tiles.end(); ++tile) {
+        tiling.gather(tile, entries);
+        const Region bounds = bounds_of(entries);
+        if (bounds.is_empty()) continue;
+        between_copies(entries_in(bounds, passing), entries, bounds);
+        within_tile(entries, bounds);
+      }
+    });
+    std::vector<Entry> long_entries = tiling.long_entries(Starts::both);
+    within(long_entries, bounds_of(long_entries));
+  }
+
   /// The pairs within one list, which it reorders.
   void within(std::span<Entry> entries, Region region) {
     if (entries.size() <= BoxSieve::capacity) region = common_part(region, bounds_of(entries));
-    if (region.is_empty() || settle(entries, entries, region)) return;
-    const std::size_t pairs = entries.size() * entries.size();
-
-    if (const auto division = divide(entries, entries, region)) {
-      const Runs& runs = division->a;
-      const auto search_side = [&](std::span<Entry> side, const Region& part) {
-        between_copies(runs.across(), side, part);
-        within(side, part);
-      };
-      run_all(
-          pairs, [&] { search_side(runs.below(), division->below); },
-          [&] { search_side(runs.above(), division->above); });
-      within(runs.across(), region);
-      return;
-    }
-
-    const auto halves = halves_of(entries);
-    between_copies(halves.first, halves.second, region);
-    run_all(pairs, [&] { within(halves.first, region); }, [&] { within(halves.second, region); });
+    if (!region.is_empty()) within_bounds(entries, region);
   }
 
   /// The pairs of an entry from each list. It reorders both.
@@ -122,6 +124,49 @@ class Search {
   }
 
  private:
+  /// A crowded tile may share any number of pairs with another that answers for them. They would
+  /// cost time without counting towards the limit, so they are never looked at.
+  void within_tile(std::span<Entry> entries, const Region& bounds) {
+    if (entries.size() <= BoxSieve::capacity) return within_bounds(entries, bounds);
+    std::span<Entry> rest = entries;
+    const auto take = [&](Starts starts) {
+      const auto others =
+          std::ranges::partition(rest, [&](const Entry& entry) { return entry.starts == starts; });
+      const std::span taken = rest.first(rest.size() - others.size());
+      rest = rest.last(others.size());
+      return taken;
+    };
+    const std::span at_home = take(Starts::both);
+    between_copies(rest, at_home, bounds);
+    const std::span from_below = take(Starts::in_column);
+    const std::span from_the_left = take(Starts::in_row);
+    between_copies(from_below, from_the_left, bounds);
+    within(at_home, bounds);
+  }
+
+  /// `within`, for a region that is not empty and needs no trimming.
+  void within_bounds(std::span<Entry> entries, const Region& region) {
+    if (settle(entries, entries, region)) return;
+    const std::size_t pairs = entries.size() * entries.size();
+
+    if (const auto division = divide(entries, entries, region)) {
+      const Runs& runs = division->a;
+      const auto search_side = [&](std::span<Entry> side, const Region& part) {
+        between_copies(runs.across(), side, part);
+        within(side, part);
+      };
+      run_all(
+          pairs, [&] { search_side(runs.below(), division->below); },
+          [&] { search_side(runs.above(), division->above); });
+      within(runs.across(), region);
+      return;
+    }
+
+    const auto halves = halves_of(entries);
+    between_copies(halves.first, halves.second, region);
+    run_all(pairs, [&] { within(halves.first, region); }, [&] { within(halves.second, region); });
+  }
+
   /// `between`, for lists that other steps read too. Each is trimmed to the bounds of the other.
   void between_copies(std::span<const Entry> a, std::span<const Entry> b, Region region) {
     if (a.size() > b.size()) std::swap(a, b);
@@ -165,8 +210,8 @@ struct List {
   List(const SegmentSet& set, std::uint32_t first_index, const Joints& joints) {
     entries.reserve(set.size());
     for (std::uint32_t i = 0; i < set.size(); ++i) {
-      if (!joints.is_empty() && joints.copies(i) == 0) continue;
-      entries.push_back({set[i], first_index + i});
+      if (!joints.is_searched(i)) continue;
+      entries.push_back({set[i], Starts::both, first_index + i});
       bounds = hull(bounds, bounds_of(set[i]));
     }
   }
@@ -180,13 +225,18 @@ std::vector<SegmentPair> meeting_pairs(const SegmentSet& a, const SegmentSet* b,
   using namespace segments;
   const Joints joints = b == nullptr ? Joints(a) : Joints();
   const auto first_of_b = static_cast<std::uint32_t>(b == nullptr ? 0 : a.size());
-  PairCollector collector(joints, first_of_b, most, checkpoint);
-  if (List list_a(a, 0, joints); b == nullptr) {
-    Search(collector).within(list_a.entries, list_a.bounds);
-  } else {
+  PairCollector collector(joints, a.size(), first_of_b, most, checkpoint);
+  Search search(collector);
+  if (b != nullptr) {
+    List list_a(a, 0, joints);
     List list_b(*b, first_of_b, joints);
     const Region region = common_part(list_a.bounds, list_b.bounds);
-    if (!region.is_empty()) Search(collector).between(list_a.entries, list_b.entries, region);
+    if (!region.is_empty()) search.between(list_a.entries, list_b.entries, region);
+  } else if (const auto tiling = Tiling::of(a, joints, checkpoint)) {
+    search.within(*tiling);
+  } else {
+    List list(a, 0, joints);
+    search.within(list.entries, list.bounds);
   }
   return collector.take_sorted();
 }

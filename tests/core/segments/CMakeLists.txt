@@ -3,4 +3,4 @@ add_test_program(segments_tests
     intersection_test.cpp
     oracle.cpp
     segment_query_test.cpp
-  LIBRARIES hitscan_core)
+  LIBRARIES hitscan_core hwy::hwy)

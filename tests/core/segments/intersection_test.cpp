@@ -10,6 +10,7 @@
 #include <sstream>
 #include <string>
 
+#include "core/segments/crossing.h"
 #include "tests/core/segments/oracle.h"
 #include "tests/support/random.h"
 
@@ -277,6 +278,21 @@ TEST(Intersect, MatchesRationalsOnNumbersOfMixedSizes) {
     return points;
   });
   EXPECT_GT(contacts[Contact::cross], 3'000);
+}
+
+TEST(Crossing, HasTheSameBitsWithAndWithoutFusedMultiplyAdd) {
+  using Bits = std::array<std::uint64_t, 4>;
+  test::Random random(4);
+  for (int i = 0; i < 20'000; ++i) {
+    const int spread = random.one_of({0, 0, 8, 60});
+    const auto point = [&] {
+      return Point2{std::ldexp(random.real(-1, 1), -random.integer(0, spread)), random.real(-1, 1)};
+    };
+    const Segment a{point(), point()};
+    const Segment b{point(), point()};
+    ASSERT_EQ(std::bit_cast<Bits>(segments::crossing_of(a, b)),
+              std::bit_cast<Bits>(segments::portable_crossing_of(a, b)));
+  }
 }
 
 TEST(Intersect, MatchesRationalsOnPointsAlmostInLine) {

@@ -1,6 +1,7 @@
 #include "core/segments/segment_query.h"
 
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "core/limits.h"
+#include "core/segments/tiling.h"
 #include "tests/core/segments/oracle.h"
 #include "tests/support/random.h"
 
@@ -75,6 +77,12 @@ Pairs every_pair_tried(const Drawing& a, const Drawing* b, ContactTest contact_t
     }
   }
   return pairs;
+}
+
+/// `contact_of`, which is slow on tiny numbers, for those pairs that need it.
+Contact contact_if_boxes_meet(const Segment& a, const Segment& b) {
+  using segments::bounds_of;
+  return common_part(bounds_of(a), bounds_of(b)).is_empty() ? Contact::disjoint : contact_of(a, b);
 }
 
 /// Polylines and rings that wander over a small grid, and often repeat a point if they may.
@@ -193,17 +201,70 @@ TEST(MeetingPairs, LosesAndRepeatsNoPairBetweenLargeSets) {
   }
 }
 
-TEST(MeetingPairs, IsTheSameOnAnyNumberOfThreads) {
+TEST(MeetingPairs, LosesAndRepeatsNoPairAtTheEdgesOfTiles) {
+  test::Random random(7);
+  for (const double scale : {1e-170, 0.1, 1.0, 1e25}) {
+    Drawing a;
+    while (a.coords.size() < 10'000) {
+      // Most steps are short, some have no length, and a few reach over many tiles or past them
+      // all.
+      Point2 at{1.0 * random.integer(0, 200), 1.0 * random.integer(0, 40)};
+      a.sizes.push_back(random.integer(2, 6));
+      for (std::uint32_t i = 0; i < a.sizes.back(); ++i) {
+        a.add({at.x * scale, at.y * scale});
+        const int reach = random.one_in(100) ? 300 : random.one_of({0, 2, 2, 6});
+        at = {at.x + random.integer(-reach, reach), at.y + random.integer(-reach, reach)};
+      }
+    }
+    const SegmentSet set = a.set();
+    ASSERT_TRUE(segments::Tiling::of(set, {}, never_stop).has_value());
+    EXPECT_EQ(pairs_within(a), every_pair_tried(a, nullptr, contact_if_boxes_meet)) << scale;
+  }
+}
+
+TEST(MeetingPairs, LosesAndRepeatsNoPairInCrowdedTiles) {
+  test::Random random(8);
+  Drawing a = drawing_of(Pattern::scatter, random, 500);
+  for (int i = 0; i < 5000; ++i) {
+    // There are about four tiles each way, so these lie over a corner.
+    const Point2 p{random.real(0.4, 0.6), random.real(0.4, 0.6)};
+    const double reach = random.one_in(10) ? 0.05 : 0.005;
+    a.add(p, {p.x + random.real(-reach, reach), p.y + random.real(-reach, reach)});
+  }
+  EXPECT_EQ(pairs_within(a), every_pair_tried(a, nullptr, contact_if_boxes_meet));
+}
+
+TEST(MeetingPairs, TilesASetThatLiesOnOneLine) {
+  Drawing level;
+  Drawing upright;
+  Pairs each_with_the_next;
+  for (std::uint32_t i = 0; i < 5000; ++i) {
+    level.add({1.0 * i, 3}, {i + 1.0, 3});
+    upright.add({3, 1.0 * i}, {3, i + 1.0});
+    if (i > 0) each_with_the_next.push_back({i - 1, i});
+  }
+  EXPECT_EQ(pairs_within(level), each_with_the_next);
+  EXPECT_EQ(pairs_within(upright), each_with_the_next);
+}
+
+// `intersect` runs on one thread and has one choice of instructions, which is tested beside it.
+TEST(MeetingPairs, IsTheSameOnAnyNumberOfThreadsAndAnyInstructionSet) {
   test::Random random(5);
-  const Drawing a = drawing_of(Pattern::scatter, random, 20'000);
   const tbb::global_control workers(tbb::global_control::max_allowed_parallelism, 5);
-  const auto on = [&](int threads) {
-    return tbb::task_arena(threads).execute([&] { return pairs_within(a); });
-  };
-  const Pairs alone = on(1);
-  EXPECT_GT(alone.size(), 20'000U);
-  EXPECT_EQ(on(2), alone);
-  EXPECT_EQ(on(5), alone);
+  for (const Drawing& a : {drawing_of(Pattern::scatter, random, 10'000),
+                           drawing_of(Pattern::diagonals, random, 20'000)}) {
+    const auto on = [&](int threads) {
+      return tbb::task_arena(threads).execute([&] { return pairs_within(a); });
+    };
+    const Pairs alone = on(1);
+    EXPECT_GT(alone.size(), 20'000U);
+    EXPECT_EQ(on(5), alone);
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      EXPECT_EQ(on(2), alone) << hwy::TargetName(target);
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
 }
 
 TEST(MeetingPairs, EmptySetsHaveNone) {
