@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "api/field.h"
-#include "core/huge_pages.h"
 #include "core/segments/segment_set.h"
 #include "hitscan/v1/segments.pb.h"
 
@@ -34,7 +33,7 @@ class SegmentReader {
   struct Arrays {
     Field field;
     Extent extent;
-    std::vector<double, HugePageAllocator<double>> coords{};
+    std::vector<double> coords{};
     std::vector<std::uint32_t> polyline_sizes{};
 
     void add(const v1::SegmentSet& part);

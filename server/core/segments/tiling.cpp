@@ -8,8 +8,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/huge_pages.h"
-
 namespace hitscan::segments {
 namespace {
 
@@ -89,7 +87,7 @@ Tiling::Deal Tiling::deal(std::size_t first, std::size_t last, const Joints& joi
   const std::uint32_t columns = x_.steps();
   Deal deal;
   deal.bounds.resize(size() + 1);
-  std::vector<Footprint, HugePageAllocator<Footprint>> footprints(last - first);
+  std::vector<Footprint> footprints(last - first);
   for (auto i = static_cast<std::uint32_t>(first); i < last; ++i) {
     if ((i + 1) % segments_between_checkpoints == 0) checkpoint();
     const auto [low, high] = bounds_of(set_[i]);

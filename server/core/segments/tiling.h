@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "core/failure.h"
-#include "core/huge_pages.h"
 #include "core/segments/joints.h"
 #include "core/segments/region.h"
 #include "core/segments/ruler.h"
@@ -36,7 +35,7 @@ class Tiling {
  private:
   /// The numbers of a stretch of the set, dealt by one thread.
   struct Deal {
-    std::vector<std::uint32_t, HugePageAllocator<std::uint32_t>> by_tile;
+    std::vector<std::uint32_t> by_tile;
     std::vector<std::size_t> bounds;  // Of each tile's run in `by_tile`.
     std::vector<std::uint32_t> long_ones;
   };
