@@ -4,6 +4,9 @@
 #include <cstddef>
 #include <string_view>
 #include <utility>
+#include <vector>
+
+#include "core/bvh/tree_plan.h"
 
 namespace hitscan {
 namespace {
@@ -77,6 +80,44 @@ void gather(const TreePlan& plan, TreeLink link, std::span<const ObjectPtr> obje
     gather(plan, child, objects, gathered);
 }
 
+std::shared_ptr<const ObjectNode> group(std::span<const ObjectPtr> objects);
+
+std::shared_ptr<const ObjectNode> lay_out(const TreePlan& plan, const TreeNode& planned,
+                                          std::span<const ObjectPtr> objects) {
+  // Floats cannot tell apart the objects of a cluster this small, so it gets a frame of its own.
+  constexpr double least_size = 0x1p-14;
+
+  ObjectNode::Children children;
+  for (std::size_t slot = 0; slot < tree_width; ++slot) {
+    const TreeLink child = planned.children[slot];
+    const Box box = box_at(planned.boxes, slot);
+    if (box.is_empty()) continue;
+    if (child.is_leaf()) {
+      children[slot] = objects[plan.items_of(child).front()];
+    } else if (largest(box.max - box.min) < least_size) {
+      std::vector<ObjectPtr> cluster;
+      gather(plan, child, objects, cluster);
+      children[slot] = group(cluster);
+    } else {
+      children[slot] = lay_out(plan, plan.nodes[child.index()], objects);
+    }
+  }
+  return ObjectNode::of(std::move(children));
+}
+
+/// A new tree.
+std::shared_ptr<const ObjectNode> group(std::span<const ObjectPtr> objects) {
+  if (objects.size() <= tree_width) {
+    ObjectNode::Children children;
+    std::ranges::copy(objects, children.begin());
+    return ObjectNode::of(std::move(children));
+  }
+  const PlanFrame frame(objects);
+  const auto box_of = [&](std::size_t i) { return frame.box_of(*objects[i]); };
+  const TreePlan plan(objects.size(), box_of, 1, never_stop);
+  return lay_out(plan, plan.nodes[plan.root.index()], objects);
+}
+
 }  // namespace
 
 void ObjectTree::change(std::span<const ObjectPtr> removed, std::span<const ObjectPtr> added) {
@@ -120,45 +161,20 @@ ObjectTree::NodePtr ObjectTree::with(const ObjectNode& node, const ObjectPtr& ob
 }
 
 ObjectTree::NodePtr ObjectTree::plan(std::span<const ObjectPtr> objects, const Path& path) {
-  if (objects.size() > tree_width) {
-    const PlanFrame frame(objects);
-    const auto box_of = [&](std::size_t i) { return frame.box_of(*objects[i]); };
-    const TreePlan planned(objects.size(), box_of, 1, never_stop);
-    return lay_out(planned, planned.root, objects, path);
-  }
-  ObjectNode::Children children;
-  for (std::size_t slot = 0; slot < objects.size(); ++slot) {
-    paths_[objects[slot]->source.id] = path + static_cast<char>(slot);
-    children[slot] = objects[slot];
-  }
-  return ObjectNode::of(std::move(children));
+  // The paths come afterwards, so that the nodes lie together in memory.
+  NodePtr node = group(objects);
+  if (node) note_paths(*node, path);
+  return node;
 }
 
-ObjectTree::NodePtr ObjectTree::lay_out(const TreePlan& planned, TreeLink link,
-                                        std::span<const ObjectPtr> objects, const Path& path) {
-  // Floats cannot tell apart the objects of a cluster this small, so it gets a frame of its own.
-  constexpr double least_size = 0x1p-14;
-
-  ObjectNode::Children children;
-  const TreeNode& branch = planned.nodes[link.index()];
+void ObjectTree::note_paths(const ObjectNode& node, const Path& path) {
   for (std::size_t slot = 0; slot < tree_width; ++slot) {
-    const TreeLink child = branch.children[slot];
-    const Path child_path = path + static_cast<char>(slot);
-    const Box box = box_at(branch.boxes, slot);
-    if (box.is_empty()) continue;
-    if (child.is_leaf()) {
-      const ObjectPtr& object = objects[planned.items_of(child).front()];
-      paths_[object->source.id] = child_path;
-      children[slot] = object;
-    } else if (largest(box.max - box.min) < least_size) {
-      std::vector<ObjectPtr> cluster;
-      gather(planned, child, objects, cluster);
-      children[slot] = plan(cluster, child_path);
-    } else {
-      children[slot] = lay_out(planned, child, objects, child_path);
+    if (node.holds_object(slot)) {
+      paths_[node.object_at(slot).source.id] = path + static_cast<char>(slot);
+    } else if (node.children[slot]) {
+      note_paths(node.node_at(slot), path + static_cast<char>(slot));
     }
   }
-  return ObjectNode::of(std::move(children));
 }
 
 }  // namespace hitscan

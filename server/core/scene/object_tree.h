@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "core/bvh/tree_plan.h"
 #include "core/scene/object_node.h"
 #include "core/scene/persistent_map.h"
 
@@ -34,8 +33,8 @@ class ObjectTree {
   // `path` leads to the node that each of these returns.
   [[nodiscard]] NodePtr with(const ObjectNode& node, const ObjectPtr& object, const Path& path);
   [[nodiscard]] NodePtr plan(std::span<const ObjectPtr> objects, const Path& path);
-  [[nodiscard]] NodePtr lay_out(const TreePlan& planned, TreeLink link,
-                                std::span<const ObjectPtr> objects, const Path& path);
+
+  void note_paths(const ObjectNode& node, const Path& path);
 
   NodePtr root_;
   PersistentMap<Path> paths_;
