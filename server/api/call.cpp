@@ -12,6 +12,9 @@ namespace {
 /// Asking the transport about the caller costs a system call.
 constexpr std::chrono::milliseconds check_interval(5);
 
+/// A pick that needs a busy processor waits this long, and not to the end of a time slice.
+constexpr std::chrono::microseconds yield_interval(250);
+
 }  // namespace
 
 Call::Call(Catalog& catalog, Wire& wire)
@@ -39,9 +42,12 @@ void Call::write(const google::protobuf::Message& message, bool is_last) {
 }
 
 void Call::check() {
-  // A pick that waits for this processor goes now, and not when the time slice ends.
-  std::this_thread::yield();
   const Clock::time_point now = Clock::now();
+  thread_local Clock::time_point next_yield;
+  if (now >= next_yield) {
+    next_yield = now + yield_interval;
+    std::this_thread::yield();
+  }
   if (now < next_check_.load(std::memory_order_relaxed)) return;
   wire_.check_caller();
   next_check_.store(now + check_interval, std::memory_order_relaxed);

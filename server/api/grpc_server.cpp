@@ -3,6 +3,7 @@
 
 #include "api/grpc_server.h"
 
+#include <absl/synchronization/mutex.h>
 #include <fmt/core.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
@@ -22,6 +23,19 @@ namespace hitscan::api {
 namespace {
 
 constexpr std::array service_names{"hitscan.v1.SceneService", "hitscan.v1.QueryService"};
+
+/// A status travels in a header, at up to three bytes for each of its own. A client drops the call
+/// if its headers pass 8 KiB. The middle goes, since a cause comes first and a way around it last.
+std::string shortened(std::string message) {
+  constexpr std::size_t kept_at_each_end = 1200;
+  if (message.size() <= 2 * kept_at_each_end) return message;
+  const auto start_of_letter = [&](std::size_t place) {
+    while ((message[place] & 0xc0) == 0x80) ++place;
+    return place;
+  };
+  const std::size_t cut = start_of_letter(kept_at_each_end);
+  return message.replace(cut, start_of_letter(message.size() - kept_at_each_end) - cut, "...");
+}
 
 using ByteStream = grpc::ServerReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 
@@ -82,7 +96,8 @@ class TableService final : public grpc::Service {
         GrpcWire wire(*context, *stream);
         const std::optional<Failure> failure = serve(method, catalog, wire);
         if (!failure) return grpc::Status::OK;
-        return grpc::Status(static_cast<grpc::StatusCode>(failure->code()), failure->what());
+        return grpc::Status(static_cast<grpc::StatusCode>(failure->code()),
+                            shortened(failure->what()));
       };
       AddMethod(new grpc::internal::RpcServiceMethod(
           method.path.c_str(), grpc::internal::RpcMethod::BIDI_STREAMING, new Handler(handle)));
@@ -101,6 +116,8 @@ struct GrpcServer::Parts {
 
 GrpcServer::GrpcServer(const std::string& address, Catalog& catalog)
     : parts_(std::make_unique<Parts>()) {
+  // Debian builds Abseil with its search for deadlocks on, at a cost to every call.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 

@@ -7,6 +7,7 @@ add_test_program(core_tests
     query/filter_test.cpp
     query/known_faults_test.cpp
     query/mesh_exactness_test.cpp
+    query/render_test.cpp
     query/same_bits_test.cpp
     ray_oracle.cpp
     sample_scenes.cpp

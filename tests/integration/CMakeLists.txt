@@ -17,6 +17,7 @@ add_test_program(server_tests
     bad_requests_test.cpp
     query_calls_test.cpp
     raw_stream.cpp
+    render_test.cpp
     scene_calls_test.cpp
     server_life_test.cpp
   LIBRARIES gRPC::grpc++ hitscan_client server_process)

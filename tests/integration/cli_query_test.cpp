@@ -1,3 +1,7 @@
+#include <array>
+#include <cstring>
+#include <set>
+
 #include <fmt/core.h>
 
 #include "tests/integration/cli_fixture.h"
@@ -133,6 +137,37 @@ TEST_F(Cli, JsonOfAStreamOfSeveralMessagesIsWhatTheSingleCallAnswers) {
   EXPECT_EQ(printed.intersections_size(), 330 * 330 + 5);
   EXPECT_TRUE(printed.SerializeAsString() ==
               client.intersect_segments(request).SerializeAsString());
+}
+
+TEST_F(Cli, APixelOfARenderedDepthFileCanBePicked) {
+  put(R"({"id": "ball", "sphere": {"radius": 1}}, {"id": "top", "sphere": {"center": {"y": 2}, "radius": 0.5}})");
+  output_of({"render", folder.path() / "depth.pfm", "--size", "40x30"});
+  const std::string file = folder.read("depth.pfm");
+  const std::string header = "Pf\n40 30\n-1.0\n";
+  ASSERT_THAT(file, testing::StartsWith(header));
+  std::array<std::array<float, 40>, 30> rows_from_bottom{};
+  ASSERT_EQ(file.size(), header.size() + sizeof rows_from_bottom);
+  std::memcpy(rows_from_bottom.data(), &file[header.size()], sizeof rows_from_bottom);
+
+  const auto pick = json_of<v1::PickRayResponse>({"pick", "20.5", "19.5", "--size", "40x30"});
+  ASSERT_EQ(pick.hits_size(), 1);
+  EXPECT_EQ(rows_from_bottom[10][20], static_cast<float>(pick.hits(0).distance()));
+  EXPECT_EQ(rows_from_bottom[0][0], std::numeric_limits<float>::infinity());
+}
+
+TEST_F(Cli, RenderDrawsADifferentPictureInEachModeAndKeepsTheOldOneIfItFails) {
+  put(R"({"id": "ball", "sphere": {"radius": 1}})");
+  const std::string path = folder.path() / "ball.png";
+  std::set<std::string> pictures;
+  for (const char* mode : {"shaded", "depth", "normal", "id"}) {
+    output_of({"render", path, "--size", "32x32", "--mode", mode});
+    EXPECT_THAT(folder.read("ball.png"), testing::StartsWith("\x89PNG"));
+    pictures.insert(folder.read("ball.png"));
+  }
+  EXPECT_EQ(pictures.size(), 4);
+  EXPECT_THAT(hitscan({"render", path, "--size", "9000x9"}), fails_with(1, "8192"));
+  EXPECT_TRUE(pictures.contains(folder.read("ball.png")));
+  EXPECT_THAT(hitscan({"render", "ball.jpg"}), fails_with(2, ".png or .pfm"));
 }
 
 }  // namespace

@@ -139,5 +139,23 @@ TEST_F(SegmentCalls, StreamHasAColumnForEachField) {
       t_a: [0.25, 0.75] t_b: [0.25, 0] turns: [1, 0] overlap_ends: [4, 0, 1, 0.5])");
 }
 
+TEST_F(Served, AProjectionScaledAsAWholeIsNotCalledTransposed) {
+  edit(R"(put_objects {id: "ball" sphere {center {z: -5} radius: 1}})");
+  // Entry 14 is -1, as in a transposed matrix.
+  const auto answer = client.pick_ray(Text(R"(x: 1 y: 1 camera {
+      projection: [2,0,0,0, 0,2,0,0, 0,0,-2,-2, 0,0,-1,0]
+      viewport {width: 2 height: 2} clip_space: CLIP_SPACE_OPENGL})"));
+  ASSERT_EQ(answer.hits_size(), 1);
+  EXPECT_EQ(answer.hits(0).distance(), 4);
+}
+
+TEST_F(Served, AnErrorThatQuotesLongNamesStillArrives) {
+  std::string name;
+  while (name.size() < 1000) name += "\u00e9";
+  for (const char* end : {"1", "2", "3"}) client.update_scene(Text("scene: '" + name + end + "'"));
+  EXPECT_TRUE(fails_with(grpc::NOT_FOUND, "does not exist",
+                         [&] { client.get_scene(Text("scene: '" + name + "'")); }));
+}
+
 }  // namespace
 }  // namespace hitscan::test

@@ -96,6 +96,7 @@ TreePlan::TreePlan(std::size_t item_count, const std::function<Box(std::size_t)>
   RTCBuildArguments arguments = rtcDefaultBuildArguments();
   arguments.maxBranchingFactor = tree_width;
   arguments.maxDepth = max_depth;
+  arguments.minLeafSize = static_cast<unsigned>((max_leaf_size + 1) / 2);
   arguments.maxLeafSize = static_cast<unsigned>(max_leaf_size);
   arguments.bvh = bvh.get();
   arguments.primitives = primitives.get();

@@ -4,6 +4,7 @@
 
 #include "core/math/estimate.h"
 #include "core/math/expansion.h"
+#include "core/math/fine_estimate.h"
 #include "core/math/rational.h"
 #include "core/math/sign.h"
 
@@ -44,6 +45,14 @@ template <class Question>
   if (quick.is_sure()) return answer;
   Judge<Rational> last;
   return question(last);
+}
+
+/// `decide`, for a question whose answers are to be correctly rounded.
+template <class Question>
+[[nodiscard]] auto decide_finely(const Question& question) {
+  Judge<FineEstimate> quick;
+  auto answer = question(quick);
+  return quick.is_sure() ? answer : decide_exactly(question);
 }
 
 /// Answers a question that is written once, for any type of number, with the cheapest type that

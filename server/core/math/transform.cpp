@@ -12,7 +12,7 @@ struct Inverse {
 };
 
 Inverse invert(const Matrix3& m) {
-  return decide_exactly([&]<class Number>(Judge<Number>& judge) {
+  return decide_finely([&]<class Number>(Judge<Number>& judge) {
     const Adjugate<Number> rows(m);
     Inverse inverse{.determinant = judge.sign(rows.determinant)};
     if (inverse.determinant == Sign::zero) return inverse;

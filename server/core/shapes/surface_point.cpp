@@ -62,7 +62,7 @@ Vec3 world_normal(Judge<Estimate>& judge, Vector<Estimate> normal, const Transfo
 }  // namespace
 
 SurfacePoint::Location SurfacePoint::locate() const {
-  return decide_exactly([&]<class Number>(Judge<Number>& judge) {
+  return decide_finely([&]<class Number>(Judge<Number>& judge) {
     const RayIn<Number> local(ray);
     const Fraction<Number> t = t_of(*this, local);
     const Vector<Number> origin = Vector<Number>::of(ray.world->origin);

@@ -98,5 +98,27 @@ TEST(Decide, TakesARootWhoseSquareUnderflows) {
   EXPECT_EQ(root, 0x3p-601);
 }
 
+TEST(FineEstimate, RoundsAsRationalsDoOrSaysThatItCannot) {
+  test::Random random(61);
+  int settled = 0;
+  for (int trial = 0; trial < 20'000; ++trial) {
+    const double scale = random.one_of({1.0, 1.0, 1e-160, 1e25});
+    std::array<double, 6> x{};
+    for (double& value : x)
+      value = random.one_in(3) ? random.integer(-2, 2) : random.real(-1, 1) * scale;
+    if (random.one_in(2)) x[3] = x[2] != 0 ? x[0] * x[1] / x[2] : 0;  // Nearly cancels.
+    if (x[4] == x[5]) continue;
+    const auto formula = [&]<class Number>(const Number& /*type*/) {
+      return quotient((Number(x[0]) * x[1] - Number(x[2]) * x[3]) * x[4], Number(x[4]) - x[5])
+          .to_double(0);
+    };
+    const std::optional<double> quick = formula(FineEstimate());
+    if (!quick) continue;
+    ++settled;
+    ASSERT_EQ(*quick, *formula(Rational())) << trial;
+  }
+  EXPECT_GT(settled, 8000);
+}
+
 }  // namespace
 }  // namespace hitscan

@@ -9,19 +9,11 @@
 #include "core/limits.h"
 #include "core/query/collectors.h"
 #include "core/shapes/triangle_test.h"
+#include "tests/core/answers.h"
 #include "tests/core/sample_scenes.h"
 
 namespace hitscan::test {
 namespace {
-
-struct Answers {
-  std::vector<double> distances;
-  std::vector<const Object*> objects;
-  std::vector<std::int32_t> faces;
-  std::vector<float> normals;
-
-  friend bool operator==(const Answers&, const Answers&) = default;
-};
 
 class SameBits : public testing::Test {
  protected:
@@ -30,11 +22,9 @@ class SameBits : public testing::Test {
   }
 
   [[nodiscard]] Answers batch(bool any_hit = false) const {
-    const std::size_t n = rays.size();
-    Answers answers{std::vector<double>(n), std::vector<const Object*>(n),
-                    std::vector<std::int32_t>(n), std::vector<float>(3 * n)};
+    Answers answers(rays.size());
     cast_batch(scene, {[&](std::size_t i) { return Shot{rays[i]}; }, any_hit}, {},
-               {answers.distances, answers.objects, answers.faces, answers.normals});
+               answers.columns());
     return answers;
   }
 
@@ -44,16 +34,8 @@ class SameBits : public testing::Test {
 };
 
 TEST_F(SameBits, FromABatchAndFromSingleRays) {
-  Answers single;
-  for (const Ray& ray : rays) {
-    const std::vector<Hit> hits = cast(scene, {ray});
-    const Hit hit = hits.empty() ? Hit{nullptr, infinity, {}, {}, Vec3(0), false, {}} : hits[0];
-    const glm::vec3 normal(hit.normal);
-    single.distances.push_back(hit.distance);
-    single.objects.push_back(hit.object);
-    single.faces.push_back(hit.on_mesh ? static_cast<int>(hit.on_mesh->face) : -1);
-    single.normals.insert(single.normals.end(), {normal.x, normal.y, normal.z});
-  }
+  Answers single(0);
+  for (const Ray& ray : rays) single.add(cast(scene, {ray}));
   EXPECT_TRUE(batch() == single);
   EXPECT_GT(std::ranges::count(single.objects, nullptr), 100);
   EXPECT_LT(std::ranges::count(single.objects, nullptr), 1500);
