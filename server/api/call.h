@@ -19,7 +19,7 @@ class Wire {
   /// the bytes are no such message.
   virtual bool receive(google::protobuf::Message& message) = 0;
 
-  /// Throws `Failure` if the caller has gone.
+  /// The message has its size cached. Throws `Failure` if the caller has gone.
   virtual void send(const google::protobuf::Message& message, bool is_last) = 0;
 
   /// Throws `Failure` if the caller has gone, or its deadline has passed. Safe on any thread.

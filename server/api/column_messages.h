@@ -22,6 +22,8 @@ struct ColumnRoom {
 /// Numbers the objects of one answer, in order of first mention.
 class ObjectNumbers {
  public:
+  explicit ObjectNumbers(std::size_t expected_count = 0) : numbers_(expected_count) {}
+
   /// Writes the column of objects, and lists the ids of those that no earlier message had.
   void write(const ColumnRoom& filled, v1::HitColumns& message);
 

@@ -62,7 +62,7 @@ class GrpcWire final : public Wire {
   }
 
   void send(const google::protobuf::Message& message, bool is_last) override {
-    grpc::Slice slice(message.ByteSizeLong());
+    grpc::Slice slice(message.GetCachedSize());
     message.SerializeWithCachedSizesToArray(const_cast<std::uint8_t*>(slice.begin()));
     // The last message leaves together with the status.
     const auto options = is_last ? grpc::WriteOptions().set_last_message() : grpc::WriteOptions();

@@ -83,7 +83,8 @@ void cast_rays(Call& call, const v1::CastRaysRequest& request, v1::CastRaysRespo
   const HitColumns columns =
       room.make(*response.mutable_hits(), rays.size(), request.want_normals());
   cast_batch(snapshot->scene, {rays, request.any_hit()}, filter, columns, call.checkpoint());
-  ObjectNumbers().write(room, *response.mutable_hits());
+  ObjectNumbers(std::min(rays.size(), snapshot->scene.objects().size()))
+      .write(room, *response.mutable_hits());
   response.set_revision(snapshot->revision);
 }
 

@@ -8,7 +8,7 @@
 
 namespace hitscan::test {
 
-/// A line of /proc/PID/status that is a size, such as "VmRSS:", in bytes.
+/// A line of /proc/PID/status that is a size, such as "VmHWM:", in bytes.
 inline double status_bytes(pid_t process, const std::string& label) {
   std::ifstream status("/proc/" + std::to_string(process) + "/status");
   double kib = 0;
@@ -18,7 +18,10 @@ inline double status_bytes(pid_t process, const std::string& label) {
   throw std::runtime_error("a process has no " + label);
 }
 
-inline double resident_bytes(pid_t process) { return status_bytes(process, "VmRSS:"); }
-inline double peak_resident_bytes(pid_t process) { return status_bytes(process, "VmHWM:"); }
+/// Leaving out its code, and the files that it maps.
+inline double resident_bytes(pid_t process) { return status_bytes(process, "RssAnon:"); }
+inline double peak_resident_bytes(pid_t process) {
+  return status_bytes(process, "VmHWM:") - status_bytes(process, "RssFile:");
+}
 
 }  // namespace hitscan::test

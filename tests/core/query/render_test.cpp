@@ -53,7 +53,7 @@ Camera random_camera(Random& random, const Vec3& center = Vec3(0)) {
 TEST(Render, GivesEachPixelTheBitsOfItsPick) {
   Random random(51);
   std::size_t hits = 0;
-  for (int trial = 0; trial < 60; ++trial) {
+  for (int trial = 0; trial < 120; ++trial) {
     const Vec3 center = trial % 3 == 0 ? on_earth : Vec3(0);
     Edit edit = random_edit(random, random.one_of({1, 10, 150}));
     for (Object& object : edit.put_objects) object.world_from_local.translation += center;
