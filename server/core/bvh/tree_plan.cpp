@@ -97,7 +97,7 @@ TreePlan::TreePlan(std::size_t item_count, const std::function<Box(std::size_t)>
   arguments.maxBranchingFactor = tree_width;
   arguments.maxDepth = max_depth;
   // Larger leaves cost tests and save nodes, which pays once a tree has outgrown the cache.
-  arguments.minLeafSize = max_leaf_size > 1 && item_count > 250'000 ? 2 : 1;
+  arguments.minLeafSize = max_leaf_size > 1 && item_count > 250'000 ? 3 : 1;
   arguments.maxLeafSize = static_cast<unsigned>(max_leaf_size);
   arguments.bvh = bvh.get();
   arguments.primitives = primitives.get();
