@@ -6,6 +6,6 @@ add_subdirectory(core)
 add_subdirectory(catalog)
 add_subdirectory(api)
 
-add_executable(hitscan-server demo_scene.cpp main.cpp options.cpp)
+add_executable(hitscan-server demo_scene.cpp main.cpp open_catalog.cpp options.cpp)
 target_link_libraries(hitscan-server
   PRIVATE hitscan_grpc hitscan_services CLI11::CLI11 spdlog::spdlog)

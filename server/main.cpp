@@ -9,8 +9,7 @@
 #include <exception>
 
 #include "api/grpc_server.h"
-#include "catalog/catalog.h"
-#include "demo_scene.h"
+#include "open_catalog.h"
 #include "options.h"
 
 namespace hitscan {
@@ -42,9 +41,8 @@ void run(const Options& options) {
       options.threads != 0 ? options.threads : tbb::info::default_concurrency();
   const tbb::global_control thread_limit(tbb::global_control::max_allowed_parallelism, threads);
 
-  Catalog catalog;
-  if (options.demo) catalog.update("demo", demo_scene());
-  api::GrpcServer server(options.listen, catalog);
+  const std::unique_ptr<Catalog> catalog = open_catalog(options);
+  api::GrpcServer server(options.listen, *catalog);
   spdlog::info("listening on {} with {} threads", server.address(), threads);
 
   int signal = 0;

@@ -43,8 +43,11 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
   app.add_option("--threads", options.threads, "Threads for one query; by default, one a processor")
       ->check(CLI::Range(1, 4096).description(""));
   app.add_flag("--demo", options.demo, "Add a scene of spheres and meshes, named \"demo\"");
-  app.add_flag("--in-memory")
-      ->description("Keep scenes in memory alone, so that they end with the server");
+  std::string data = *options.data;
+  app.add_option("--data", data, "Where scenes are kept")->type_name("DIR")->capture_default_str();
+  const CLI::Option* in_memory =
+      app.add_flag("--in-memory")
+          ->description("Keep scenes in memory alone, so that they end with the server");
   for (CLI::Option* option : app.get_options()) {
     if (option != app.get_help_ptr()) option->envname(variable_for(option->get_lnames().front()));
   }
@@ -54,6 +57,7 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
+  options.data = in_memory->as<bool>() ? std::nullopt : std::optional(data);
   return options;
 }
 

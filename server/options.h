@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
+#include <optional>
 #include <string>
 #include <variant>
 
@@ -12,6 +14,8 @@ struct Options {
   /// 0: one for each processor.
   std::size_t threads = 0;
   bool demo = false;
+  /// Absent: scenes are kept in memory alone.
+  std::optional<std::filesystem::path> data = "hitscan-data";
 };
 
 /// The options; or an exit status, once help or a complaint has been printed.

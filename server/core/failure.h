@@ -16,10 +16,13 @@ class Failure : public std::runtime_error {
     invalid_argument = 3,
     deadline_exceeded = 4,
     not_found = 5,
+    permission_denied = 7,
     resource_exhausted = 8,
     failed_precondition = 9,
     aborted = 10,
     internal = 13,
+    unavailable = 14,
+    unauthenticated = 16,
   };
 
   Failure(Code code, const std::string& message) : std::runtime_error(message), code_(code) {}
@@ -40,6 +43,8 @@ class Failure : public std::runtime_error {
       return "DEADLINE_EXCEEDED";
     case Failure::Code::not_found:
       return "NOT_FOUND";
+    case Failure::Code::permission_denied:
+      return "PERMISSION_DENIED";
     case Failure::Code::resource_exhausted:
       return "RESOURCE_EXHAUSTED";
     case Failure::Code::failed_precondition:
@@ -48,6 +53,10 @@ class Failure : public std::runtime_error {
       return "ABORTED";
     case Failure::Code::internal:
       return "INTERNAL";
+    case Failure::Code::unavailable:
+      return "UNAVAILABLE";
+    case Failure::Code::unauthenticated:
+      return "UNAUTHENTICATED";
   }
   return "UNKNOWN";
 }

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "catalog/catalog.h"
+#include "options.h"
+
+namespace hitscan {
+
+/// The scenes, kept where the options say. Throws `std::runtime_error` with the cause.
+[[nodiscard]] std::unique_ptr<Catalog> open_catalog(const Options& options);
+
+}  // namespace hitscan
