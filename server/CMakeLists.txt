@@ -1,11 +1,13 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
 find_package(spdlog REQUIRED)
 
 add_subdirectory(core)
 add_subdirectory(catalog)
 add_subdirectory(api)
 
-add_executable(hitscan-server demo_scene.cpp main.cpp open_catalog.cpp options.cpp)
+add_executable(hitscan-server access.cpp demo_scene.cpp main.cpp open_catalog.cpp options.cpp)
 target_link_libraries(hitscan-server
-  PRIVATE hitscan_grpc hitscan_services CLI11::CLI11 spdlog::spdlog)
+  PRIVATE hitscan_grpc hitscan_services standard_services absl::strings CLI11::CLI11 OpenSSL::SSL)

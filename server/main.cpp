@@ -1,6 +1,5 @@
+#include <fmt/core.h>
 #include <malloc.h>
-#include <spdlog/sinks/stdout_color_sinks.h>
-#include <spdlog/spdlog.h>
 #include <tbb/global_control.h>
 #include <tbb/info.h>
 
@@ -8,7 +7,9 @@
 #include <csignal>
 #include <exception>
 
+#include "access.h"
 #include "api/grpc_server.h"
+#include "api/log.h"
 #include "open_catalog.h"
 #include "options.h"
 
@@ -31,25 +32,33 @@ sigset_t block_stop_signals() {
 /// Keeps the buffers of one batch for the next, which saves faulting their pages in again.
 void tune_allocator() {
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
-  mallopt(M_TRIM_THRESHOLD, 12 << 20);
+  mallopt(M_TRIM_THRESHOLD, 8 << 20);
 }
 
 void run(const Options& options) {
+  api::start_log(options.log_format == "json" ? api::LogFormat::json : api::LogFormat::text,
+                 options.log_level);
   tune_allocator();
   const sigset_t stop_signals = block_stop_signals();
   const std::size_t threads =
       options.threads != 0 ? options.threads : tbb::info::default_concurrency();
   const tbb::global_control thread_limit(tbb::global_control::max_allowed_parallelism, threads);
 
+  const std::optional<api::Tls> tls = tls_for(options);
   const std::unique_ptr<Catalog> catalog = open_catalog(options);
-  api::GrpcServer server(options.listen, *catalog);
-  spdlog::info("listening on {} with {} threads", server.address(), threads);
+  MemoryBudget memory(options.max_memory != 0 ? options.max_memory : MemoryBudget::default_limit());
+  api::Service service{*catalog, memory, keys_for(options),
+                       duration_cast<api::Clock::duration>(
+                           std::chrono::duration<double>(options.max_query_seconds))};
+  api::GrpcServer server(options.listen, tls, service);
+  api::log_info(fmt::format("listening on {} with {} threads and {} MiB{}", server.address(),
+                            threads, memory.limit() >> 20, tls ? ", over TLS" : ""));
 
   int signal = 0;
   sigwait(&stop_signals, &signal);
-  spdlog::info("stopping once the running calls have finished");
+  api::log_info("stopping once the running calls have finished");
   server.drain(drain_time);
-  spdlog::info("stopped");
+  api::log_info("stopped");
 }
 
 }  // namespace
@@ -57,13 +66,12 @@ void run(const Options& options) {
 
 int main(int argc, char** argv) {
   try {
-    spdlog::set_default_logger(spdlog::stderr_color_mt("hitscan"));
     const auto parsed = hitscan::parse_options(argc, argv);
     if (const int* exit_status = std::get_if<int>(&parsed)) return *exit_status;
     hitscan::run(std::get<hitscan::Options>(parsed));
     return 0;
   } catch (const std::exception& error) {
-    spdlog::critical("{}", error.what());
+    hitscan::api::log_fatal(error.what());
     return 1;
   }
 }

@@ -30,12 +30,86 @@ std::string variable_for(std::string flag) {
   return "HITSCAN_" + flag;
 }
 
+void add_access_options(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Access");
+  auto* const key =
+      app.add_option("--api-key", options.api_key, "Callers need this key to read and edit")
+          ->type_name("KEY")
+          ->check(fault_of_key);
+  auto* const read_only = app.add_option("--read-only-key", options.read_only_key,
+                                         "Callers with this key may only read")
+                              ->type_name("KEY")
+                              ->check(fault_of_key);
+  app.add_flag("--allow-anonymous", options.allow_anonymous, "Ask for no key, even beyond loopback")
+      ->excludes(key, read_only);
+  auto* const cert = app.add_option("--tls-cert", options.tls_cert,
+                                    "Serve TLS with this chain of certificates, in PEM")
+                         ->check(CLI::ExistingFile.description(""))
+                         ->type_name("FILE");
+  auto* const cert_key = app.add_option("--tls-key", options.tls_key, "Its private key")
+                             ->check(CLI::ExistingFile.description(""))
+                             ->type_name("FILE")
+                             ->needs(cert);
+  cert->needs(cert_key);
+  app.add_option("--tls-client-ca", options.tls_client_ca,
+                 "Callers need a certificate that this has signed")
+      ->check(CLI::ExistingFile.description(""))
+      ->type_name("FILE")
+      ->needs(cert);
+  app.final_callback([&] {
+    if (options.api_key && options.api_key == options.read_only_key)
+      throw CLI::ValidationError("--read-only-key", "is the same as --api-key");
+  });
+}
+
+void add_limit_options(CLI::App& app, Options& options) {
+  constexpr std::size_t least_memory = std::size_t{32} << 20;
+  app.option_defaults()->group("Limits");
+  app.add_option("--max-memory", options.max_memory,
+                 "As in 512M or 8G; by default, three quarters of what there is")
+      ->type_name("SIZE")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->check([](const std::string& bytes) {
+        return std::stoull(bytes) < least_memory ? "is under 32M" : "";
+      });
+  app.add_option("--max-query-time", options.max_query_seconds,
+                 "Seconds that a query may work, or a caller stall")
+      ->type_name("S")
+      ->check([](const std::string& text) {
+        const double seconds = std::strtod(text.c_str(), nullptr);
+        return seconds >= 0.01 && seconds <= 1e6 ? "" : "must be from 0.01 to 1000000";
+      })
+      ->capture_default_str();
+}
+
+void add_log_options(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Log");
+  app.add_option("--log-level", options.log_level, "At debug, every call is logged")
+      ->check(CLI::IsMember({"debug", "info", "warning", "error"}))
+      ->type_name("")
+      ->capture_default_str();
+  app.add_option("--log-format", options.log_format)
+      ->check(CLI::IsMember({"text", "json"}))
+      ->type_name("")
+      ->capture_default_str();
+}
+
 }  // namespace
+
+std::string fault_of_key(const std::string& key) {
+  if (key.empty()) return "is empty";
+  if (key.size() > 1024) return "is longer than 1024 bytes";
+  const bool fits_a_header =
+      std::ranges::all_of(key, [](char letter) { return letter > ' ' && letter <= '~'; });
+  return fits_a_header ? "" : "has a space, or a character that is not printable ASCII";
+}
 
 std::variant<Options, int> parse_options(int argc, const char* const* argv) {
   Options options;
   CLI::App app("Answers exact geometry queries over gRPC.", "hitscan-server");
-  app.footer("Example:\n  hitscan-server --demo --listen 127.0.0.1:50051");
+  app.footer(
+      "Each flag can also be set in the environment.\n\nExample:\n  hitscan-server --demo --listen "
+      "127.0.0.1:50051");
   app.add_option("--listen", options.listen, "Where to serve gRPC; port 0 takes any free one")
       ->type_name("HOST:PORT")
       ->check(check_address)
@@ -48,6 +122,9 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
   const CLI::Option* in_memory =
       app.add_flag("--in-memory")
           ->description("Keep scenes in memory alone, so that they end with the server");
+  add_access_options(app, options);
+  add_limit_options(app, options);
+  add_log_options(app, options);
   for (CLI::Option* option : app.get_options()) {
     if (option != app.get_help_ptr()) option->envname(variable_for(option->get_lnames().front()));
   }

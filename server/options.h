@@ -16,7 +16,25 @@ struct Options {
   bool demo = false;
   /// Absent: scenes are kept in memory alone.
   std::optional<std::filesystem::path> data = "hitscan-data";
+
+  std::optional<std::string> api_key;
+  std::optional<std::string> read_only_key;
+  bool allow_anonymous = false;
+  /// Paths. The first two are both given, or both empty.
+  std::string tls_cert;
+  std::string tls_key;
+  std::string tls_client_ca;
+
+  /// 0: `MemoryBudget::default_limit`.
+  std::size_t max_memory = 0;
+  double max_query_seconds = 60;
+
+  std::string log_level = "info";
+  std::string log_format = "text";
 };
+
+/// What is wrong with a key, as in "is empty", without quoting it. Empty if nothing is.
+[[nodiscard]] std::string fault_of_key(const std::string& key);
 
 /// The options; or an exit status, once help or a complaint has been printed.
 [[nodiscard]] std::variant<Options, int> parse_options(int argc, const char* const* argv);

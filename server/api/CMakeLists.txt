@@ -3,20 +3,26 @@ add_library(hitscan_api STATIC
   call.cpp
   call_table.cpp
   camera_messages.cpp
+  census.cpp
   column_messages.cpp
   edit_reader.cpp
+  export_call.cpp
   field.cpp
   geometry_messages.cpp
   hit_messages.cpp
+  keys.cpp
+  log.cpp
   object_messages.cpp
   ray_calls.cpp
+  reflection_call.cpp
   render_call.cpp
   scene_calls.cpp
   segment_calls.cpp
   segment_reader.cpp)
 target_link_libraries(hitscan_api
-  PUBLIC hitscan_catalog hitscan_proto fmt::fmt
-  PRIVATE absl::flat_hash_map spdlog::spdlog)
+  PUBLIC hitscan_catalog hitscan_memory hitscan_proto absl::flat_hash_map fmt::fmt
+  PRIVATE absl::cleanup absl::strings nlohmann_json::nlohmann_json OpenSSL::Crypto spdlog::spdlog
+    standard_services)
 
-add_library(hitscan_grpc STATIC grpc_server.cpp)
-target_link_libraries(hitscan_grpc PUBLIC hitscan_api PRIVATE gRPC::grpc++ gRPC::grpc++_reflection)
+add_library(hitscan_grpc STATIC grpc_server.cpp watchdog.cpp)
+target_link_libraries(hitscan_grpc PUBLIC hitscan_api PRIVATE gRPC::grpc++)

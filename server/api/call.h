@@ -4,20 +4,43 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
+#include <string>
+#include <string_view>
 
+#include "api/keys.h"
 #include "catalog/catalog.h"
+#include "catalog/memory_budget.h"
 #include "core/failure.h"
 
 namespace hitscan::api {
+
+using Clock = std::chrono::steady_clock;
+
+/// What all the calls of a server share.
+struct Service {
+  Catalog& catalog;
+  MemoryBudget& memory;
+  Keys keys;
+  /// How long a query may work, and how long any call may wait for its caller.
+  Clock::duration max_query_time;
+  std::atomic<std::size_t> long_calls = 0;
+};
 
 /// One call's connection to its caller, as a transport provides it.
 class Wire {
  public:
   virtual ~Wire() = default;
 
-  /// False once the caller has sent its last message. Throws `Failure` if the stream breaks, or if
-  /// the bytes are no such message.
-  virtual bool receive(google::protobuf::Message& message) = 0;
+  /// The caller's address, for the log.
+  [[nodiscard]] virtual std::string peer() const = 0;
+
+  /// The header of that name, or nothing.
+  [[nodiscard]] virtual std::string_view authorization() const = 0;
+
+  /// Passes the next message to `use`, unparsed. False once the caller has sent its last.
+  /// Throws `Failure` if the stream breaks, or the message is too large.
+  virtual bool receive(const std::function<void(std::string_view)>& use) = 0;
 
   /// The message has its size cached. Throws `Failure` if the caller has gone.
   virtual void send(const google::protobuf::Message& message, bool is_last) = 0;
@@ -26,15 +49,23 @@ class Wire {
   virtual void check_caller() const = 0;
 };
 
-/// What a handler has to work with.
+/// What a handler has to work with. It holds the call to the limits on size, memory and time.
 class Call {
  public:
-  Call(Catalog& catalog, Wire& wire);
+  /// The time for its work leaves out what it spends waiting for its caller.
+  Call(Service& service, Wire& wire, bool has_time_limit);
 
-  [[nodiscard]] Catalog& catalog() const { return catalog_; }
+  [[nodiscard]] Catalog& catalog() const { return service_.catalog; }
 
-  /// Throws when the call's work is no longer wanted.
+  /// Throws when the call's work is no longer wanted, or has passed a limit.
   [[nodiscard]] const Checkpoint& checkpoint() const { return checkpoint_; }
+
+  /// Says how much more memory the next step will take. Throws if there is not that much.
+  /// From then on, the checkpoint also throws if the server runs out.
+  void claim(std::size_t bytes) {
+    claim_.set(bytes);
+    if (bytes > 0) has_claimed_ = true;
+  }
 
   /// The only message of a request, or the first of a stream.
   void read_first(google::protobuf::Message& message);
@@ -44,14 +75,24 @@ class Call {
 
   void write(const google::protobuf::Message& message, bool is_last = false);
 
- private:
-  using Clock = std::chrono::steady_clock;
+  /// Each throws if a message of this size is past the limit.
+  static void check_request_size(std::size_t bytes);
+  static void check_answer_size(std::size_t bytes);
 
+ private:
+  class Pause;
+
+  void parse(std::string_view bytes, google::protobuf::Message& message);
   void check();
 
-  Catalog& catalog_;
+  Service& service_;
   Wire& wire_;
+  MemoryBudget::Claim claim_;
+  std::atomic<bool> has_claimed_ = false;
   Checkpoint checkpoint_;
+  bool has_time_limit_;
+  /// When the work would have begun, had it never waited. The end of time while it waits.
+  std::atomic<Clock::time_point> start_;
   std::atomic<Clock::time_point> next_check_;
 };
 

@@ -1,15 +1,16 @@
 #include "api/call_table.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <google/protobuf/arena.h>
-#include <spdlog/spdlog.h>
 
 #include <array>
-#include <chrono>
 #include <exception>
 #include <new>
 #include <vector>
 
 #include "api/handlers.h"
+#include "api/log.h"
+#include "core/limits.h"
 
 namespace hitscan::api {
 namespace {
@@ -32,26 +33,56 @@ void unary(Call& call) {
 }
 
 std::vector<Method> make_table() {
-  const std::string scenes = "/hitscan.v1.SceneService/";
-  const std::string queries = "/hitscan.v1.QueryService/";
+  const std::string scenes = "hitscan.v1.SceneService";
+  const std::string queries = "hitscan.v1.QueryService";
+  using enum Kind;
   return {
-      {scenes + "UpdateScene", unary<update_scene>},
-      {scenes + "UploadScene", upload_scene},
-      {scenes + "GetScene", unary<get_scene>},
-      {scenes + "ListScenes", unary<list_scenes>},
-      {scenes + "ListObjects", unary<list_objects>},
-      {scenes + "DeleteScene", unary<delete_scene>},
-      {queries + "PickRay", unary<pick_ray>},
-      {queries + "CastRay", unary<cast_ray>},
-      {queries + "CastRays", unary<cast_rays>},
-      {queries + "Render", render},
-      {queries + "IntersectSegments", unary<intersect_segments>},
-      {queries + "StreamIntersections", stream_intersections},
+      {scenes, "UpdateScene", edit, unary<update_scene>},
+      {scenes, "UploadScene", edit, upload_scene},
+      {scenes, "GetScene", quick_query, unary<get_scene>},
+      {scenes, "ListScenes", quick_query, unary<list_scenes>},
+      {scenes, "ListObjects", quick_query, unary<list_objects>},
+      {scenes, "ExportScene", long_query, export_scene},
+      {scenes, "DeleteScene", edit, unary<delete_scene>},
+      {queries, "PickRay", quick_query, unary<pick_ray>},
+      {queries, "CastRay", quick_query, unary<cast_ray>},
+      {queries, "CastRays", long_query, unary<cast_rays>},
+      {queries, "Render", long_query, render},
+      {queries, "IntersectSegments", long_query, unary<intersect_segments>},
+      {queries, "StreamIntersections", long_query, stream_intersections},
+      // The two versions are the same on the wire.
+      {"grpc.reflection.v1.ServerReflection", "ServerReflectionInfo", quick_query, reflect},
+      {"grpc.reflection.v1alpha.ServerReflection", "ServerReflectionInfo", quick_query, reflect},
   };
 }
 
-std::optional<Failure> run(const Method& method, Call& call) {
+/// A status travels in a header, at up to three bytes for each of its own. A client drops the call
+/// if its headers pass 8 KiB. The middle goes, since a cause comes first and a way around it last.
+std::string shortened(std::string message) {
+  constexpr std::size_t kept_at_each_end = 1200;
+  if (message.size() <= 2 * kept_at_each_end) return message;
+  const auto start_of_letter = [&](std::size_t place) {
+    while ((message[place] & 0xc0) == 0x80) ++place;
+    return place;
+  };
+  const std::size_t cut = start_of_letter(kept_at_each_end);
+  return message.replace(cut, start_of_letter(message.size() - kept_at_each_end) - cut, "...");
+}
+
+std::optional<Failure> run(const Method& method, Service& service, Wire& wire) {
+  const std::size_t seats = method.kind == Kind::quick_query ? 0 : 1;
   try {
+    service.keys.require(method.kind == Kind::edit ? Access::write : Access::read,
+                         wire.authorization());
+    const bool is_crowded = (service.long_calls += seats) > limits::long_calls;
+    const absl::Cleanup leave = [&] { service.long_calls -= seats; };
+    if (seats > 0 && is_crowded) {
+      return Failure(Failure::Code::resource_exhausted,
+                     fmt::format("the server is at its limit of {} edits, batches and streams at "
+                                 "once; try again later",
+                                 limits::long_calls));
+    }
+    Call call(service, wire, /*has_time_limit=*/method.kind != Kind::edit);
     method.handle(call);
     return std::nullopt;
   } catch (const Failure& failure) {
@@ -70,17 +101,12 @@ std::span<const Method> call_table() {
   return table;
 }
 
-std::optional<Failure> serve(const Method& method, Catalog& catalog, Wire& wire) {
-  const auto start = std::chrono::steady_clock::now();
-  Call call(catalog, wire);
-  std::optional<Failure> failure = run(method, call);
-  const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-  if (failure) {
-    spdlog::warn("{} {} in {:.3f} ms: {:?}", method.path, name_of(failure->code()), time.count(),
-                 std::string_view(failure->what()));
-  } else {
-    spdlog::debug("{} OK in {:.3f} ms", method.path, time.count());
-  }
+std::optional<Failure> serve(const Method& method, Service& service, Wire& wire) {
+  const Clock::time_point start = Clock::now();
+  std::optional<Failure> failure = run(method, service, wire);
+  if (failure) failure = Failure(failure->code(), shortened(failure->what()));
+  if (failure || logs_every_call())
+    log_call(method.path, wire.peer(), failure ? &*failure : nullptr, Clock::now() - start);
   return failure;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -8,17 +9,28 @@
 
 namespace hitscan::api {
 
-/// A row of the table of calls.
-struct Method {
-  /// As in "/hitscan.v1.QueryService/PickRay".
-  std::string path;
-  void (*handle)(Call&);
+enum class Kind : std::uint8_t {
+  /// Reads, and is never turned away to make room for others.
+  quick_query,
+  long_query,
+  /// Needs the read-write key, and takes as long as it takes.
+  edit,
 };
 
-/// Every call that the server answers.
+/// A row of the table of calls.
+struct Method {
+  /// As in "hitscan.v1.QueryService" and "PickRay".
+  std::string service;
+  std::string name;
+  Kind kind;
+  void (*handle)(Call&);
+  std::string path = "/" + service + "/" + name;
+};
+
+/// Every call that the server answers, but for health checks.
 [[nodiscard]] std::span<const Method> call_table();
 
-/// Takes a call from its first byte to its line in the log. Returns why it failed, if it did.
-[[nodiscard]] std::optional<Failure> serve(const Method& method, Catalog& catalog, Wire& wire);
+/// Takes a call from its key to its line in the log. Returns why it failed, if it did.
+[[nodiscard]] std::optional<Failure> serve(const Method& method, Service& service, Wire& wire);
 
 }  // namespace hitscan::api

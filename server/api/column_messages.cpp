@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "api/call.h"
 #include "api/field.h"
 
 namespace hitscan::api {
@@ -34,8 +35,10 @@ void ObjectNumbers::write(const ColumnRoom& filled, v1::HitColumns& message) {
 
   constexpr std::size_t lookahead = 16;
   message.mutable_object_ids()->Reserve(static_cast<int>(newcomers.size()));
+  std::size_t bytes = 0;
   for (std::size_t i = 0; i < newcomers.size(); ++i) {
     if (i + lookahead < newcomers.size()) __builtin_prefetch(&newcomers[i + lookahead]->id);
+    Call::check_answer_size(bytes += newcomers[i]->id.size());
     message.add_object_ids(newcomers[i]->id);
   }
 }

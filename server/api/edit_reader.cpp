@@ -17,6 +17,15 @@ void append(std::vector<Value>& values, const Repeated& more) {
   values.insert(values.end(), more.data(), more.data() + more.size());
 }
 
+/// What an object or a mesh takes in a scene's maps and trees, and each entry of metadata.
+constexpr std::size_t entry_bytes = 1024;
+constexpr std::size_t metadata_entry_bytes = 128;
+
+std::size_t array_bytes_of(const v1::Mesh& mesh) {
+  return span_of(mesh.positions()).size_bytes() + span_of(mesh.indices()).size_bytes() +
+         span_of(mesh.face_sizes()).size_bytes();
+}
+
 void check_faces(const MeshArrays& mesh, const Field& field) {
   if (mesh.face_sizes.empty()) {
     if (mesh.corner_count() % 3 == 0) return;
@@ -102,6 +111,7 @@ void EditReader::add_mesh(const v1::Mesh& mesh) {
   }
   MeshArrays& arrays = arrays_[index];
   check_numbers(span_of(mesh.positions()), list.at(index) / "positions", arrays.positions.size());
+  array_bytes_ += array_bytes_of(mesh);
   append(arrays.positions, mesh.positions());
   append(arrays.indices, mesh.indices());
   append(arrays.face_sizes, mesh.face_sizes());
@@ -112,6 +122,26 @@ void EditReader::add_object(const v1::Object& object) {
   const std::size_t index = object_places_.claim(object.id(), part_count_, list);
   if (index == edit_.put_objects.size()) edit_.put_objects.emplace_back();
   edit_.put_objects[index] = read(object, list.at(index));
+}
+
+std::size_t EditReader::bytes_to_add(const v1::SceneEdit& part) const {
+  // An array that grows is copied.
+  std::size_t bytes = part.put_meshes().empty() ? 0 : array_bytes_;
+  for (const v1::Mesh& mesh : part.put_meshes()) bytes += entry_bytes + array_bytes_of(mesh);
+  for (const v1::Object& object : part.put_objects()) {
+    bytes += entry_bytes + object.ByteSizeLong() + metadata_entry_bytes * object.metadata_size();
+  }
+  return bytes;
+}
+
+std::size_t EditReader::bytes_to_finish() const {
+  std::size_t bytes = entry_bytes * (arrays_.size() + edit_.put_objects.size());
+  for (const MeshArrays& mesh : arrays_) {
+    const std::size_t corners = mesh.corner_count();
+    const std::size_t sides = std::min(2 * mesh.face_sizes.size(), corners);  // Not yet checked.
+    bytes += Mesh::most_triangle_bytes * (sides == 0 ? corners / 3 : corners - sides);
+  }
+  return bytes;
 }
 
 Edit EditReader::finish(const Checkpoint& checkpoint) && {

@@ -18,6 +18,11 @@ class EditReader {
   /// earlier part put.
   void add(const v1::SceneEdit& part);
 
+  /// About how much more memory each step needs, up to the edit's place in a scene. None for an
+  /// edit that only deletes, so that a full server can be emptied.
+  [[nodiscard]] std::size_t bytes_to_add(const v1::SceneEdit& part) const;
+  [[nodiscard]] std::size_t bytes_to_finish() const;
+
   /// Checks each whole mesh, and builds its tree.
   [[nodiscard]] Edit finish(const Checkpoint& checkpoint) &&;
 
@@ -45,6 +50,7 @@ class EditReader {
   std::vector<MeshArrays> arrays_;
   Places mesh_places_;
   Places object_places_;
+  std::size_t array_bytes_ = 0;
   std::size_t part_count_ = 0;
 };
 

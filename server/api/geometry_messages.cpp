@@ -1,6 +1,7 @@
 #include "api/geometry_messages.h"
 
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include <glm/gtc/matrix_access.hpp>
@@ -108,7 +109,8 @@ void write(const Cylinder& cylinder, v1::Cylinder& message) {
 }
 
 void write(const Affine& map, google::protobuf::RepeatedField<double>& entries) {
-  if (map == Affine()) return;
+  using Bits = std::array<std::uint64_t, 12>;  // So that -0 is kept.
+  if (std::bit_cast<Bits>(map) == std::bit_cast<Bits>(Affine())) return;
   glm::dmat4 matrix(map.linear);
   matrix[3] = {map.translation, 1};
   entries.Add(glm::value_ptr(matrix), glm::value_ptr(matrix) + 16);

@@ -5,59 +5,53 @@
 
 #include <absl/synchronization/mutex.h>
 #include <fmt/core.h>
-#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpc/support/log.h>
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/health_check_service_interface.h>
-#include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/support/method_handler.h>
 #include <grpcpp/support/sync_stream.h>
 
-#include <array>
-#include <list>
+#include <algorithm>
 #include <stdexcept>
 
 #include "api/call_table.h"
+#include "api/log.h"
+#include "api/watchdog.h"
 #include "core/limits.h"
 
 namespace hitscan::api {
 namespace {
 
-constexpr std::array service_names{"hitscan.v1.SceneService", "hitscan.v1.QueryService"};
-
-/// A status travels in a header, at up to three bytes for each of its own. A client drops the call
-/// if its headers pass 8 KiB. The middle goes, since a cause comes first and a way around it last.
-std::string shortened(std::string message) {
-  constexpr std::size_t kept_at_each_end = 1200;
-  if (message.size() <= 2 * kept_at_each_end) return message;
-  const auto start_of_letter = [&](std::size_t place) {
-    while ((message[place] & 0xc0) == 0x80) ++place;
-    return place;
-  };
-  const std::size_t cut = start_of_letter(kept_at_each_end);
-  return message.replace(cut, start_of_letter(message.size() - kept_at_each_end) - cut, "...");
-}
-
 using ByteStream = grpc::ServerReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 
 class GrpcWire final : public Wire {
  public:
-  GrpcWire(grpc::ServerContext& context, ByteStream& stream) : context_(context), stream_(stream) {}
+  GrpcWire(grpc::ServerContext& context, ByteStream& stream, Watchdog::Watch& watch)
+      : context_(context), stream_(stream), watch_(watch) {}
 
-  bool receive(google::protobuf::Message& message) override {
+  [[nodiscard]] std::string peer() const override { return context_.peer(); }
+
+  [[nodiscard]] std::string_view authorization() const override {
+    const auto header = context_.client_metadata().find("authorization");
+    if (header == context_.client_metadata().end()) return {};
+    return {header->second.data(), header->second.size()};
+  }
+
+  bool receive(const std::function<void(std::string_view)>& use) override {
     grpc::ByteBuffer bytes;
-    if (!stream_.Read(&bytes)) {
+    watch_.begin_waiting();
+    const bool has_come = stream_.Read(&bytes);
+    watch_.end_waiting(bytes.Length());
+    if (!has_come) {
       check_caller();  // A broken stream must not pass for a finished one.
       return false;
     }
-    // In one piece, each packed array is sized once, and not grown as its pieces come.
+    Call::check_request_size(bytes.Length());
+    // In one piece, each packed array is sized once, and not grown as its pieces come. The pieces
+    // are kept meanwhile, so that gRPC's quota counts the message.
     grpc::Slice whole;
     if (!bytes.TrySingleSlice(&whole).ok()) static_cast<void>(bytes.DumpToSingleSlice(&whole));
-    bytes.Clear();
-    if (!message.ParseFromArray(whole.begin(), static_cast<int>(whole.size()))) {
-      throw Failure(Failure::Code::invalid_argument,
-                    fmt::format("the request is not a valid {}, or has text that is not UTF-8",
-                                message.GetTypeName()));
-    }
+    use({reinterpret_cast<const char*>(whole.begin()), whole.size()});
     return true;
   }
 
@@ -66,7 +60,10 @@ class GrpcWire final : public Wire {
     message.SerializeWithCachedSizesToArray(const_cast<std::uint8_t*>(slice.begin()));
     // The last message leaves together with the status.
     const auto options = is_last ? grpc::WriteOptions().set_last_message() : grpc::WriteOptions();
-    if (!stream_.Write(grpc::ByteBuffer(&slice, 1), options)) throw departure();
+    watch_.begin_waiting();
+    const bool has_gone = stream_.Write(grpc::ByteBuffer(&slice, 1), options);
+    watch_.end_waiting(slice.size());
+    if (!has_gone) throw departure();
   }
 
   void check_caller() const override {
@@ -75,6 +72,7 @@ class GrpcWire final : public Wire {
 
  private:
   [[nodiscard]] Failure departure() const {
+    if (const std::optional<Failure> verdict = watch_.verdict()) return *verdict;
     if (std::chrono::system_clock::now() >= context_.deadline()) {
       return {Failure::Code::deadline_exceeded, "the caller's deadline has passed"};
     }
@@ -83,54 +81,99 @@ class GrpcWire final : public Wire {
 
   grpc::ServerContext& context_;
   ByteStream& stream_;
+  Watchdog::Watch& watch_;
 };
 
-/// The rows of the table that belong to one service. Reflection lists a name for each of these.
+/// Serves one row of the table. It wraps gRPC's own handler, which waits for the caller to take the
+/// status, so that the watchdog sees that wait too.
+class RowHandler final : public grpc::internal::MethodHandler {
+ public:
+  RowHandler(const Method& method, Service& service, Watchdog& watchdog)
+      : method_(method), service_(service), watchdog_(watchdog) {}
+
+  void RunHandler(const HandlerParameter& call) override {
+    Watchdog::Watch watch(watchdog_, [&](const Failure& verdict) {
+      grpc_call_cancel_with_status(call.call->call(), static_cast<grpc_status_code>(verdict.code()),
+                                   verdict.what(), nullptr);
+    });
+    const auto handle = [this, &watch](grpc::ServerContext* context, ByteStream* stream) {
+      GrpcWire wire(*context, *stream, watch);
+      const std::optional<Failure> failure = serve(method_, service_, wire);
+      watch.begin_waiting();
+      if (!failure) return grpc::Status::OK;
+      return grpc::Status(static_cast<grpc::StatusCode>(failure->code()), failure->what());
+    };
+    grpc::internal::TemplatedBidiStreamingHandler<ByteStream, false>(handle).RunHandler(call);
+  }
+
+ private:
+  const Method& method_;
+  Service& service_;
+  Watchdog& watchdog_;
+};
+
 class TableService final : public grpc::Service {
  public:
-  TableService(const std::string& name, Catalog& catalog) {
-    using Handler = grpc::internal::TemplatedBidiStreamingHandler<ByteStream, false>;
+  explicit TableService(api::Service& service) : watchdog_(service.max_query_time) {
     for (const Method& method : call_table()) {
-      if (!method.path.starts_with("/" + name + "/")) continue;
-      const auto handle = [&method, &catalog](grpc::ServerContext* context, ByteStream* stream) {
-        GrpcWire wire(*context, *stream);
-        const std::optional<Failure> failure = serve(method, catalog, wire);
-        if (!failure) return grpc::Status::OK;
-        return grpc::Status(static_cast<grpc::StatusCode>(failure->code()),
-                            shortened(failure->what()));
-      };
-      AddMethod(new grpc::internal::RpcServiceMethod(
-          method.path.c_str(), grpc::internal::RpcMethod::BIDI_STREAMING, new Handler(handle)));
+      AddMethod(new grpc::internal::RpcServiceMethod(method.path.c_str(),
+                                                     grpc::internal::RpcMethod::BIDI_STREAMING,
+                                                     new RowHandler(method, service, watchdog_)));
     }
   }
+
+ private:
+  Watchdog watchdog_;
 };
+
+std::shared_ptr<grpc::ServerCredentials> credentials_for(const std::optional<Tls>& tls) {
+  if (!tls) return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions options(
+      tls->client_authorities.empty() ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
+                                      : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  options.pem_root_certs = tls->client_authorities;
+  options.pem_key_cert_pairs = {{tls->key, tls->certificates}};
+  return grpc::SslServerCredentials(options);
+}
+
+/// gRPC looks at a message's size only once it has all of it, inflated. So what it may hold is
+/// bounded as a whole, and compression is refused.
+void set_limits(grpc::ServerBuilder& builder, std::size_t memory_limit) {
+  grpc::ResourceQuota quota;
+  quota.Resize(std::clamp(memory_limit / 8, 2 * limits::message_bytes, 16 * limits::message_bytes));
+  quota.SetMaxThreads(2 * limits::open_calls);
+  builder.SetResourceQuota(quota);
+  builder.SetMaxReceiveMessageSize(-1);  // The call's own refusal names the way around.
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+}
 
 }  // namespace
 
 struct GrpcServer::Parts {
-  std::list<TableService> services;
+  explicit Parts(Service& service) : table(service) {}
+
+  TableService table;
   std::string host;
   int port = 0;
   std::unique_ptr<grpc::Server> server;
 };
 
-GrpcServer::GrpcServer(const std::string& address, Catalog& catalog)
-    : parts_(std::make_unique<Parts>()) {
+GrpcServer::GrpcServer(const std::string& address, const std::optional<Tls>& tls, Service& service)
+    : parts_(std::make_unique<Parts>(service)) {
   // Debian builds Abseil with its search for deadlocks on, at a cost to every call.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  gpr_set_log_function([](gpr_log_func_args* entry) { log_detail("gRPC", entry->message); });
   grpc::EnableDefaultHealthCheckService(true);
-  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 
   grpc::ServerBuilder builder;
-  builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &parts_->port);
+  builder.AddListeningPort(address, credentials_for(tls), &parts_->port);
   // Otherwise two servers share a port without a word, and each gets some of the calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // With the default of two, a thread is made and ended for most calls that overlap another.
   builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 16);
-  builder.SetMaxReceiveMessageSize(limits::message_bytes);
-  for (const char* service : service_names) {
-    builder.RegisterService(&parts_->services.emplace_back(service, catalog));
-  }
+  set_limits(builder, service.memory.limit());
+  builder.RegisterService(&parts_->table);
   parts_->server = builder.BuildAndStart();
   if (!parts_->server) {
     throw std::runtime_error(
@@ -139,8 +182,8 @@ GrpcServer::GrpcServer(const std::string& address, Catalog& catalog)
                     address));
   }
   parts_->host = address.substr(0, address.rfind(':'));
-  for (const char* service : service_names) {
-    parts_->server->GetHealthCheckService()->SetServingStatus(service, true);
+  for (const Method& method : call_table()) {
+    parts_->server->GetHealthCheckService()->SetServingStatus(method.service, true);
   }
 }
 

@@ -2,17 +2,26 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
 
-#include "catalog/catalog.h"
+#include "api/call.h"
 
 namespace hitscan::api {
 
-/// Serves the table of calls over gRPC, with the standard health and reflection services.
+/// Each is the text of a PEM file.
+struct Tls {
+  std::string certificates;
+  std::string key;
+  /// Not empty: callers must show a certificate that one of these has signed.
+  std::string client_authorities;
+};
+
+/// Serves the table of calls over gRPC, with the standard health service.
 class GrpcServer {
  public:
   /// Listens at HOST:PORT, where port 0 is any free one. Throws `std::runtime_error` if it cannot.
-  GrpcServer(const std::string& address, Catalog& catalog);
+  GrpcServer(const std::string& address, const std::optional<Tls>& tls, Service& service);
   ~GrpcServer();
 
   /// With the port that it got.

@@ -25,6 +25,7 @@ void list_scenes(Call& call, const v1::ListScenesRequest& request,
                  v1::ListScenesResponse& response);
 void list_objects(Call& call, const v1::ListObjectsRequest& request,
                   v1::ListObjectsResponse& response);
+void export_scene(Call& call);
 void delete_scene(Call& call, const v1::DeleteSceneRequest& request,
                   v1::DeleteSceneResponse& response);
 
@@ -36,5 +37,7 @@ void render(Call& call);
 void intersect_segments(Call& call, const v1::IntersectSegmentsRequest& request,
                         v1::IntersectSegmentsResponse& response);
 void stream_intersections(Call& call);
+
+void reflect(Call& call);
 
 }  // namespace hitscan::api

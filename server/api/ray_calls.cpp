@@ -13,10 +13,12 @@
 namespace hitscan::api {
 namespace {
 
+/// So many are answered even when memory is short.
+constexpr int few_hits = 16;
+
 /// What PickRay and CastRay do once they have their ray.
 template <class Request, class Response>
-void answer_with_hits(const Call& call, const Shot& shot, const Request& request,
-                      Response& response) {
+void answer_with_hits(Call& call, const Shot& shot, const Request& request, Response& response) {
   const Filter filter = read_filter(request.filter(), request.detail());
   if (request.max_hits() > limits::hits) {
     Field("max_hits")
@@ -25,8 +27,14 @@ void answer_with_hits(const Call& call, const Shot& shot, const Request& request
   }
   const std::size_t max_hits = std::max(request.max_hits(), 1U);
   const SnapshotPtr snapshot = find_scene(call, request);
+  if (max_hits > few_hits) call.claim(max_hits * sizeof(v1::Hit));
+  std::size_t bytes = 0;
   for (const Hit& hit : cast(snapshot->scene, shot, filter, max_hits, call.checkpoint())) {
     write(hit, *response.add_hits());
+    if (response.hits_size() <= few_hits) continue;
+    // Each hit repeats its object's metadata.
+    Call::check_answer_size(bytes += response.hits().rbegin()->ByteSizeLong());
+    call.checkpoint()();
   }
   response.set_revision(snapshot->revision);
 }
@@ -79,6 +87,7 @@ void cast_rays(Call& call, const v1::CastRaysRequest& request, v1::CastRaysRespo
   const Filter filter = read_filter(request.filter());
   const SnapshotPtr snapshot = find_scene(call, request);
 
+  call.claim(rays.size() * ColumnRoom::most_entry_bytes);
   ColumnRoom room;
   const HitColumns columns =
       room.make(*response.mutable_hits(), rays.size(), request.want_normals());

@@ -72,6 +72,7 @@ void render(Call& call) {
                    band.room.make(*band.message.mutable_hits(), pixels, request.want_normals()),
                    call.checkpoint());
   };
+  call.claim(std::min(width * height, 2 * pixels_in_band) * ColumnRoom::most_entry_bytes);
   ObjectNumbers numbers;
   const auto send = [&](Band& band) {
     numbers.write(band.room, *band.message.mutable_hits());

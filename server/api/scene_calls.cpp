@@ -1,5 +1,3 @@
-#include <malloc.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -47,16 +45,26 @@ void write_page(const PersistentMap<Value>& entries, const Request& request, Res
   });
 }
 
+void add_part(Call& call, EditReader& reader, const v1::SceneEdit& part) {
+  call.claim(reader.bytes_to_add(part));
+  reader.add(part);
+}
+
+Revision apply(Call& call, const std::string& name, EditReader reader,
+               std::optional<Revision> expected) {
+  call.claim(reader.bytes_to_finish());
+  const Edit edit = std::move(reader).finish(call.checkpoint());
+  return call.catalog().update(name, edit, expected, call.checkpoint());
+}
+
 }  // namespace
 
 void update_scene(Call& call, const v1::UpdateSceneRequest& request,
                   v1::UpdateSceneResponse& response) {
   const std::string name = read_scene_name(request.scene());
   EditReader reader;
-  reader.add(request.edit());
-  const Edit edit = std::move(reader).finish(call.checkpoint());
-  response.set_revision(
-      call.catalog().update(name, edit, read_expected_revision(request), call.checkpoint()));
+  add_part(call, reader, request.edit());
+  response.set_revision(apply(call, name, std::move(reader), read_expected_revision(request)));
 }
 
 void upload_scene(Call& call) {
@@ -65,7 +73,7 @@ void upload_scene(Call& call) {
   const std::string name = read_scene_name(part.scene());
   const std::optional<Revision> expected = read_expected_revision(part);
   EditReader reader;
-  reader.add(part.edit());
+  add_part(call, reader, part.edit());
   while (call.read_next(part)) {
     if (!part.scene().empty() && part.scene() != name) {
       Field("scene").refuse("belongs in the first part of an upload alone");
@@ -73,12 +81,10 @@ void upload_scene(Call& call) {
     if (part.has_expected_revision()) {
       Field("expected_revision").refuse("belongs in the first part of an upload alone");
     }
-    reader.add(part.edit());
+    add_part(call, reader, part.edit());
   }
-  const Edit edit = std::move(reader).finish(call.checkpoint());
   v1::UploadSceneResponse response;
-  response.set_revision(call.catalog().update(name, edit, expected, call.checkpoint()));
-  malloc_trim(0);
+  response.set_revision(apply(call, name, std::move(reader), expected));
   call.write(response, /*is_last=*/true);
 }
 

@@ -14,6 +14,12 @@
 namespace hitscan::api {
 namespace {
 
+/// Claims room for the index. The pairs cannot be foreseen, and are left to the checkpoint.
+SegmentQuestion finish(Call& call, const SegmentReader& reader) {
+  call.claim(2 * reader.bytes());
+  return reader.finish();
+}
+
 /// The pairs that the answer has an entry for.
 std::vector<SegmentPair> pairs_of(const SegmentQuestion& question, std::size_t most,
                                   std::string_view way_around, const Checkpoint& checkpoint) {
@@ -30,9 +36,8 @@ std::vector<SegmentPair> pairs_of(const SegmentQuestion& question, std::size_t m
   }
   try {
     return meeting_pairs(question.a, question.b ? &*question.b : nullptr, most, checkpoint);
-  } catch (const Failure& failure) {
-    if (failure.code() == Failure::Code::resource_exhausted) throw too_many();
-    throw;
+  } catch (const TooManyPairs&) {
+    throw too_many();
   }
 }
 
@@ -110,9 +115,10 @@ void make_part(const SegmentQuestion& question, std::span<const SegmentPair> pai
 void intersect_segments(Call& call, const v1::IntersectSegmentsRequest& request,
                         v1::IntersectSegmentsResponse& response) {
   const SegmentReader reader(request);
-  const SegmentQuestion question = reader.finish();
+  const SegmentQuestion question = finish(call, reader);
   const std::vector<SegmentPair> pairs = pairs_of(question, limits::intersections_in_message,
                                                   "use StreamIntersections", call.checkpoint());
+  call.claim(pairs.size() * sizeof(v1::Intersection));
   for (std::size_t i = 0; i < pairs.size(); ++i) response.add_intersections();
   intersect_pairs(question, pairs, call.checkpoint(),
                   [&](std::size_t i, const Intersection& result) {
@@ -128,8 +134,11 @@ void stream_intersections(Call& call) {
   v1::StreamIntersectionsRequest request;
   call.read_first(request);
   SegmentReader reader(request.part());
-  while (call.read_next(request)) reader.add(request.part());
-  const SegmentQuestion question = reader.finish();
+  while (call.read_next(request)) {
+    call.claim(reader.bytes() + request.ByteSizeLong());  // An array that grows is copied.
+    reader.add(request.part());
+  }
+  const SegmentQuestion question = finish(call, reader);
   const std::vector<SegmentPair> pairs =
       pairs_of(question, limits::intersections_in_stream, "ask about one region at a time",
                call.checkpoint());

@@ -26,6 +26,11 @@ class SegmentReader {
 
   void add(const v1::IntersectSegmentsRequest& part);
 
+  /// Of the numbers so far.
+  [[nodiscard]] std::size_t bytes() const {
+    return (a_.coords.size() + b_.coords.size()) * sizeof(double);
+  }
+
   /// The result reads its numbers from this reader.
   [[nodiscard]] SegmentQuestion finish() const;
 

@@ -17,6 +17,18 @@ inline constexpr std::size_t message_bytes = 64 * mib;
 /// One page of a list or message of a streamed answer: what a gRPC client accepts by default.
 inline constexpr std::size_t part_bytes = 4 * mib;
 
+/// Messages, strings and unknown fields inside one request. Two bytes can parse to hundreds.
+inline constexpr std::size_t nested_items = 2'000'000;
+
+/// Edits, batches, pictures and streams under way at once. Each holds a thread.
+inline constexpr std::size_t long_calls = 256;
+
+/// Calls of any kind, past which one that is waiting for its caller makes room for each new one.
+inline constexpr std::size_t open_calls = 512;
+
+/// The pace that a caller must keep up, on average, while the server waits for it.
+inline constexpr std::size_t least_bytes_a_second = 64 * kib;
+
 /// An object's id, a mesh's id or a scene's name. They are repeated in answers and errors.
 inline constexpr std::size_t name_bytes = 1024;
 

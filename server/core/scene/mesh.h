@@ -35,6 +35,9 @@ struct MeshArrays {
 /// Triangles with their tree, built once and shared by every object that places them.
 class Mesh {
  public:
+  /// About what building takes for each triangle at its peak, beside the arrays.
+  static constexpr std::size_t most_triangle_bytes = 160;
+
   /// The arrays agree with one another, and are within the limits.
   explicit Mesh(MeshArrays arrays, const Checkpoint& checkpoint = never_stop);
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <string>
 
 #include "core/segments/intersection.h"
 
@@ -107,8 +106,7 @@ void PairCollector::keep(Worker& worker, std::span<const SegmentPair> pairs) {
 
 void PairCollector::count_pairs(std::size_t pairs) {
   if (pairs > 0 && pairs_.fetch_add(pairs, std::memory_order_relaxed) + pairs > most_) {
-    throw Failure(Failure::Code::resource_exhausted,
-                  "more than " + std::to_string(most_) + " pairs of segments meet");
+    throw TooManyPairs(most_);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/failure.h"
@@ -18,12 +19,18 @@ struct SegmentPair {
   friend bool operator==(SegmentPair, SegmentPair) = default;
 };
 
+struct TooManyPairs : Failure {
+  explicit TooManyPairs(std::size_t most)
+      : Failure(Code::resource_exhausted,
+                "more than " + std::to_string(most) + " pairs of segments meet") {}
+};
+
 /// Exactly the pairs of a segment of `a` and one of `b` that meet, sorted by a, then b.
 ///
 /// With no `b`, it is `a` against itself: each pair comes once, with the lower number first, and
 /// neighbours in a polyline or ring are left out unless they overlap.
 ///
-/// Throws `Failure` (resource_exhausted) as soon as there are more than `most`. Runs on the threads
+/// Throws `TooManyPairs` as soon as there are more than `most`. Runs on the threads
 /// of the caller's arena. The sets hold fewer than 2^32 points together.
 [[nodiscard]] std::vector<SegmentPair> meeting_pairs(const SegmentSet& a, const SegmentSet* b,
                                                      std::size_t most,

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstddef>
+#include <functional>
+#include <list>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "core/failure.h"
+
+namespace hitscan::api {
+
+/// Ends calls whose callers keep them waiting, since each holds a thread and some memory.
+///
+/// A call starts with `patience` to spend on waiting, and earns it back by moving bytes, up to that
+/// much. So a trickle ends as surely as a stall, and a large transfer may take any time. When too
+/// many calls wait at once, the one with least left goes early, so there is always room for a pick.
+class Watchdog {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  explicit Watchdog(Clock::duration patience);
+
+  /// Watches one call, for as long as it lives.
+  class Watch {
+   public:
+    /// `cancel` is called at most once, from any thread, and makes the call's wait return.
+    Watch(Watchdog& watchdog, std::function<void(const Failure&)> cancel);
+    Watch(const Watch&) = delete;
+    Watch& operator=(const Watch&) = delete;
+    ~Watch();
+
+    void begin_waiting() { deadline_ = Clock::now() + patience_left_; }
+    void end_waiting(std::size_t bytes_moved);
+
+    /// Why the watchdog ended the call, if it did.
+    [[nodiscard]] std::optional<Failure> verdict() const;
+
+   private:
+    friend Watchdog;
+
+    Watchdog& watchdog_;
+    std::function<void(const Failure&)> cancel_;
+    Clock::duration patience_left_;
+    /// The end of time while the call is not waiting.
+    std::atomic<Clock::time_point> deadline_ = Clock::time_point::max();
+
+    // Under the watchdog's lock.
+    std::list<Watch*>::iterator place_;
+    std::optional<Failure> verdict_;
+  };
+
+ private:
+  void patrol(const std::stop_token& stop);
+
+  // With the lock held.
+  void make_room();
+  void end(Watch& watch, const Failure& verdict);
+
+  Clock::duration patience_;
+  std::mutex mutex_;
+  /// Those that have not been ended.
+  std::list<Watch*> watches_;
+  std::jthread thread_;
+};
+
+}  // namespace hitscan::api

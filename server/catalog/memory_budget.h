@@ -1,0 +1,54 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <mutex>
+
+namespace hitscan {
+
+/// Keeps the process within a limit of memory. Safe for any number of threads.
+///
+/// What is in use is measured, so nothing escapes it: scenes, old revisions that a stream still
+/// holds, the transport's buffers, the allocator's waste. Work only has to say what it is about to
+/// add.
+class MemoryBudget {
+ public:
+  /// Three quarters of what the machine has, or of what this process's control group may use.
+  [[nodiscard]] static std::size_t default_limit();
+
+  explicit MemoryBudget(std::size_t limit) : limit_(limit) {}
+
+  [[nodiscard]] std::size_t limit() const { return limit_; }
+
+  /// Throws `Failure` if the process has passed the limit.
+  void check();
+
+  /// One piece of work's right to memory that it has not yet taken.
+  class Claim {
+   public:
+    explicit Claim(MemoryBudget& budget) : budget_(budget) {}
+    Claim(const Claim&) = delete;
+    Claim& operator=(const Claim&) = delete;
+    ~Claim();
+
+    /// Takes the place of what was claimed before, which by now is in use or not needed.
+    /// Throws `Failure` unless it fits beside all that is in use or claimed.
+    void set(std::size_t bytes);
+
+   private:
+    MemoryBudget& budget_;
+    std::size_t bytes_ = 0;
+    std::size_t most_ = 0;
+  };
+
+ private:
+  /// With the lock held.
+  void require_room(std::size_t claimed, std::size_t wanted);
+
+  std::size_t limit_;
+  std::mutex mutex_;
+  std::size_t claimed_ = 0;
+  std::chrono::steady_clock::time_point next_trim_;
+};
+
+}  // namespace hitscan
