@@ -4,6 +4,7 @@ project(Hitscan VERSION 0.1.0 DESCRIPTION "Exact geometry queries over gRPC" LAN
 option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(HITSCAN_BENCH "Define the target hitscan-bench, which needs the peers" OFF)
 option(HITSCAN_WERROR "Treat compiler warnings as errors" OFF)
+set(HITSCAN_SANITIZE "" CACHE STRING "Sanitizers to build with, as in address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)
@@ -18,6 +19,12 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # A fused multiply-add rounds once where the source rounds twice. That would void the error
 # bounds, and make answers depend on the processor.
 add_compile_options(-ffp-contract=off -fno-math-errno)
+
+if(HITSCAN_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -DNDEBUG -D_GLIBCXX_ASSERTIONS")
+  add_compile_options(-fsanitize=${HITSCAN_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${HITSCAN_SANITIZE})
+endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)

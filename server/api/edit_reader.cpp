@@ -135,7 +135,7 @@ std::size_t EditReader::bytes_to_add(const v1::SceneEdit& part) const {
 }
 
 std::size_t EditReader::bytes_to_finish() const {
-  std::size_t bytes = entry_bytes * (arrays_.size() + edit_.put_objects.size());
+  std::size_t bytes = array_bytes_ + entry_bytes * (arrays_.size() + edit_.put_objects.size());
   for (const MeshArrays& mesh : arrays_) {
     const std::size_t corners = mesh.corner_count();
     const std::size_t sides = std::min(2 * mesh.face_sizes.size(), corners);  // Not yet checked.

@@ -143,6 +143,9 @@ void set_limits(grpc::ServerBuilder& builder, std::size_t memory_limit) {
   quota.Resize(std::clamp(memory_limit / 8, 2 * limits::message_bytes, 16 * limits::message_bytes));
   quota.SetMaxThreads(2 * limits::open_calls);
   builder.SetResourceQuota(quota);
+  // A write that a frozen caller has left in the socket ends only with its connection.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000);
   builder.SetMaxReceiveMessageSize(-1);  // The call's own refusal names the way around.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);

@@ -1,3 +1,5 @@
+find_package(nlohmann_json REQUIRED)
+
 add_library(server_process STATIC server_process.cpp)
 target_compile_definitions(server_process
   PRIVATE HITSCAN_SERVER_PROGRAM="$<TARGET_FILE:hitscan-server>")
@@ -15,9 +17,11 @@ add_dependencies(cli_tests hitscan hitscan_quickstart)
 add_test_program(server_tests
   SOURCES
     bad_requests_test.cpp
+    limits_test.cpp
+    overload_test.cpp
     query_calls_test.cpp
     raw_stream.cpp
     render_test.cpp
     scene_calls_test.cpp
     server_life_test.cpp
-  LIBRARIES gRPC::grpc++ hitscan_client server_process)
+  LIBRARIES gRPC::grpc++ hitscan_client nlohmann_json::nlohmann_json server_process)

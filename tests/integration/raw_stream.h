@@ -8,11 +8,15 @@
 
 namespace hitscan::test {
 
+struct RawOptions {
+  bool compressed = false;
+};
+
 /// A call of any kind, byte by byte, for doing what the client library would not.
 class RawStream {
  public:
   /// `path` is as in "/hitscan.v1.SceneService/UploadScene".
-  RawStream(const std::string& address, const std::string& path);
+  RawStream(const std::string& address, const std::string& path, const RawOptions& options = {});
   /// Cancels the call, if it has not finished.
   ~RawStream();
 

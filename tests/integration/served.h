@@ -6,6 +6,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "hitscan/client.h"
 #include "tests/integration/server_process.h"
@@ -54,6 +55,9 @@ testing::AssertionResult fails_with(grpc::StatusCode code, const std::string& wo
 /// Each test has a server of its own.
 class Served : public testing::Test {
  protected:
+  explicit Served(std::vector<std::string> flags = {})
+      : server(std::move(flags), {"HITSCAN_IN_MEMORY=1"}) {}
+
   /// Applies a SceneEdit to the default scene, and returns the revision.
   std::uint64_t edit(const std::string& text) {
     return client.update_scene(Text("edit {" + text + "}")).revision();

@@ -1,4 +1,6 @@
 #include <csignal>
+#include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "tests/integration/raw_stream.h"
 #include "tests/integration/served.h"
@@ -44,7 +46,8 @@ TEST_F(ServerLife, SaysSoWhenItsPortIsTaken) {
 
 TEST(ServerFlags, WrongUsageExitsWithTwo) {
   for (const std::string flag :
-       {"--nonsense", "--threads=0", "--listen=localhost", "--listen=127.0.0.1:70000"}) {
+       {"--nonsense", "--threads=0", "--listen=localhost", "--listen=127.0.0.1:70000",
+        "--max-memory=lots", "--max-memory=8", "--max-query-time=nan", "--log-level=loud"}) {
     EXPECT_EQ(run({{server_program(), flag}}).status, 2) << flag;
   }
 }
@@ -56,6 +59,46 @@ TEST(ServerFlags, CanComeFromTheEnvironment) {
       Client(server.address())
           .cast_ray(Text("scene: 'demo' ray {origin {y: 9 z: 1} direction {y: -1}}"));
   EXPECT_EQ(response.hits().at(0).object_id(), "plinth");
+}
+
+/// The lines that a server logs for a call about a scene with a hostile name.
+std::vector<std::string> log_of_a_failed_call(std::vector<std::string> flags) {
+  ServerProcess server(std::move(flags), {"HITSCAN_IN_MEMORY=1"});
+  const std::size_t before = server.err().size();
+  v1::GetSceneRequest request;
+  request.set_scene("a\"}\nforged\r\x1b[2J\u009b\u202e{}%v");
+  EXPECT_THROW(Client(server.address()).get_scene(request), RpcError);
+  std::istringstream log(server.err().substr(before));
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(log, line);) lines.push_back(line);
+  return lines;
+}
+
+TEST(Log, AFailedCallIsOneLineOfPrintableText) {
+  EXPECT_THAT(log_of_a_failed_call({}),
+              testing::ElementsAre(testing::AllOf(
+                  testing::ContainsRegex(
+                      "Z warning /hitscan.v1.SceneService/GetScene NOT_FOUND in [0-9.]+ ms"),
+                  HasSubstr(R"(scene "a"}\nforged\r\x1b[2J\x9b\u202e{}%v" does not exist)"))));
+}
+
+TEST(Log, AFailedCallIsOneObjectOfJson) {
+  const std::vector<std::string> lines = log_of_a_failed_call({"--log-format", "json"});
+  ASSERT_THAT(lines, testing::ElementsAre(testing::MatchesRegex("[[:print:]]+")));
+  const auto entry = nlohmann::json::parse(lines[0]);
+  EXPECT_EQ(entry.at("level"), "warning");
+  EXPECT_EQ(entry.at("method"), "/hitscan.v1.SceneService/GetScene");
+  EXPECT_EQ(entry.at("status"), "NOT_FOUND");
+  EXPECT_TRUE(entry.at("ms").is_number());
+  EXPECT_THAT(entry.at("message").get<std::string>(), HasSubstr("a\"}\nforged"));
+}
+
+TEST(Log, ShowsEveryCallAtDebugAlone) {
+  for (const std::string level : {"debug", "info"}) {
+    ServerProcess server({"--in-memory", "--log-level", level});
+    Client(server.address()).list_scenes({});
+    EXPECT_EQ(server.err().find("ListScenes OK") != std::string::npos, level == "debug");
+  }
 }
 
 }  // namespace

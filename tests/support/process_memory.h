@@ -8,6 +8,13 @@
 
 namespace hitscan::test {
 
+/// AddressSanitizer multiplies what a process holds.
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool memory_is_measurable = false;
+#else
+inline constexpr bool memory_is_measurable = true;
+#endif
+
 /// A line of /proc/PID/status that is a size, such as "VmHWM:", in bytes.
 inline double status_bytes(pid_t process, const std::string& label) {
   std::ifstream status("/proc/" + std::to_string(process) + "/status");
