@@ -3,6 +3,7 @@ find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 
 add_subdirectory(core)
+add_subdirectory(store)
 add_subdirectory(catalog)
 add_subdirectory(api)
 

@@ -1,2 +1,2 @@
-add_library(hitscan_catalog STATIC catalog.cpp)
-target_link_libraries(hitscan_catalog PUBLIC hitscan_core PRIVATE fmt::fmt)
+add_library(hitscan_catalog STATIC catalog.cpp commit_queue.cpp)
+target_link_libraries(hitscan_catalog PUBLIC hitscan_store PRIVATE fmt::fmt)

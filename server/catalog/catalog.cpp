@@ -1,10 +1,12 @@
 #include "catalog/catalog.h"
 
 #include <fmt/core.h>
+#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <chrono>
 #include <utility>
+#include <vector>
 
 namespace hitscan {
 namespace {
@@ -38,17 +40,19 @@ class Catalog::Turn {
  public:
   Turn(Catalog& catalog, const std::string& name, const Checkpoint& checkpoint)
       : catalog_(catalog), name_(name) {
-    std::unique_lock lock(catalog_.mutex_);
+    std::unique_lock lock(catalog_.editors_mutex_);
     while (!catalog_.being_edited_.insert(name_).second) {
       catalog_.turn_ended_.wait_for(lock, std::chrono::milliseconds(20));
+      lock.unlock();
       checkpoint();
+      lock.lock();
     }
   }
   Turn(const Turn&) = delete;
   Turn& operator=(const Turn&) = delete;
 
   ~Turn() {
-    const std::lock_guard lock(catalog_.mutex_);
+    const std::lock_guard lock(catalog_.editors_mutex_);
     catalog_.being_edited_.erase(name_);
     catalog_.turn_ended_.notify_all();
   }
@@ -58,8 +62,20 @@ class Catalog::Turn {
   const std::string& name_;
 };
 
+Catalog::Catalog(std::unique_ptr<Store> store) : store_(std::move(store)) {
+  if (!store_) return;
+  const Store::Listing listing = store_->list();
+  std::vector<SnapshotPtr> loaded(listing.scenes.size());
+  tbb::parallel_for(std::size_t{0}, loaded.size(), [&](std::size_t i) {
+    const auto [revision, contents] = store_->load(listing.scenes[i]);
+    loaded[i] = std::make_shared<const Snapshot>(Snapshot{revision, Scene().edited(contents)});
+  });
+  for (std::size_t i = 0; i < loaded.size(); ++i) scenes_[listing.scenes[i]] = loaded[i];
+  highest_revision_ = listing.highest_revision;
+}
+
 PersistentMap<SnapshotPtr> Catalog::scenes() const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(scenes_mutex_);
   return scenes_;
 }
 
@@ -76,45 +92,81 @@ SnapshotPtr Catalog::find(const std::string& name, Revision min_revision) const 
 
 Revision Catalog::update(const std::string& name, const Edit& edit,
                          std::optional<Revision> expected, const Checkpoint& checkpoint) {
-  const Turn turn(*this, name, checkpoint);
-  const SnapshotPtr before = latest(name);
-  check_revision(name, before.get(), expected);
-  Scene scene = (before ? before->scene : Scene()).edited(edit, checkpoint);
-  const Revision revision = before ? before->revision + 1 : first_revision();
-  publish(name, std::make_shared<const Snapshot>(Snapshot{revision, std::move(scene)}));
-  return revision;
+  return change(name, &edit, expected, checkpoint);
 }
 
 void Catalog::remove(const std::string& name, std::optional<Revision> expected,
                      const Checkpoint& checkpoint) {
-  const Turn turn(*this, name, checkpoint);
-  const SnapshotPtr before = find(name);
-  check_revision(name, before.get(), expected);
-  publish(name, nullptr);
+  change(name, nullptr, expected, checkpoint);
 }
 
 SnapshotPtr Catalog::latest(const std::string& name) const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(scenes_mutex_);
   const SnapshotPtr* found = scenes_.find(name);
   return found != nullptr ? *found : nullptr;
 }
 
-Revision Catalog::first_revision() {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  const std::lock_guard lock(mutex_);
-  return std::max<Revision>(now / std::chrono::microseconds(1), highest_revision_ + 1);
+Revision Catalog::change(const std::string& name, const Edit* edit,
+                         std::optional<Revision> expected, const Checkpoint& checkpoint) {
+  while (true) {
+    if (const CommitQueue::Ticket ticket = stage(name, edit, expected, checkpoint)) {
+      const CommitQueue::Fate fate = queue_.wait(ticket);
+      if (fate == CommitQueue::Fate::committed) return ticket->change.revision;
+      if (fate == CommitQueue::Fate::refused) {
+        std::rethrow_exception(std::exchange(ticket->refusal, nullptr));
+      }
+    }
+    checkpoint();
+  }
 }
 
-void Catalog::publish(const std::string& name, SnapshotPtr snapshot) {
-  PersistentMap<SnapshotPtr> changed;  // Ends as the old map, which is freed outside the lock.
-  const std::lock_guard lock(mutex_);
-  changed = scenes_;
-  if (snapshot) {
-    highest_revision_ = std::max(highest_revision_, snapshot->revision);
-    changed[name] = std::move(snapshot);
-  } else {
-    changed.erase(name);
+CommitQueue::Ticket Catalog::stage(const std::string& name, const Edit* edit,
+                                   std::optional<Revision> expected, const Checkpoint& checkpoint) {
+  CommitQueue::Ticket base;
+  SnapshotPtr before;  // May be the last to hold a scene, so it is freed after the turn.
+  try {
+    const Turn turn(*this, name, checkpoint);
+    base = queue_.newest(name);
+    before = base ? base->result : latest(name);
+    if (edit == nullptr && !before) throw no_such_scene(name, scenes());
+    check_revision(name, before.get(), expected);
+    if (edit == nullptr) return queue_.add({name}, nullptr, base);
+
+    Scene scene = (before ? before->scene : Scene()).edited(*edit, checkpoint);
+    const Revision revision = revision_after(before.get());
+    return queue_.add({name, revision, edit},
+                      std::make_shared<const Snapshot>(Snapshot{revision, std::move(scene)}), base);
+  } catch (const Failure&) {
+    // A refusal stands only if the revision that it was judged by does.
+    if (base && queue_.wait(base) != CommitQueue::Fate::committed) return nullptr;
+    throw;
   }
+}
+
+Revision Catalog::revision_after(const Snapshot* before) {
+  const Revision now =
+      std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
+  const std::lock_guard lock(editors_mutex_);
+  const Revision revision =
+      before != nullptr ? before->revision + 1 : std::max(now, highest_revision_ + 1);
+  highest_revision_ = std::max(highest_revision_, revision);
+  return revision;
+}
+
+void Catalog::commit(std::span<const CommitQueue::Ticket> batch) {
+  // All that can fail comes before the store's commit, so that memory always follows it.
+  PersistentMap<SnapshotPtr> changed = scenes();  // Ends as the old map, freed outside the lock.
+  std::vector<Change> changes;
+  for (const CommitQueue::Ticket& entry : batch) {
+    changes.push_back(entry->change);
+    if (entry->result) {
+      changed[entry->change.scene] = entry->result;
+    } else {
+      changed.erase(entry->change.scene);
+    }
+  }
+  if (store_) store_->commit(changes);
+  const std::lock_guard lock(scenes_mutex_);
   std::swap(scenes_, changed);
 }
 

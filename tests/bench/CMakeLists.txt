@@ -22,6 +22,7 @@ add_executable(hitscan-bench EXCLUDE_FROM_ALL
   segment_inputs.cpp
   segment_sections.cpp
   stage.cpp
+  storage_section.cpp
   upload_sections.cpp)
 target_link_libraries(hitscan-bench PRIVATE
   CLI11::CLI11 embree hitscan_api hitscan_client hitscan_formats hitscan_stubs hwy::hwy

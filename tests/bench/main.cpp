@@ -16,6 +16,7 @@ int run(int argc, char** argv) {
       {"render", compare_render},
       {"latency", compare_latency},
       {"upload", compare_upload},
+      {"storage", compare_storage},
       {"processors", compare_processors},
       {"scene-sizes", compare_scene_sizes},
       {"segments", compare_segments},

@@ -24,6 +24,7 @@ void compare_rays(const Settings& settings);
 void compare_render(const Settings& settings);
 void compare_latency(const Settings& settings);
 void compare_upload(const Settings& settings);
+void compare_storage(const Settings& settings);
 void compare_processors(const Settings& settings);
 void compare_scene_sizes(const Settings& settings);
 void compare_segments(const Settings& settings);

@@ -1,0 +1,70 @@
+#include "catalog/commit_queue.h"
+
+#include <algorithm>
+
+namespace hitscan {
+
+CommitQueue::Ticket CommitQueue::newest(std::string_view scene) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = std::find_if(waiting_.rbegin(), waiting_.rend(), [&](const Ticket& entry) {
+    return entry->change.scene == scene;
+  });
+  return found != waiting_.rend() ? *found : nullptr;
+}
+
+CommitQueue::Ticket CommitQueue::add(const Change& change, SnapshotPtr result, const Ticket& base) {
+  auto ticket = std::make_shared<Entry>(Entry{change, std::move(result)});
+  const std::lock_guard lock(mutex_);
+  if (base && (base->fate == Fate::refused || base->fate == Fate::dropped)) {
+    ticket->fate = Fate::dropped;
+  } else {
+    waiting_.push_back(ticket);
+  }
+  return ticket;
+}
+
+CommitQueue::Fate CommitQueue::wait(const Ticket& ticket) {
+  std::unique_lock lock(mutex_);
+  batch_ended_.wait(lock, [&] { return ticket->fate != Fate::waiting || !is_committing_; });
+  if (ticket->fate == Fate::waiting) commit_waiting(lock);
+  return ticket->fate;
+}
+
+void CommitQueue::commit_waiting(std::unique_lock<std::mutex>& lock) {
+  const std::vector<Ticket> batch = waiting_;
+  is_committing_ = true;
+  if (!try_commit(batch, lock)) {
+    // One edit, such as an upload that the disk has no room for, must not fail the others.
+    for (const Ticket& entry : batch) {
+      if (entry->fate == Fate::waiting) try_commit({&entry, 1}, lock);
+    }
+  }
+  is_committing_ = false;
+  batch_ended_.notify_all();
+}
+
+bool CommitQueue::try_commit(std::span<const Ticket> batch, std::unique_lock<std::mutex>& lock) {
+  std::exception_ptr refusal;
+  lock.unlock();
+  try {
+    commit_(batch);
+  } catch (...) {
+    refusal = std::current_exception();
+  }
+  lock.lock();
+
+  if (!refusal) {
+    for (const Ticket& entry : batch) entry->fate = Fate::committed;
+  } else if (batch.size() == 1) {
+    Entry& refused = *batch.front();
+    for (const Ticket& entry : waiting_) {
+      if (entry->change.scene == refused.change.scene) entry->fate = Fate::dropped;
+    }
+    refused.fate = Fate::refused;
+    refused.refusal = std::move(refusal);
+  }
+  std::erase_if(waiting_, [](const Ticket& entry) { return entry->fate != Fate::waiting; });
+  return batch.front()->fate == Fate::committed;
+}
+
+}  // namespace hitscan

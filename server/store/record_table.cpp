@@ -1,0 +1,90 @@
+#include "store/record_table.h"
+
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include "store/damage.h"
+
+namespace hitscan::store {
+namespace {
+
+std::int64_t number_of(Kind kind) { return static_cast<std::int64_t>(kind); }
+
+std::int64_t checksum_of(std::int64_t owner, const Key& key, std::string_view body) {
+  const std::string numbers =
+      fmt::format("{} {} {} {} ", owner, number_of(key.kind), key.part, key.id.size());
+  uLong crc = 0;
+  for (const std::string_view bytes : {std::string_view(numbers), key.id, body}) {
+    // Given a null pointer, zlib starts afresh.
+    if (bytes.empty()) continue;
+    crc = crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  }
+  return static_cast<std::int64_t>(crc);
+}
+
+/// The body of a row that starts with its checksum and body.
+std::string_view checked_body(std::int64_t owner, const Key& key, const Rows& row) {
+  const std::string_view body = row.bytes(1);
+  if (row.integer(0) != checksum_of(owner, key, body)) {
+    throw Damage("a record does not match its checksum");
+  }
+  return body;
+}
+
+}  // namespace
+
+void RecordTable::create(Database& database) {
+  database.execute(
+      "CREATE TABLE records ("
+      "owner INTEGER NOT NULL, kind INTEGER NOT NULL, id BLOB NOT NULL, part INTEGER NOT NULL, "
+      "checksum INTEGER NOT NULL, body BLOB NOT NULL, PRIMARY KEY (owner, kind, id, part))");
+}
+
+RecordTable::RecordTable(Database& database)
+    : find_(database.prepare(
+          "SELECT checksum, body FROM records WHERE (owner, kind, id, part) = (?, ?, ?, ?)")),
+      list_(database.prepare("SELECT checksum, body, kind, id, part FROM records WHERE owner = ? "
+                             "ORDER BY kind, id, part")),
+      checksum_of_part_(database.prepare(
+          "SELECT checksum FROM records WHERE (owner, kind, id, part) = (?, ?, ?, ?)")),
+      checksum_of_parts_(database.prepare(
+          "SELECT sum(checksum) FROM records WHERE (owner, kind, id) = (?, ?, ?)")),
+      put_(database.prepare("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
+                            "SET checksum = excluded.checksum, body = excluded.body")),
+      erase_(database.prepare("DELETE FROM records WHERE (owner, kind, id) = (?, ?, ?)")),
+      clear_(database.prepare("DELETE FROM records WHERE owner = ?")) {}
+
+std::optional<std::string> RecordTable::find(std::int64_t owner, const Key& key) {
+  Rows row = find_.rows({owner, number_of(key.kind), key.id, key.part});
+  if (!row.next()) return std::nullopt;
+  return std::string(checked_body(owner, key, row));
+}
+
+void RecordTable::for_each(const Shelf& shelf, const Visit& visit) {
+  std::uint64_t digest = 0;
+  for (Rows row = list_.rows({shelf.owner}); row.next();) {
+    const Key key{static_cast<Kind>(row.integer(2)), row.bytes(3), row.integer(4)};
+    visit(key, checked_body(shelf.owner, key, row));
+    digest += row.integer(0);
+  }
+  if (digest != shelf.digest) throw Damage("a record is missing or out of date");
+}
+
+void RecordTable::put(Shelf& shelf, const Key& key, std::string_view body) {
+  const std::int64_t kind = number_of(key.kind);
+  const std::int64_t checksum = checksum_of(shelf.owner, key, body);
+  shelf.digest += checksum - checksum_of_part_.integer({shelf.owner, kind, key.id, key.part});
+  put_.run({shelf.owner, kind, key.id, key.part, checksum, body});
+}
+
+void RecordTable::erase(Shelf& shelf, Kind kind, std::string_view id) {
+  shelf.digest -= checksum_of_parts_.integer({shelf.owner, number_of(kind), id});
+  erase_.run({shelf.owner, number_of(kind), id});
+}
+
+void RecordTable::clear(Shelf& shelf) {
+  shelf.digest = 0;
+  clear_.run({shelf.owner});
+}
+
+}  // namespace hitscan::store

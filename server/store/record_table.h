@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "store/database.h"
+
+namespace hitscan::store {
+
+/// What a record's body is. The numbers are part of the format.
+enum class Kind : std::uint8_t { root = 0, scene_head = 1, mesh_part = 2, object = 3 };
+
+struct Key {
+  Kind kind;
+  std::string_view id{};
+  std::int64_t part = 0;
+};
+
+/// The records of one owner. Whoever keeps this can tell if one of them is missing, stale or stray.
+struct Shelf {
+  std::int64_t owner;
+  /// The sum of their checksums.
+  std::uint64_t digest = 0;
+};
+
+/// The store's one table. Each record has a checksum of its key and body, and reading one that does
+/// not match throws `Damage`.
+class RecordTable {
+ public:
+  using Visit = std::function<void(const Key& key, std::string_view body)>;
+
+  static void create(Database& database);
+
+  explicit RecordTable(Database& database);
+
+  [[nodiscard]] std::optional<std::string> find(std::int64_t owner, const Key& key);
+
+  /// In the order of their keys. Throws `Damage` at the end unless they add up to the digest.
+  void for_each(const Shelf& shelf, const Visit& visit);
+
+  void put(Shelf& shelf, const Key& key, std::string_view body);
+  /// Every part.
+  void erase(Shelf& shelf, Kind kind, std::string_view id);
+  void clear(Shelf& shelf);
+
+ private:
+  Statement find_;
+  Statement list_;
+  Statement checksum_of_part_;
+  Statement checksum_of_parts_;
+  Statement put_;
+  Statement erase_;
+  Statement clear_;
+};
+
+}  // namespace hitscan::store

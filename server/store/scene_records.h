@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "store/record_table.h"
+#include "store/store.h"
+
+namespace hitscan::store {
+
+/// A scene as it is read, before its meshes have their trees.
+struct SceneArrays {
+  Revision revision = 0;
+  std::vector<std::pair<std::string, MeshArrays>> meshes;
+  std::vector<Object> objects;
+};
+
+/// Scenes as records, in three levels: the root, a head for each scene, and the scene's meshes and
+/// objects. Each level holds the digest of the next. Nothing is remembered between calls.
+class SceneRecords {
+ public:
+  /// Gives a new database its table, with no scenes.
+  static void create(Database& database);
+
+  explicit SceneRecords(Database& database) : table_(database) {}
+
+  /// Reads every record, and throws `Damage` unless all are as they were written.
+  void verify();
+
+  [[nodiscard]] std::uint64_t commit_count();
+  [[nodiscard]] Store::Listing list();
+  [[nodiscard]] SceneArrays read(const std::string& scene);
+
+  /// Call once in a transaction. Returns the count of commits, with this one.
+  std::uint64_t write(std::span<const Change> changes);
+
+ private:
+  RecordTable table_;
+};
+
+}  // namespace hitscan::store

@@ -1,0 +1,215 @@
+#include "store/sqlite_store.h"
+
+#include <fmt/core.h>
+#include <tbb/parallel_for.h>
+
+#include <mutex>
+#include <utility>
+
+#include "store/damage.h"
+#include "store/data_folder.h"
+#include "store/scene_records.h"
+
+namespace hitscan::store {
+namespace {
+
+/// "Hits", in the file's header.
+constexpr std::int64_t application_id = 0x48697473;
+constexpr std::int64_t format_version = 1;
+
+constexpr const char* database_name = "scenes.db";
+constexpr const char* mark_name = "scenes.db-commits";
+
+constexpr const char* settings =
+    "PRAGMA synchronous = FULL;"
+    "PRAGMA journal_mode = WAL;"
+    // Cuts the log back to 16 MiB after a large upload.
+    "PRAGMA journal_size_limit = 16777216;"
+    // Debian's default overwrites what is deleted, so that a delete needs as much room as it frees.
+    "PRAGMA secure_delete = OFF;"
+    // The data folder may be the only one that can be written.
+    "PRAGMA temp_store = MEMORY;";
+
+/// Under another name until it is whole, so that a crash cannot leave half a store.
+void create(const DataFolder& folder) {
+  const std::filesystem::path draft = folder.path() / "scenes.db-draft";
+  std::filesystem::remove(draft);
+  {
+    Database database(draft, Database::Access::create);
+    database.execute(fmt::format("PRAGMA journal_mode = OFF; PRAGMA synchronous = FULL; BEGIN;"
+                                 "PRAGMA application_id = {}; PRAGMA user_version = {}",
+                                 application_id, format_version)
+                         .c_str());
+    SceneRecords::create(database);
+    database.execute("COMMIT");
+  }
+  std::filesystem::rename(draft, folder.path() / database_name);
+  folder.sync();
+}
+
+bool is_hitscan_store(Database& database) try {
+  return database.prepare("PRAGMA application_id").integer() == application_id;
+} catch (const DatabaseError& error) {
+  if (error.is_no_database()) return false;
+  throw;
+}
+
+void check_format(Database& database) {
+  if (!is_hitscan_store(database)) {
+    throw std::runtime_error(fmt::format("{} is not a Hitscan store", database_name));
+  }
+  const std::int64_t version = database.prepare("PRAGMA user_version").integer();
+  if (version > format_version) {
+    throw std::runtime_error(
+        fmt::format("it has format {}, and this server reads up to format {}; use a newer Hitscan",
+                    version, format_version));
+  }
+}
+
+/// Finds what no record's checksum covers, such as a page that is both free and in use.
+void check_pages(Database& database) {
+  Statement check = database.prepare("PRAGMA integrity_check(1)");
+  Rows report = check.rows();
+  if (report.next() && report.bytes(0) == "ok") return;
+  const std::string_view lines = report.bytes(0);
+  throw Damage(std::string(lines.substr(lines.rfind('\n') + 1)));
+}
+
+void inspect(const std::filesystem::path& file, std::uint64_t least_commit_count) {
+  // SQLite would take this for a new database, and delete its log.
+  if (file_size(file) == 0) throw Damage(fmt::format("{} is empty", database_name));
+  Database database(file, Database::Access::inspect);
+  check_format(database);
+  check_pages(database);
+  SceneRecords records(database);
+  records.verify();
+  if (const std::uint64_t count = records.commit_count(); count < least_commit_count) {
+    throw Damage(fmt::format("it has only {} of its {} commits (to accept the loss, delete {})",
+                             count, least_commit_count, mark_name));
+  }
+}
+
+/// The folder's database, once it is known to be sound.
+Database open_database(const DataFolder& folder) {
+  const std::filesystem::path file = folder.path() / database_name;
+  const std::uint64_t least_commit_count = CommitMark::read(folder.path() / mark_name);
+  if (exists(file)) {
+    inspect(file, least_commit_count);
+  } else if (least_commit_count > 0 || exists(log_of(file))) {
+    throw Damage(fmt::format("{0} is missing (to start afresh, delete {0}-*)", database_name));
+  } else {
+    create(folder);
+  }
+  Database database(file, Database::Access::write);
+  database.execute(settings);
+  return database;
+}
+
+class SqliteStore final : public Store {
+ public:
+  explicit SqliteStore(const std::filesystem::path& folder)
+      : folder_(folder),
+        database_(open_database(folder_)),
+        records_(database_),
+        mark_(folder_.path() / mark_name) {}
+
+  ~SqliteStore() override {
+    if (is_in_doubt_) clean_log();
+  }
+
+  Listing list() override {
+    const std::lock_guard lock(mutex_);
+    return records_.list();
+  }
+
+  StoredScene load(const std::string& scene) override {
+    std::unique_lock lock(mutex_);
+    SceneArrays arrays = records_.read(scene);
+    lock.unlock();
+
+    std::vector<NamedMesh> meshes(arrays.meshes.size());
+    tbb::parallel_for(std::size_t{0}, meshes.size(), [&](std::size_t i) {
+      auto& [id, mesh] = arrays.meshes[i];
+      meshes[i] = {std::move(id), std::make_shared<const Mesh>(std::move(mesh))};
+    });
+    return {arrays.revision,
+            {.put_meshes = std::move(meshes), .put_objects = std::move(arrays.objects)}};
+  }
+
+  void commit(std::span<const Change> changes) override {
+    const std::lock_guard lock(mutex_);
+    try {
+      transact(changes);
+    } catch (const DatabaseError& error) {
+      clean_log();
+      throw refusal(
+          error.is_disk_full() ? Failure::Code::resource_exhausted : Failure::Code::unavailable,
+          error.what());
+    } catch (const Damage& damage) {
+      throw refusal(Failure::Code::unavailable,
+                    fmt::format("the store is damaged: {}", damage.what()));
+    }
+  }
+
+ private:
+  void transact(std::span<const Change> changes) try {
+    database_.execute("BEGIN IMMEDIATE");
+    const std::uint64_t commit_count = records_.write(changes);
+    try {
+      database_.execute("COMMIT");
+    } catch (const DatabaseError& error) {
+      is_in_doubt_ |= !error.is_failed_write();
+      throw;
+    }
+    is_in_doubt_ = false;
+    mark_.raise(commit_count);
+  } catch (...) {
+    database_.roll_back();
+    throw;
+  }
+
+  /// Removes what a failed commit left in the log, and gives back the room that it took.
+  void clean_log() noexcept {
+    // Each frame's checksum continues that of the one before. So an empty commit, which takes the
+    // place of the failed one's first frame, voids them all.
+    try {
+      if (is_in_doubt_) transact({});
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the doubt remains.
+    }
+    database_.empty_log();
+  }
+
+  [[nodiscard]] Failure refusal(Failure::Code code, std::string_view cause) const {
+    return {code, fmt::format("the edit could not be stored: {}{}", cause,
+                              is_in_doubt_ ? "; it may yet appear, whole, if the server restarts "
+                                             "before the disk works again"
+                                           : "")};
+  }
+
+  std::mutex mutex_;
+  DataFolder folder_;
+  Database database_;
+  SceneRecords records_;
+  CommitMark mark_;
+  /// Whether the log may end with a commit that was written whole but failed, as when its sync
+  /// did. This connection does not see it, but recovery after a crash would.
+  bool is_in_doubt_ = false;
+};
+
+}  // namespace
+}  // namespace hitscan::store
+
+namespace hitscan {
+
+std::unique_ptr<Store> open_sqlite_store(const std::filesystem::path& folder) try {
+  return std::make_unique<store::SqliteStore>(folder);
+} catch (const store::Damage& damage) {
+  throw std::runtime_error(
+      fmt::format("the store in {} is damaged: {}. It is left as it is; restore a backup",
+                  folder.string(), damage.what()));
+} catch (const std::runtime_error& error) {
+  throw std::runtime_error(
+      fmt::format("cannot use the store in {}: {}", folder.string(), error.what()));
+}
+
+}  // namespace hitscan

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/scene/scene.h"
+
+namespace hitscan {
+
+using Revision = std::uint64_t;
+
+/// Takes a scene to its next revision, and creates it if it is missing.
+struct Change {
+  std::string_view scene;
+  Revision revision = 0;
+  /// One that `Scene::edited` has accepted. Null removes the scene.
+  const Edit* edit = nullptr;
+};
+
+struct StoredScene {
+  Revision revision = 0;
+  /// Makes the scene from an empty one.
+  Edit contents;
+};
+
+/// Keeps scenes beyond the life of the process. Safe for any number of threads.
+class Store {
+ public:
+  struct Listing {
+    std::vector<std::string> scenes;
+    /// Of all that were ever committed, those of removed scenes too.
+    Revision highest_revision = 0;
+  };
+
+  virtual ~Store() = default;
+
+  [[nodiscard]] virtual Listing list() = 0;
+
+  /// A listed scene, with every bit as it was committed.
+  [[nodiscard]] virtual StoredScene load(const std::string& scene) = 0;
+
+  /// Applies the changes in order, and returns once all are durable. Otherwise it applies none, and
+  /// throws `Failure`: RESOURCE_EXHAUSTED for want of room, or else UNAVAILABLE.
+  virtual void commit(std::span<const Change> changes) = 0;
+};
+
+}  // namespace hitscan

@@ -1,0 +1,10 @@
+find_package(SQLite3 REQUIRED)
+
+add_library(store_fixtures STATIC faulty_disk.cpp stored_bits.cpp)
+target_link_libraries(store_fixtures PUBLIC hitscan_store SQLite::SQLite3 test_process)
+target_compile_options(store_fixtures PRIVATE -O1)
+
+add_test_program(store_tests
+  SOURCES failure_test.cpp store_test.cpp
+  LIBRARIES store_fixtures)
+target_compile_definitions(store_tests PRIVATE HITSCAN_OLD_STORES="${CMAKE_CURRENT_SOURCE_DIR}")

@@ -1,0 +1,157 @@
+#include <gmock/gmock.h>
+
+#include <limits>
+
+#include "store/sqlite_store.h"
+#include "tests/store/faulty_disk.h"
+#include "tests/store/stored_bits.h"
+#include "tests/support/process.h"
+#include "tests/support/random.h"
+
+namespace hitscan::test {
+namespace {
+
+using namespace std::string_literals;
+
+MeshPtr mesh(MeshArrays arrays) { return std::make_shared<const Mesh>(std::move(arrays)); }
+
+/// Every shape and field of format 1. The store in format-1/ holds this, so it never changes.
+Edit contents_of_format_1() {
+  constexpr double least = std::numeric_limits<double>::denorm_min();
+  Affine signed_identity;
+  signed_identity.translation.y = -0.0;
+  return {
+      .put_meshes = {{"empty", mesh({})},
+                     {"soup", mesh({{-0.0, least, 0.1, 1e30, 0, 0, 0, 1, 0}, {}, {}})},
+                     {"quad\0é"s, mesh({{0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0}, {3, 2, 1, 0}, {4}})},
+                     {"two parts", repeated_triangle(21'846)}},
+      .put_objects = {{"a", Sphere{{-0.0, least, 0.1}, -0.0}, signed_identity},
+                      {"a\0"s, Box{{-1e30, -2, -3}, {4, 5, 6}}, {}, 0, true},
+                      {"a\0b"s, Cylinder{{1, 2, 3}, {4, 5, 6}, 1.0 / 3}, {}, ~std::uint64_t{0}},
+                      {"零件 🔩",
+                       MeshId{"quad\0é"s},
+                       {{1, 2, 3, 4, 5, 6, 7, 8, 10}, {11, 12, 13}},
+                       6,
+                       false,
+                       {{"", "no key"}, {"no value", ""}, {"k\0"s, "\0ü"s}}}}};
+}
+
+TEST(StoreFormat, AStoreOfFormat1Opens) {
+  if (const char* to = std::getenv("WRITE_FIXTURE")) {                     // TEMP
+    const auto s = open_sqlite_store(to);                                  // TEMP
+    commit(*s, "all\0✓"s, 1'800'000'000'000'000, contents_of_format_1());  // TEMP
+    commit(*s, "empty", 7, {});                                            // TEMP
+    commit(*s, "gone", 4'000'000'000'000'000,
+           {.put_objects = {{"x", Sphere{{0, 0, 0}, 1}}}});  // TEMP
+    s->commit(std::array{Change{"gone"}});                   // TEMP
+  }  // TEMP
+  const ScratchFolder folder;
+  std::filesystem::copy(HITSCAN_OLD_STORES "/format-1", folder.path());
+  const auto store = open_sqlite_store(folder.path());
+  SceneBits expected{
+      {"all\0✓"s, bits_of(1'800'000'000'000'000, Scene().edited(contents_of_format_1()))},
+      {"empty", bits_of(7, {})}};
+  EXPECT_EQ(bits_of(*store), expected);
+  EXPECT_EQ(store->list().highest_revision, 4'000'000'000'000'000U);
+
+  commit(*store, "all\0✓"s, 1'800'000'000'000'001, {.delete_meshes = {"two parts"}});
+  expected["all\0✓"s] =
+      bits_of(1'800'000'000'000'001,
+              Scene().edited(contents_of_format_1()).edited({.delete_meshes = {"two parts"}}));
+  EXPECT_EQ(bits_after_crash(folder.path()), expected);
+}
+
+TEST(Store, KeepsEveryBitOfEveryField) {
+  const ScratchFolder scratch;
+  const auto folder = scratch.path() / "new/a ?#%41 é/";
+  const Edit contents = contents_of_format_1();
+  commit(*open_sqlite_store(folder), "s", 5, contents);
+  EXPECT_EQ(status(folder).permissions(), std::filesystem::perms::owner_all);
+  EXPECT_EQ(bits_of(*open_sqlite_store(folder)),
+            (SceneBits{{"s", bits_of(5, Scene().edited(contents))}}));
+}
+
+TEST(Store, JoinsTheRightPartsOfAMeshThatGrowsAndShrinks) {
+  const ScratchFolder folder;
+  const auto store = open_sqlite_store(folder.path());
+  Revision revision = 0;
+  for (const std::size_t faces : {65'537, 65'536, 1, 131'072, 65'535}) {
+    MeshArrays arrays{std::vector<double>(3 * faces), {}, std::vector<std::uint32_t>(faces, 3)};
+    for (std::size_t i = 0; i < faces; ++i) arrays.positions[3 * i] = static_cast<double>(i);
+    for (std::size_t i = 0; i < 3 * faces; ++i) arrays.indices.push_back(i % faces);
+    const Edit edit{.put_meshes = {{"m", mesh(std::move(arrays))}}};
+    commit(*store, "s", ++revision, edit);
+    EXPECT_EQ(bits_of(*store).at("s"), bits_of(revision, Scene().edited(edit))) << faces;
+  }
+}
+
+Edit random_edit(Random& random) {
+  const auto id = [&] { return std::to_string(random.integer(0, 5)); };
+  Edit edit{.clear = random.one_in(12), .delete_objects = {id()}};
+  if (random.one_in(3)) edit.delete_meshes = {id()};
+  if (random.one_in(2)) edit.put_meshes = {{id(), repeated_triangle(random.integer(0, 900))}};
+  if (!random.one_in(4)) edit.put_objects = {{id(), Sphere{{0, 0, 0}, random.real(0, 1)}}};
+  if (random.one_in(3)) edit.put_objects = {{id(), MeshId{id()}}};
+  return edit;
+}
+
+TEST(Store, AgreesWithScenesInMemoryAfterRandomBatches) {
+  const ScratchFolder folder;
+  auto store = open_sqlite_store(folder.path());
+  Random random(1);
+  std::map<std::string, Scene> scenes;
+  SceneBits expected;
+  Revision revision = 0;
+  for (int round = 0; round < 150; ++round) {
+    std::array<Edit, 4> edits;
+    std::vector<Change> changes;
+    for (Edit& edit : edits) {
+      const char* const name = random.one_of({"0", "1", "2"});
+      if (scenes.contains(name) && random.one_in(15)) {
+        scenes.erase(name);
+        expected.erase(name);
+        changes.push_back({name});
+        continue;
+      }
+      edit = random_edit(random);
+      try {
+        scenes[name] = (scenes.contains(name) ? scenes[name] : Scene()).edited(edit);
+      } catch (const Failure&) {
+        continue;
+      }
+      changes.push_back({name, ++revision, &edit});
+      expected[name] = bits_of(revision, scenes[name]);
+    }
+    store->commit(changes);
+    if (random.one_in(20)) {
+      store.reset();
+      store = open_sqlite_store(folder.path());
+    }
+    ASSERT_EQ(bits_of(*store), expected) << round;
+    ASSERT_EQ(store->list().highest_revision, revision);
+  }
+}
+
+TEST(Store, MovingOneOfManyObjectsWritesAFewPagesAndThenSyncs) {
+  const ScratchFolder folder;
+  FaultyDisk disk;
+  const auto store = open_sqlite_store(folder.path());
+  Edit many;
+  for (int i = 0; i < 10'000; ++i) {
+    many.put_objects.push_back({std::to_string(i), Sphere{{i, 0, 0}, 1}});
+  }
+  commit(*store, "s", 1, many);
+
+  std::string operations;
+  disk.fault = [&](FaultyDisk::Operation operation) {
+    operations += operation == FaultyDisk::Operation::write ? 'w' : 's';
+    return 0;
+  };
+  commit(*store, "s", 2, {.put_objects = {{"5000", Sphere{{0, 9, 0}, 1}}}});
+  disk.fault = nullptr;
+  // A page takes two writes.
+  EXPECT_THAT(operations, testing::MatchesRegex("w{2,8}s"));
+}
+
+}  // namespace
+}  // namespace hitscan::test
