@@ -24,7 +24,9 @@ Steps steps_in(const Client& client, const std::string& scene) try {
   request.set_scene(scene);
   Steps steps;
   const v1::ListObjectsResponse response = client.list_objects(request);
-  for (const v1::Object& object : response.objects()) steps[object.id()] = object.layers();
+  for (const v1::Object& object : response.objects()) {
+    steps[object.id()] = std::stoull(object.metadata().at("step"));
+  }
   return steps;
 } catch (const RpcError& error) {
   if (error.code() != grpc::NOT_FOUND) throw;
@@ -93,7 +95,7 @@ class Writer {
     for (const auto& entry : steps) {
       v1::Object& object = *edit.add_put_objects();
       object.set_id(entry.first);
-      object.set_layers(step);
+      (*object.mutable_metadata())["step"] = std::to_string(step);
       object.mutable_sphere()->set_radius(0.25);
     }
     const std::uint64_t revision =

@@ -37,14 +37,6 @@ Edit contents_of_format_1() {
 }
 
 TEST(StoreFormat, AStoreOfFormat1Opens) {
-  if (const char* to = std::getenv("WRITE_FIXTURE")) {                     // TEMP
-    const auto s = open_sqlite_store(to);                                  // TEMP
-    commit(*s, "all\0✓"s, 1'800'000'000'000'000, contents_of_format_1());  // TEMP
-    commit(*s, "empty", 7, {});                                            // TEMP
-    commit(*s, "gone", 4'000'000'000'000'000,
-           {.put_objects = {{"x", Sphere{{0, 0, 0}, 1}}}});  // TEMP
-    s->commit(std::array{Change{"gone"}});                   // TEMP
-  }  // TEMP
   const ScratchFolder folder;
   std::filesystem::copy(HITSCAN_OLD_STORES "/format-1", folder.path());
   const auto store = open_sqlite_store(folder.path());
@@ -75,10 +67,11 @@ TEST(Store, JoinsTheRightPartsOfAMeshThatGrowsAndShrinks) {
   const ScratchFolder folder;
   const auto store = open_sqlite_store(folder.path());
   Revision revision = 0;
-  for (const std::size_t faces : {65'537, 65'536, 1, 131'072, 65'535}) {
-    MeshArrays arrays{std::vector<double>(3 * faces), {}, std::vector<std::uint32_t>(faces, 3)};
+  for (const std::uint32_t faces : {65'537, 65'536, 1, 131'072, 65'535}) {
+    MeshArrays arrays{
+        std::vector<double>(std::size_t{3} * faces), {}, std::vector<std::uint32_t>(faces, 3)};
     for (std::size_t i = 0; i < faces; ++i) arrays.positions[3 * i] = static_cast<double>(i);
-    for (std::size_t i = 0; i < 3 * faces; ++i) arrays.indices.push_back(i % faces);
+    for (std::uint32_t i = 0; i < 3 * faces; ++i) arrays.indices.push_back(i % faces);
     const Edit edit{.put_meshes = {{"m", mesh(std::move(arrays))}}};
     commit(*store, "s", ++revision, edit);
     EXPECT_EQ(bits_of(*store).at("s"), bits_of(revision, Scene().edited(edit))) << faces;

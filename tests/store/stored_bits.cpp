@@ -72,7 +72,7 @@ void commit(Store& store, std::string_view scene, Revision revision, const Edit&
 MeshPtr repeated_triangle(std::size_t count) {
   // On a line, so that no time goes into a tree.
   MeshArrays arrays{{0, 0, 0, 1, 0, 0, 2, 0, 0}, std::vector<std::uint32_t>(3 * count), {}};
-  for (std::size_t i = 0; i < arrays.indices.size(); ++i) arrays.indices[i] = i % 3;
+  for (std::uint32_t i = 0; i < arrays.indices.size(); ++i) arrays.indices[i] = i % 3;
   return std::make_shared<const Mesh>(std::move(arrays));
 }
 
