@@ -1,15 +1,15 @@
 #include "catalog/commit_queue.h"
 
-#include <algorithm>
+#include <ranges>
 
 namespace hitscan {
 
 CommitQueue::Ticket CommitQueue::newest(std::string_view scene) const {
   const std::lock_guard lock(mutex_);
-  const auto found = std::find_if(waiting_.rbegin(), waiting_.rend(), [&](const Ticket& entry) {
-    return entry->change.scene == scene;
-  });
-  return found != waiting_.rend() ? *found : nullptr;
+  for (const Ticket& entry : waiting_ | std::views::reverse) {
+    if (entry->change.scene == scene) return entry;
+  }
+  return nullptr;
 }
 
 CommitQueue::Ticket CommitQueue::add(const Change& change, SnapshotPtr result, const Ticket& base) {
