@@ -5,6 +5,7 @@ find_package(OpenSSL 3 REQUIRED)
 find_package(spdlog REQUIRED)
 
 add_subdirectory(core)
+add_subdirectory(store)
 add_subdirectory(catalog)
 add_subdirectory(api)
 
