@@ -14,10 +14,13 @@ FROM debian:bookworm-slim
 COPY scripts/install-packages scripts/packages.txt /tmp/scripts/
 RUN /tmp/scripts/install-packages run \
  && rm -rf /tmp/scripts /var/lib/apt/lists/* \
- && useradd --system --uid 10001 --user-group hitscan
+ && useradd --system --uid 10001 --user-group hitscan \
+ && install --directory --owner hitscan --group hitscan --mode 700 /data
 COPY --from=build /src/build/bin/ /usr/local/bin/
 USER 10001
-ENV HITSCAN_LISTEN=0.0.0.0:50051
+ENV HITSCAN_LISTEN=0.0.0.0:50051 HITSCAN_DATA=/data
+VOLUME /data
 EXPOSE 50051
+# It needs no key. With TLS, it reads HITSCAN_TLS_CA and the like: see docs/cli.md.
 HEALTHCHECK --interval=10s --timeout=6s CMD ["hitscan", "health"]
 ENTRYPOINT ["hitscan-server"]

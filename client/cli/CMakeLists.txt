@@ -4,6 +4,9 @@ pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
 # All but the reading of arguments, so that tests can link it.
 add_library(hitscan_commands STATIC
+  access.cpp
+  backup.cpp
+  diagnosis.cpp
   framing.cpp
   health.cpp
   load.cpp
@@ -18,7 +21,7 @@ add_library(hitscan_commands STATIC
   terminal.cpp)
 target_link_libraries(hitscan_commands
   PUBLIC hitscan_client hitscan_formats
-  PRIVATE Boost::headers glm::glm PkgConfig::stb)
+  PRIVATE Boost::headers glm::glm gRPC::gpr PkgConfig::stb)
 
 add_executable(hitscan arguments.cpp main.cpp)
 target_link_libraries(hitscan PRIVATE hitscan_commands CLI11::CLI11)

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <map>
 
+#include "client/cli/access.h"
 #include "client/formats/text.h"
 
 namespace hitscan::cli {
@@ -153,7 +154,7 @@ void describe(CLI::App& app, Viewpoint& view) {
 }
 
 void describe(CLI::App& app, Load& load) {
-  app.add_option("FILE", load.files, "OBJ, PLY, STL, glTF, GLB, or a SceneEdit in JSON")
+  app.add_option("FILE", load.files, "OBJ, PLY, STL, glTF, GLB, a SceneEdit in JSON, or .hitscan")
       ->type_name("")
       ->required();
   add_value(app, "--name", "NAME", "What its ids start with [the file's name]",
@@ -164,6 +165,10 @@ void describe(CLI::App& app, Load& load) {
               load.name = name;
             });
   app.add_flag("--clear", load.clear, "Empty the scene first");
+}
+
+void describe(CLI::App& app, Export& backup) {
+  app.add_option("OUT", backup.file, "A .hitscan file")->type_name("")->required();
 }
 
 void describe(CLI::App& app, Pick& pick) {
@@ -243,6 +248,28 @@ void describe(CLI::App& app, Delete& deletion) {
   })->take_all();
 }
 
+void describe_access(CLI::App& app, std::string& api_key, TlsFlags& tls) {
+  const auto add = [&](const char* name, auto& value, const char* form, const char* variable,
+                       const char* help) {
+    return app.add_option(name, value, fmt::format("{} [${}]", help, variable))
+        ->type_name(form)
+        ->envname(variable)
+        ->group("Access");
+  };
+  add("--api-key", api_key, "KEY", "HITSCAN_API_KEY", "The server's key");
+  app.add_flag("--tls", tls.on, "Use TLS, as each flag below does too [$HITSCAN_TLS]")
+      ->envname("HITSCAN_TLS")
+      ->group("Access");
+  add("--tls-ca", tls.ca_file, "FILE", "HITSCAN_TLS_CA", "Trust this, not the system's");
+  add("--tls-server-name", tls.server_name, "NAME", "HITSCAN_TLS_SERVER_NAME",
+      "As its certificate has it");
+  auto* const cert =
+      add("--client-cert", tls.client_cert_file, "FILE", "HITSCAN_CLIENT_CERT", "For mutual TLS");
+  cert->needs(
+      add("--client-key", tls.client_key_file, "FILE", "HITSCAN_CLIENT_KEY", "Its private key")
+          ->needs(cert));
+}
+
 /// Help with one line for each option, and none of the parser's own remarks.
 class PlainHelp : public CLI::Formatter {
  public:
@@ -265,25 +292,33 @@ CLI::App& add_command(CLI::App& app, Command& chosen, const std::string& name,
                       const std::string& help, const std::string& example) {
   const auto command = std::make_shared<Kind>();
   CLI::App& added = *app.add_subcommand(name, help);
-  added.footer("It also takes --server, --scene and --json.\n\nExample:\n  hitscan " + example);
+  added.footer("It also takes the flags of `hitscan --help`.\n\nExample:\n  hitscan " + example);
   added.callback([&chosen, command] { chosen = std::move(*command); });
   if constexpr (!std::is_empty_v<Kind>) describe(added, *command);
   return added;
 }
 
 /// In reverse, as CLI11 wants them. It knows -0.5 for a number, but would take -.5 for a flag.
-Words prepare(std::span<char*> arguments) {
-  Words words(arguments.rbegin(), arguments.rend());
+Words prepare(Words words) {
+  std::ranges::reverse(words);
   for (std::string& word : words) {
     if (word.starts_with("-.") && formats::parse_number(word)) word.insert(1, "0");
   }
   return words;
 }
 
+/// Throws if `app` could not place a flag. Its value is left out, since it may be a key.
+void refuse_unknown_flag(const CLI::App& app) {
+  for (const std::string& word : app.remaining(/*recurse=*/true)) {
+    if (!word.starts_with('-') || word == "--" || formats::parse_number(word)) continue;
+    throw UsageError(formats::excerpt(word.substr(0, word.find('='))) + " is not a flag here");
+  }
+}
+
 /// Throws if the first word that `app` could not place stands where a command should.
 void refuse_unknown_command(const CLI::App& app) {
   const Words extras = app.remaining();
-  if (!app.get_subcommands().empty() || extras.empty() || extras[0].starts_with('-')) return;
+  if (!app.get_subcommands().empty() || extras.empty()) return;
   const std::string known = CLI::detail::join(
       app.get_subcommands({}), [](const CLI::App* command) { return command->get_name(); }, ", ");
   throw UsageError(
@@ -308,8 +343,12 @@ std::optional<Invocation> parse_arguments(std::span<char*> arguments) {
           ->type_name("NAME")
           ->envname("HITSCAN_SCENE");
   app.add_flag("--json", settings.json, "Print the answer as one document of protobuf JSON");
+  TlsFlags tls;
+  describe_access(app, settings.connection.api_key, tls);
 
   add_command<Load>(app, command, "load", "Put models into a scene", "load engine.glb floor.obj");
+  add_command<Export>(app, command, "export", "Write a scene to a file that load restores",
+                      "export workshop.hitscan --scene workshop");
   add_command<Pick>(app, command, "pick", "What lies under a point of a viewport",
                     "pick 400 300 --eye 0,2,10 --target 0,0,0");
   add_command<Cast>(app, command, "cast", "What a ray hits",
@@ -330,12 +369,15 @@ std::optional<Invocation> parse_arguments(std::span<char*> arguments) {
       ->type_name("");
   add_command<Health>(app, command, "health", "Succeed if the server is serving", "health");
 
+  Words words(arguments.begin(), arguments.end());
+  const std::optional<std::string> api_key = take_api_key(words);
   try {
-    app.parse(prepare(arguments));
+    app.parse(prepare(std::move(words)));
   } catch (const CLI::CallForHelp&) {
     fmt::print("{}", app.help());
     return std::nullopt;
-  } catch (const CLI::ParseError& error) {
+  } catch (const std::exception& error) {  // The parser's, or a UsageError from a value.
+    refuse_unknown_flag(app);
     refuse_unknown_command(app);
     throw UsageError(error.what());
   }
@@ -349,6 +391,8 @@ std::optional<Invocation> parse_arguments(std::span<char*> arguments) {
   }
   settings.scene = formats::valid_utf8(named_scene.value_or(settings.scene));
   if (settings.scene.empty()) throw UsageError("the scene's name is empty");
+  if (api_key) settings.connection.api_key = *api_key;
+  settings.connection.tls = read_tls(tls);
   return invocation;
 }
 

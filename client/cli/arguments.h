@@ -13,7 +13,7 @@ struct Invocation {
 };
 
 /// Reads the arguments that follow the program's name, and the environment. Returns nothing if
-/// they ask for help, which it prints. Throws `UsageError`.
+/// they ask for help, which it prints. Throws `UsageError`, or `ReadError` for a file of TLS.
 [[nodiscard]] std::optional<Invocation> parse_arguments(std::span<char*> arguments);
 
 }  // namespace hitscan::cli

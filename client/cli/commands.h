@@ -33,6 +33,10 @@ struct Load {
   bool clear = false;
 };
 
+struct Export {
+  std::string file;
+};
+
 /// The most hits that a server returns for one ray.
 inline constexpr std::uint32_t most_hits = 10'000;
 
@@ -84,10 +88,12 @@ struct Delete {
 
 struct Health {};
 
-using Command = std::variant<Load, Pick, Cast, Render, Segments, List, Show, Delete, Health>;
+using Command =
+    std::variant<Load, Export, Pick, Cast, Render, Segments, List, Show, Delete, Health>;
 
 // Each prints its answer, or throws.
 void run(const Load& load, const Settings& settings);
+void run(const Export& backup, const Settings& settings);
 void run(const Pick& pick, const Settings& settings);
 void run(const Cast& cast, const Settings& settings);
 void run(const Render& render, const Settings& settings);

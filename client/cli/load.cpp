@@ -1,13 +1,16 @@
+#include <algorithm>
 #include <map>
 #include <set>
 #include <unordered_map>
 #include <utility>
 
+#include "client/cli/backup.h"
 #include "client/cli/commands.h"
 #include "client/cli/pages.h"
 #include "client/cli/progress.h"
 #include "client/cli/terminal.h"
 #include "client/formats/model.h"
+#include "client/formats/scene_file.h"
 
 namespace hitscan::cli {
 namespace {
@@ -118,6 +121,7 @@ v1::ListObjectsResponse objects_if_any(const Client& client, const std::string& 
 }  // namespace
 
 void run(const Load& load, const Settings& settings) {
+  if (std::ranges::any_of(load.files, formats::is_scene_file)) return restore(load, settings);
   if (!load.name.empty() && load.files.size() > 1) throw UsageError("--name: takes one file only");
 
   Progress progress;

@@ -3,6 +3,7 @@
 #include <system_error>
 
 #include "client/cli/arguments.h"
+#include "client/cli/diagnosis.h"
 #include "client/cli/terminal.h"
 
 namespace hitscan::cli {
@@ -12,25 +13,13 @@ constexpr int answered = 0;
 constexpr int failed = 1;
 constexpr int wrong_usage = 2;
 
-void explain(const RpcError& error, const Settings& settings) {
-  if (error.code() != grpc::UNAVAILABLE) {
-    print_notice(error.what());
-    return;
-  }
-  const std::string_view detail = error.what();
-  // gRPC's account of a failed connection ends with the system's.
-  const std::size_t last_colon = detail.rfind(": ");
-  print_notice(
-      fmt::format("no server answers at {} ({})", settings.connection.address,
-                  last_colon == std::string_view::npos ? detail : detail.substr(last_colon + 2)));
-  print_notice("start one with `hitscan-server`, or name another with --server HOST:PORT");
-}
-
 int run_invocation(const Invocation& invocation) {
   try {
     std::visit([&](const auto& command) { run(command, invocation.settings); }, invocation.command);
   } catch (const RpcError& error) {
-    explain(error, invocation.settings);
+    const auto [cause, remedy] = diagnose(error, invocation.settings.connection, grpc_log());
+    print_notice(cause);
+    if (!remedy.empty()) print_notice(remedy);
     return failed;
   }
   if (std::fflush(stdout) != 0) {
@@ -44,6 +33,7 @@ int run_invocation(const Invocation& invocation) {
 
 int main(int argc, char** argv) {
   namespace cli = hitscan::cli;
+  cli::capture_library_logs();
   try {
     const auto invocation = cli::parse_arguments({argv + 1, argv + argc});
     return invocation ? cli::run_invocation(*invocation) : cli::answered;

@@ -1,41 +1,43 @@
 #include "client/cli/output_file.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <random>
 #include <string>
 #include <system_error>
 #include <utility>
 
 namespace hitscan::cli {
 
+// A process id would not do in the draft's name: containers that share a folder repeat them.
 OutputFile::OutputFile(std::filesystem::path path)
     : path_(std::move(path)),
-      draft_(path_.parent_path() / (".hitscan-draft-" + std::to_string(getpid()))),
-      stream_(draft_, std::ios::binary) {
-  require_good();
+      draft_(absolute(path_).replace_filename(".hitscan-draft-" +
+                                              std::to_string(std::random_device()()))),
+      stream_(std::fopen(draft_.c_str(), "wbx")) {
+  require(stream_ != nullptr);
 }
 
 OutputFile::~OutputFile() {
-  std::error_code gone_already;
-  std::filesystem::remove(draft_, gone_already);
+  std::fclose(stream_);
+  std::remove(draft_.c_str());
 }
 
 void OutputFile::write(std::string_view bytes) {
-  stream_ << bytes;
-  require_good();
+  require(std::fwrite(bytes.data(), 1, bytes.size(), stream_) == bytes.size());
 }
 
 void OutputFile::finish() {
-  stream_.close();
-  require_good();
-  std::error_code error;
-  std::filesystem::rename(draft_, path_, error);
-  if (error) throw std::system_error(error, "cannot write " + path_.string());
+  require(std::fflush(stream_) == 0 && fsync(fileno(stream_)) == 0);
+  require(std::rename(draft_.c_str(), path_.c_str()) == 0);
+  const int folder = open(draft_.parent_path().c_str(), O_RDONLY);
+  require(folder >= 0 && fsync(folder) == 0 && close(folder) == 0);
 }
 
-void OutputFile::require_good() const {
-  if (stream_) return;
+void OutputFile::require(bool succeeded) const {
+  if (succeeded) return;
   throw std::system_error(errno, std::generic_category(), "cannot write " + path_.string());
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
-#include <fstream>
 #include <string_view>
 
 namespace hitscan::cli {
 
-/// A file that appears, or takes the place of an older one, only once it is whole.
+/// A file that appears, or takes the place of an older one, only once it is whole and on disk.
 /// Whatever cannot be written throws `std::system_error`.
 class OutputFile {
  public:
@@ -19,11 +19,11 @@ class OutputFile {
   void finish();
 
  private:
-  void require_good() const;
+  void require(bool succeeded) const;
 
   std::filesystem::path path_;
   std::filesystem::path draft_;
-  std::ofstream stream_;
+  std::FILE* stream_;
 };
 
 }  // namespace hitscan::cli

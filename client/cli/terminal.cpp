@@ -39,6 +39,24 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
+std::string printable_json(std::string_view json) {
+  using Utf8 = boost::nowide::utf::utf_traits<char>;
+  std::string safe;
+  safe.reserve(json.size());
+  for (auto next = json.begin(); next != json.end();) {
+    const auto start = next;
+    const char32_t c = Utf8::decode(next, json.end());
+    if (is_control(c) || moves_text(c)) {
+      safe += fmt::format("\\u{:04x}", std::uint32_t{c});
+    } else if (boost::nowide::utf::is_valid_codepoint(c)) {
+      safe.append(start, next);
+    } else {
+      safe += "\\ufffd";
+    }
+  }
+  return safe;
+}
+
 std::string number(double value) { return value == 0 ? "0" : fmt::format("{}", value); }
 
 std::string numbers(const v1::Vec3& vector) {
@@ -75,7 +93,7 @@ std::string format_table(const Table& rows, std::string_view indent) {
 }
 
 void print_json(const google::protobuf::Message& message) {
-  fmt::print("{}\n", formats::to_proto_json(message));
+  fmt::print("{}\n", printable_json(formats::to_proto_json(message)));
 }
 
 void print_notice(std::string_view text) {

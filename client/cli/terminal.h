@@ -18,6 +18,9 @@ namespace hitscan::cli {
 /// turn the text around.
 [[nodiscard]] std::string printable(std::string_view text);
 
+/// The same document, with those characters as escapes such as \u009b. It must be on one line.
+[[nodiscard]] std::string printable_json(std::string_view json);
+
 /// The shortest text that reads back as the same value.
 [[nodiscard]] std::string number(double value);
 

@@ -41,7 +41,8 @@ Model read_model(const std::filesystem::path& path, std::string_view name) {
     } else if (extension == ".gltf" || extension == ".glb") {
       read_gltf(bytes, path.parent_path(), builder);
     } else {
-      throw ReadError("a model's name must end in .obj, .ply, .stl, .gltf, .glb or .json");
+      throw ReadError(
+          "a model's name must end in .obj, .ply, .stl, .gltf, .glb, .json or .hitscan");
     }
     return within_range(std::move(builder).finish());
   });

@@ -1,3 +1,7 @@
-add_library(hitscan_client STATIC camera.cpp client.cpp parts.cpp)
+find_package(OpenSSL REQUIRED)
+
+add_library(hitscan_client STATIC camera.cpp client.cpp credentials.cpp parts.cpp)
 target_include_directories(hitscan_client PUBLIC include PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(hitscan_client PUBLIC hitscan_proto PRIVATE hitscan_stubs glm::glm)
+target_link_libraries(hitscan_client
+  PUBLIC hitscan_proto
+  PRIVATE hitscan_stubs glm::glm OpenSSL::Crypto)

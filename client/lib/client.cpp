@@ -4,10 +4,10 @@
 #include <google/protobuf/wrappers.pb.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/generic_stub.h>
-#include <grpcpp/security/credentials.h>
 
 #include <utility>
 
+#include "client/lib/credentials.h"
 #include "client/lib/parts.h"
 #include "hitscan/v1/services.grpc.pb.h"
 
@@ -30,7 +30,11 @@ std::shared_ptr<grpc::Channel> open_channel(const ClientOptions& options) {
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   // Otherwise a new client inherits another's broken connection, and waits out its back-off.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  return grpc::CreateCustomChannel(options.address, grpc::InsecureChannelCredentials(), arguments);
+  if (options.tls && !options.tls->server_name.empty()) {
+    arguments.SetSslTargetNameOverride(options.tls->server_name);
+  }
+  return grpc::CreateCustomChannel(options.address, client::credentials_for(options.tls),
+                                   arguments);
 }
 
 void require_ok(const grpc::Status& status) {
@@ -66,13 +70,16 @@ void write_parts(const Request& request, Stream& stream, const Client::OnProgres
 class Client::Connection {
  public:
   explicit Connection(const ClientOptions& options)
-      : channel(open_channel(options)), scenes(channel), queries(channel), options_(options) {}
+      : channel(open_channel(options)),
+        scenes(channel),
+        queries(channel),
+        timeout_(options.timeout),
+        authorization_(client::authorization_for(options.api_key)) {}
 
   /// Gives a call what every call carries.
   void prepare(grpc::ClientContext& context) const {
-    if (options_.timeout) {
-      context.set_deadline(std::chrono::system_clock::now() + *options_.timeout);
-    }
+    if (timeout_) context.set_deadline(std::chrono::system_clock::now() + *timeout_);
+    if (!authorization_.empty()) context.AddMetadata("authorization", authorization_);
   }
 
   template <class Stub, class Request, class Response>
@@ -91,7 +98,8 @@ class Client::Connection {
   Queries queries;
 
  private:
-  ClientOptions options_;
+  std::optional<std::chrono::milliseconds> timeout_;
+  std::string authorization_;
 };
 
 Client::Client(const ClientOptions& options) : connection_(std::make_shared<Connection>(options)) {}
@@ -110,6 +118,33 @@ v1::UploadSceneResponse Client::upload_scene(const v1::UploadSceneRequest& reque
   const auto stream = connection_->scenes.UploadScene(&context, &response);
   run_stream(context, *stream, [&] { write_parts(request, *stream, on_progress); });
   return response;
+}
+
+v1::UploadSceneResponse Client::upload_parts(const v1::UploadSceneRequest& first,
+                                             const NextPart& next_part) const {
+  grpc::ClientContext context;
+  connection_->prepare(context);
+  v1::UploadSceneResponse response;
+  const auto stream = connection_->scenes.UploadScene(&context, &response);
+  run_stream(context, *stream, [&] {
+    v1::UploadSceneRequest later;
+    for (bool is_open = stream->Write(first); is_open; is_open = stream->Write(later)) {
+      std::optional<v1::SceneEdit> part = next_part();
+      if (!part) break;
+      *later.mutable_edit() = std::move(*part);
+    }
+    stream->WritesDone();
+  });
+  return response;
+}
+
+void Client::export_scene(const v1::ExportSceneRequest& request, const OnPart& on_part) const {
+  grpc::ClientContext context;
+  connection_->prepare(context);
+  const auto stream = connection_->scenes.ExportScene(&context, request);
+  run_stream(context, *stream, [&] {
+    for (v1::ExportSceneResponse response; stream->Read(&response);) on_part(response);
+  });
 }
 
 v1::GetSceneResponse Client::get_scene(const v1::GetSceneRequest& request) const {

@@ -13,11 +13,26 @@
 
 namespace hitscan {
 
+/// Certificates and keys are text in PEM, not the names of files.
+struct TlsOptions {
+  /// The authorities that may have signed the server's certificate. Empty: the system's.
+  std::string ca{};
+  /// For a server that asks who is calling. The key has no passphrase.
+  std::string client_cert{};
+  std::string client_key{};
+  /// The name that the server's certificate must bear. Empty: the host of the address.
+  std::string server_name{};
+};
+
 struct ClientOptions {
   /// HOST:PORT. It is reached directly, whatever `http_proxy` says.
   std::string address = "127.0.0.1:50051";
   /// How long each call may take before DEADLINE_EXCEEDED. Absent: as long as it needs.
   std::optional<std::chrono::milliseconds> timeout = std::nullopt;
+  /// Sent with each call, as `authorization: Bearer KEY`. Empty: none.
+  std::string api_key{};
+  /// Absent: plain text, in which the network can read the key.
+  std::optional<TlsOptions> tls = std::nullopt;
 };
 
 /// A connection to a Hitscan server, with a method for each call of hitscan/v1/services.proto.
@@ -29,9 +44,13 @@ class Client {
  public:
   /// Told what fraction of a request has been sent, rising to 1.
   using OnProgress = std::function<void(double fraction)>;
+  /// Gives the next part of an edit, or nothing after the last.
+  using NextPart = std::function<std::optional<v1::SceneEdit>()>;
+  using OnPart = std::function<void(const v1::ExportSceneResponse&)>;
   using OnRows = std::function<void(const v1::RenderResponse&)>;
   using OnIntersections = std::function<void(const v1::StreamIntersectionsResponse&)>;
 
+  /// Throws `RpcError`, with INVALID_ARGUMENT, for a key or certificate that cannot be used.
   explicit Client(const ClientOptions& options = {});
   explicit Client(std::string address);
 
@@ -41,6 +60,16 @@ class Client {
   /// caller and the scene is unchanged.
   v1::UploadSceneResponse upload_scene(const v1::UploadSceneRequest& request,
                                        const OnProgress& on_progress = {}) const;
+
+  /// Sends an edit that is in parts already, such as those of `export_scene`: `first` as it is,
+  /// and then each that `next_part` gives. If that throws, the exception reaches the caller and
+  /// the scene is unchanged.
+  v1::UploadSceneResponse upload_parts(const v1::UploadSceneRequest& first,
+                                       const NextPart& next_part) const;
+
+  /// Passes on each part of a scene in order. If `on_part` throws, the call is cancelled and the
+  /// exception reaches the caller.
+  void export_scene(const v1::ExportSceneRequest& request, const OnPart& on_part) const;
 
   v1::GetSceneResponse get_scene(const v1::GetSceneRequest& request) const;
   v1::ListScenesResponse list_scenes(const v1::ListScenesRequest& request) const;
