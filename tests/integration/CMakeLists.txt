@@ -5,9 +5,16 @@ target_link_libraries(server_process PUBLIC test_process)
 add_dependencies(server_process hitscan-server)
 
 add_test_program(cli_tests
-  SOURCES cli_load_test.cpp cli_query_test.cpp cli_test.cpp
-  LIBRARIES hitscan_client hitscan_formats server_process)
+  SOURCES
+    access_test.cpp
+    cli_load_test.cpp
+    cli_query_test.cpp
+    cli_test.cpp
+    export_test.cpp
+    raw_stream.cpp
+  LIBRARIES gRPC::grpc++ hitscan_client hitscan_formats hitscan_services server_process)
 target_compile_definitions(cli_tests PRIVATE
+  HITSCAN_FORMAT_1_FILE="${CMAKE_CURRENT_SOURCE_DIR}/data/format-1.hitscan"
   HITSCAN_PROGRAM="$<TARGET_FILE:hitscan>"
   HITSCAN_QUICKSTART_PROGRAM="$<TARGET_FILE:hitscan_quickstart>")
 add_dependencies(cli_tests hitscan hitscan_quickstart)

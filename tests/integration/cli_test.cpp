@@ -12,8 +12,8 @@ using testing::Not;
 const std::string ball = R"({"id": "ball", "sphere": {"radius": 1}})";
 
 TEST_F(Cli, EveryCommandHasHelpWithAnExample) {
-  for (const std::string command :
-       {"load", "pick", "cast", "render", "segments", "list", "show", "delete", "health"}) {
+  for (const std::string command : {"load", "export", "pick", "cast", "render", "segments", "list",
+                                    "show", "delete", "health"}) {
     EXPECT_THAT(output_of({command, "--help"}), HasSubstr("Example:\n  hitscan " + command));
     EXPECT_THAT(output_of({"--help"}), HasSubstr("\n  " + command));
   }
@@ -40,6 +40,8 @@ TEST_F(Cli, WrongUsageExitsWithTwoAndNamesTheFault) {
            {{"segments", "a.csv", "--pairwise"}, "needs two files"},
            {{"segments", "--pair", "0,0,1,1"}, "--pair"},
            {{"load", "a.obj", "b.obj", "--name", "x"}, "one file"},
+           {{"load", "a.hitscan", "b.obj"}, "by itself"},
+           {{"export", "a.obj"}, "must end in .hitscan"},
            {{"delete"}, "name the scene"},
            {{"delete", ""}, "empty"}}) {
     EXPECT_THAT(hitscan(arguments), fails_with(2, cause));

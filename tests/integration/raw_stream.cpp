@@ -20,12 +20,14 @@ struct RawStream::Parts {
   std::unique_ptr<grpc::GenericClientAsyncReaderWriter> call;
 };
 
-RawStream::RawStream(const std::string& address, const std::string& path)
+RawStream::RawStream(const std::string& address, const std::string& path,
+                     const std::string& authorization)
     : parts_(std::make_unique<Parts>()) {
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   grpc::GenericStub stub(
       grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
+  if (!authorization.empty()) parts_->context.AddMetadata("authorization", authorization);
   parts_->call = stub.PrepareCall(&parts_->context, path, &parts_->queue);
   parts_->call->StartCall(this);
   parts_->wait();

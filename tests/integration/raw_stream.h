@@ -12,7 +12,8 @@ namespace hitscan::test {
 class RawStream {
  public:
   /// `path` is as in "/hitscan.v1.SceneService/UploadScene".
-  RawStream(const std::string& address, const std::string& path);
+  RawStream(const std::string& address, const std::string& path,
+            const std::string& authorization = "");
   /// Cancels the call, if it has not finished.
   ~RawStream();
 

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "client/cli/diagnosis.h"
+
 namespace hitscan::cli {
 namespace {
 
@@ -10,6 +12,17 @@ TEST(Terminal, TextCannotDriveItOrForgeALine) {
   EXPECT_EQ(printable("\u009b1m\u2028"), R"(\x9b1m\u2028)");
   EXPECT_EQ(printable("\x9b"), "\uFFFD");
   EXPECT_EQ(printable("Größe 部品"), "Größe 部品");
+}
+
+TEST(Terminal, NorCanJson) {
+  EXPECT_EQ(printable_json("[\"\u009b\x7f\u061c\u2066\u2069ö\"]"),
+            R"(["\u009b\u007f\u061c\u2066\u2069ö"])");
+}
+
+TEST(Terminal, ALiveServerThatIsUnavailableIsQuoted) {
+  const RpcError error(grpc::UNAVAILABLE, "cannot store the edit: disk full");
+  EXPECT_EQ(diagnose(error, {.address = "a:1"}, "").cause,
+            "the call to a:1 failed: cannot store the edit: disk full");
 }
 
 TEST(Terminal, NumbersAreTheShortestThatReadBackTheSame) {
