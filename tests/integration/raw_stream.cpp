@@ -27,6 +27,9 @@ RawStream::RawStream(const std::string& address, const std::string& path, const 
   grpc::GenericStub stub(
       grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
   if (options.compressed) parts_->context.set_compression_algorithm(GRPC_COMPRESS_GZIP);
+  if (!options.authorization.empty()) {
+    parts_->context.AddMetadata("authorization", options.authorization);
+  }
   parts_->call = stub.PrepareCall(&parts_->context, path, &parts_->queue);
   parts_->call->StartCall(this);
   parts_->wait();

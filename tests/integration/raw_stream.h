@@ -10,6 +10,7 @@ namespace hitscan::test {
 
 struct RawOptions {
   bool compressed = false;
+  std::string authorization = {};
 };
 
 /// A call of any kind, byte by byte, for doing what the client library would not.
