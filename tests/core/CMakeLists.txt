@@ -3,6 +3,7 @@ find_package(hwy REQUIRED)
 add_test_program(core_tests
   SOURCES
     camera/camera_test.cpp
+    camera/recipes_test.cpp
     math/numbers_test.cpp
     query/filter_test.cpp
     query/known_faults_test.cpp
