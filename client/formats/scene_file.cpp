@@ -4,9 +4,11 @@
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <utility>
+#include <vector>
 
 #include "client/formats/file.h"
 #include "client/formats/little_endian.h"
@@ -44,6 +46,15 @@ std::string serialized(const v1::SceneEdit& part) {
   part.SerializeWithCachedSizes(&stream);
   stream.Trim();
   return bytes;
+}
+
+bool only_puts(const v1::SceneEdit& part) {
+  std::vector<const google::protobuf::FieldDescriptor*> present;
+  v1::SceneEdit::GetReflection()->ListFields(part, &present);
+  return std::ranges::all_of(present, [](const auto* field) {
+    return field->number() == v1::SceneEdit::kPutMeshesFieldNumber ||
+           field->number() == v1::SceneEdit::kPutObjectsFieldNumber;
+  });
 }
 
 }  // namespace
@@ -98,8 +109,8 @@ std::optional<v1::SceneEdit> SceneFileReader::next() {
   if (length > longest_part || !part.ParseFromString(read_block(length))) {
     refuse(fmt::format("the part at byte {} is not a SceneEdit of up to 64 MiB", place));
   }
-  if (part.clear() || !part.delete_objects().empty() || !part.delete_meshes().empty()) {
-    refuse(fmt::format("the part at byte {} clears or deletes, and a part may only put", place));
+  if (!only_puts(part)) {
+    refuse(fmt::format("the part at byte {} deletes or changes, and a part may only put", place));
   }
   return part;
 }

@@ -159,6 +159,10 @@ v1::ListObjectsResponse Client::list_objects(const v1::ListObjectsRequest& reque
   return connection_->call(connection_->scenes, &Scenes::ListObjects, request);
 }
 
+v1::ListGroupsResponse Client::list_groups(const v1::ListGroupsRequest& request) const {
+  return connection_->call(connection_->scenes, &Scenes::ListGroups, request);
+}
+
 v1::DeleteSceneResponse Client::delete_scene(const v1::DeleteSceneRequest& request) const {
   return connection_->call(connection_->scenes, &Scenes::DeleteScene, request);
 }
@@ -173,6 +177,15 @@ v1::CastRayResponse Client::cast_ray(const v1::CastRayRequest& request) const {
 
 v1::CastRaysResponse Client::cast_rays(const v1::CastRaysRequest& request) const {
   return connection_->call(connection_->queries, &Queries::CastRays, request);
+}
+
+v1::PickAreaResponse Client::pick_area(const v1::PickAreaRequest& request) const {
+  return connection_->call(connection_->queries, &Queries::PickArea, request);
+}
+
+v1::FindClosestPointsResponse Client::find_closest_points(
+    const v1::FindClosestPointsRequest& request) const {
+  return connection_->call(connection_->queries, &Queries::FindClosestPoints, request);
 }
 
 void Client::render(const v1::RenderRequest& request, const OnRows& on_rows) const {

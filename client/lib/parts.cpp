@@ -1,6 +1,7 @@
 #include "client/lib/parts.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -69,15 +70,26 @@ std::size_t bytes_of(const RepeatedField<Value>& values) {
   return values.size() * sizeof(Value);
 }
 
-std::size_t bytes_of(const v1::Object& object) { return framing_bytes + object.ByteSizeLong(); }
+constexpr int matrix_size = 16;
+
+/// For a message that is never cut.
+std::size_t bytes_of_whole(const google::protobuf::Message& message) {
+  return framing_bytes + message.ByteSizeLong();
+}
+
+std::size_t bytes_to_place(const std::string& id) {
+  return framing_bytes + id.size() + matrix_size * sizeof(double);
+}
 
 std::size_t bytes_of(const v1::SceneEdit& edit) {
   std::size_t bytes = 0;
   for (const v1::Mesh& mesh : edit.put_meshes()) {
     bytes += framing_bytes + mesh.id().size() + bytes_of(mesh.positions()) +
-             bytes_of(mesh.indices()) + bytes_of(mesh.face_sizes());
+             bytes_of(mesh.indices()) + bytes_of(mesh.face_sizes()) + bytes_of(mesh.uvs());
   }
-  for (const v1::Object& object : edit.put_objects()) bytes += bytes_of(object);
+  for (const v1::Object& object : edit.put_objects()) bytes += bytes_of_whole(object);
+  for (const std::string& id : edit.set_transforms().ids()) bytes += bytes_to_place(id);
+  for (const v1::ObjectChange& change : edit.change_objects()) bytes += bytes_of_whole(change);
   return bytes;
 }
 
@@ -95,17 +107,37 @@ void require_distinct_meshes(const v1::SceneEdit& edit) {
   }
 }
 
+void require_a_matrix_each(const v1::ObjectTransforms& placed) {
+  const std::int64_t needed = std::int64_t{matrix_size} * placed.ids_size();
+  if (placed.transforms_size() == needed) return;
+  throw RpcError(grpc::INVALID_ARGUMENT,
+                 "edit.set_transforms.transforms has " + std::to_string(placed.transforms_size()) +
+                     " numbers, but needs 16 for each id: " + std::to_string(needed));
+}
+
 void pack(const v1::Mesh& mesh, Packer<v1::UploadSceneRequest>& packer) {
   const auto piece_in = [&](v1::UploadSceneRequest& part) {
     auto& meshes = *part.mutable_edit()->mutable_put_meshes();
     if (meshes.empty() || meshes.rbegin()->id() != mesh.id()) meshes.Add()->set_id(mesh.id());
     return &*meshes.rbegin();
   };
-  piece_in(packer.room_for(framing_bytes + mesh.id().size()));
+  piece_in(packer.room_for(framing_bytes + mesh.id().size()))->set_topology(mesh.topology());
   packer.spread(mesh.positions(), [&](auto& part) { return piece_in(part)->mutable_positions(); });
   packer.spread(mesh.indices(), [&](auto& part) { return piece_in(part)->mutable_indices(); });
   packer.spread(mesh.face_sizes(),
                 [&](auto& part) { return piece_in(part)->mutable_face_sizes(); });
+  packer.spread(mesh.uvs(), [&](auto& part) { return piece_in(part)->mutable_uvs(); });
+}
+
+/// Each id stays in one part with its matrix.
+void pack(const v1::ObjectTransforms& placed, Packer<v1::UploadSceneRequest>& packer) {
+  auto matrix = placed.transforms().begin();
+  for (const std::string& id : placed.ids()) {
+    auto& piece = *packer.room_for(bytes_to_place(id)).mutable_edit()->mutable_set_transforms();
+    piece.add_ids(id);
+    piece.mutable_transforms()->Add(matrix, matrix + matrix_size);
+    matrix += matrix_size;
+  }
 }
 
 template <class SetIn>
@@ -121,6 +153,7 @@ void split(const v1::UploadSceneRequest& request, std::size_t part_bytes,
            const SendPart<v1::UploadSceneRequest>& send) {
   const v1::SceneEdit& edit = request.edit();
   require_distinct_meshes(edit);
+  require_a_matrix_each(edit.set_transforms());
   Packer packer(bytes_of(edit), part_bytes, send);
 
   v1::UploadSceneRequest& first = packer.room_for(0);
@@ -129,10 +162,16 @@ void split(const v1::UploadSceneRequest& request, std::size_t part_bytes,
   first.mutable_edit()->set_clear(edit.clear());
   *first.mutable_edit()->mutable_delete_objects() = edit.delete_objects();
   *first.mutable_edit()->mutable_delete_meshes() = edit.delete_meshes();
+  *first.mutable_edit()->mutable_delete_groups() = edit.delete_groups();
+  first.mutable_edit()->set_delete_orphaned_meshes(edit.delete_orphaned_meshes());
 
   for (const v1::Mesh& mesh : edit.put_meshes()) pack(mesh, packer);
   for (const v1::Object& object : edit.put_objects()) {
-    *packer.room_for(bytes_of(object)).mutable_edit()->add_put_objects() = object;
+    *packer.room_for(bytes_of_whole(object)).mutable_edit()->add_put_objects() = object;
+  }
+  pack(edit.set_transforms(), packer);
+  for (const v1::ObjectChange& change : edit.change_objects()) {
+    *packer.room_for(bytes_of_whole(change)).mutable_edit()->add_change_objects() = change;
   }
   packer.finish();
 }

@@ -14,8 +14,9 @@ namespace hitscan::client {
 template <class Part>
 using SendPart = std::function<bool(const Part& part, double fraction)>;
 
-/// A part is about `part_bytes` long, but an object and the list of deletes are never cut.
-/// Throws `RpcError` if two meshes have one id, because the server would take them for one mesh.
+/// A part is about `part_bytes` long, but an object, a change and the lists of deletes are never
+/// cut. Throws `RpcError` if two meshes have one id, because the server would take them for one
+/// mesh, or if `set_transforms` lacks a matrix for each id.
 void split(const v1::UploadSceneRequest& request, std::size_t part_bytes,
            const SendPart<v1::UploadSceneRequest>& send);
 

@@ -74,11 +74,15 @@ class Client {
   v1::GetSceneResponse get_scene(const v1::GetSceneRequest& request) const;
   v1::ListScenesResponse list_scenes(const v1::ListScenesRequest& request) const;
   v1::ListObjectsResponse list_objects(const v1::ListObjectsRequest& request) const;
+  v1::ListGroupsResponse list_groups(const v1::ListGroupsRequest& request) const;
   v1::DeleteSceneResponse delete_scene(const v1::DeleteSceneRequest& request) const;
 
   v1::PickRayResponse pick_ray(const v1::PickRayRequest& request) const;
   v1::CastRayResponse cast_ray(const v1::CastRayRequest& request) const;
   v1::CastRaysResponse cast_rays(const v1::CastRaysRequest& request) const;
+  v1::PickAreaResponse pick_area(const v1::PickAreaRequest& request) const;
+  v1::FindClosestPointsResponse find_closest_points(
+      const v1::FindClosestPointsRequest& request) const;
 
   /// Passes on each band of rows in order. If `on_rows` throws, the call is cancelled and the
   /// exception reaches the caller.
