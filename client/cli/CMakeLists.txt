@@ -6,7 +6,10 @@ pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 add_library(hitscan_commands STATIC
   access.cpp
   backup.cpp
+  closest.cpp
   diagnosis.cpp
+  edits.cpp
+  explanation.cpp
   framing.cpp
   health.cpp
   load.cpp
@@ -18,10 +21,11 @@ add_library(hitscan_commands STATIC
   render.cpp
   scenes.cpp
   segments.cpp
-  terminal.cpp)
+  terminal.cpp
+  unprojection.cpp)
 target_link_libraries(hitscan_commands
   PUBLIC hitscan_client hitscan_formats
   PRIVATE Boost::headers glm::glm gRPC::gpr PkgConfig::stb)
 
-add_executable(hitscan arguments.cpp main.cpp)
+add_executable(hitscan arguments.cpp command_flags.cpp flag_values.cpp main.cpp)
 target_link_libraries(hitscan PRIVATE hitscan_commands CLI11::CLI11)

@@ -2,22 +2,18 @@
 
 #include <cstdint>
 #include <optional>
-#include <stdexcept>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "client/cli/framing.h"
 #include "client/cli/picture.h"
+#include "client/cli/usage_error.h"
 #include "hitscan/client.h"
 
 /// Each command of `hitscan` as its arguments describe it, and the function that runs it.
 namespace hitscan::cli {
-
-/// Arguments that cannot be right, whatever the server and the files hold.
-class UsageError : public std::invalid_argument {
-  using std::invalid_argument::invalid_argument;
-};
 
 /// The flags that every command takes.
 struct Settings {
@@ -30,6 +26,8 @@ struct Load {
   std::vector<std::string> files;
   /// Empty: each file's own.
   std::string name;
+  /// Besides the one of each model's name.
+  std::set<std::string> groups;
   bool clear = false;
 };
 
@@ -50,6 +48,10 @@ struct HitChoice {
 struct Pick {
   double x = 0;
   double y = 0;
+  double radius = 0;
+  /// Without kinds, there is none.
+  v1::Snapping snapping;
+  bool explain = false;
   Viewpoint viewpoint;
   HitChoice hits;
 };
@@ -57,6 +59,20 @@ struct Pick {
 struct Cast {
   v1::Ray ray;
   HitChoice hits;
+};
+
+struct Select {
+  /// All but the scene and the camera.
+  v1::PickAreaRequest request;
+  Viewpoint viewpoint;
+};
+
+struct Closest {
+  /// x, y, z of each, unless they are in a file.
+  google::protobuf::RepeatedField<double> points;
+  std::optional<std::string> file;
+  bool normals = false;
+  v1::Filter filter;
 };
 
 struct Render {
@@ -78,28 +94,44 @@ struct Segments {
 struct List {};
 
 struct Show {
-  bool objects_only = false;
+  enum class Part : std::uint8_t { whole, objects, groups };
+  Part part = Part::whole;
+  /// Whose objects. Empty: the scene's.
+  std::string group;
+};
+
+struct Edit {
+  v1::ObjectChange change;
+  /// For each of the change's ids.
+  std::optional<client::Matrix> transform;
 };
 
 struct Delete {
-  /// Empty: the whole scene.
-  std::vector<std::string> objects;
+  v1::ObjectSet objects;
+  bool keep_meshes = false;
+
+  [[nodiscard]] bool is_of_scene() const {
+    return objects.ids().empty() && objects.groups().empty();
+  }
 };
 
 struct Health {};
 
-using Command =
-    std::variant<Load, Export, Pick, Cast, Render, Segments, List, Show, Delete, Health>;
+using Command = std::variant<Load, Export, Pick, Cast, Select, Closest, Render, Segments, List,
+                             Show, Edit, Delete, Health>;
 
 // Each prints its answer, or throws.
 void run(const Load& load, const Settings& settings);
 void run(const Export& backup, const Settings& settings);
 void run(const Pick& pick, const Settings& settings);
 void run(const Cast& cast, const Settings& settings);
+void run(const Select& select, const Settings& settings);
+void run(const Closest& closest, const Settings& settings);
 void run(const Render& render, const Settings& settings);
 void run(const Segments& segments, const Settings& settings);
 void run(const List& list, const Settings& settings);
 void run(const Show& show, const Settings& settings);
+void run(const Edit& edit, const Settings& settings);
 void run(const Delete& deletion, const Settings& settings);
 void run(const Health& health, const Settings& settings);
 

@@ -7,7 +7,10 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <glm/trigonometric.hpp>
 
+#include "client/cli/terminal.h"
+#include "client/cli/usage_error.h"
 #include "client/formats/file.h"
+#include "client/formats/gltf_camera.h"
 #include "client/formats/proto_json.h"
 
 namespace hitscan::cli {
@@ -68,10 +71,35 @@ v1::Camera read_camera(const std::string& path, const std::optional<Size>& size)
   return camera;
 }
 
+v1::Camera camera_in_gltf(const std::string& path, const std::string& node, const Size& size) {
+  const double aspect = size.width / size.height;
+  const formats::GltfCamera camera = formats::read_file(
+      path, [&](std::string_view bytes) { return formats::read_gltf_camera(bytes, node, aspect); });
+  if (const double width = std::round(camera.aspect * size.height);
+      std::abs(width - size.width) > 1) {
+    print_notice(fmt::format("{}: the view is {} at its sides; --size {}x{} has the camera's shape",
+                             path, width > size.width ? "cut" : "widened", width, size.height));
+  }
+  return client::make_camera(camera.view, camera.projection, size.width, size.height);
+}
+
 }  // namespace
 
+bool holds_matrices(const Viewpoint& viewpoint) {
+  if (!viewpoint.camera_file) return false;
+  const std::string extension = formats::extension_of(*viewpoint.camera_file);
+  return extension != ".gltf" && extension != ".glb";
+}
+
 v1::Camera camera_for(const Viewpoint& viewpoint, const std::function<v1::Box()>& scene_bounds) {
-  if (viewpoint.camera_file) return read_camera(*viewpoint.camera_file, viewpoint.size);
+  if (holds_matrices(viewpoint)) {
+    if (!viewpoint.camera_node.empty()) throw UsageError("--camera-node: needs a glTF file");
+    return read_camera(*viewpoint.camera_file, viewpoint.size);
+  }
+  if (viewpoint.camera_file) {
+    return camera_in_gltf(*viewpoint.camera_file, viewpoint.camera_node,
+                          viewpoint.size.value_or(Size()));
+  }
 
   const auto [width, height] = viewpoint.size.value_or(Size());
   const double aspect = width / height;

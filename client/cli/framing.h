@@ -18,11 +18,16 @@ struct Size {
 struct Viewpoint {
   std::optional<Size> size;
   std::optional<std::string> camera_file;
+  /// Which camera of a glTF file. Empty: its only one.
+  std::string camera_node;
   std::optional<client::Vector> eye;
   std::optional<client::Vector> target;
   std::optional<client::Vector> up;
   double fov_degrees = 45;
 };
+
+/// Whether the camera's matrices and clip space are the user's own.
+[[nodiscard]] bool holds_matrices(const Viewpoint& viewpoint);
 
 /// The camera of every command that has one. Without a target it looks at the centre of the
 /// scene's bounds, and without an eye it stands where they are all in view; `scene_bounds` is

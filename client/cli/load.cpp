@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -15,16 +16,48 @@
 namespace hitscan::cli {
 namespace {
 
-std::uint64_t triangles_in(const v1::Mesh& mesh) {
-  const int corners = mesh.indices().empty() ? mesh.positions_size() / 3 : mesh.indices_size();
-  return mesh.face_sizes().empty() ? corners / 3 : corners - 2 * mesh.face_sizes_size();
-}
-
 std::string describe(const v1::SceneEdit& edit) {
   std::uint64_t triangles = 0;
-  for (const v1::Mesh& mesh : edit.put_meshes()) triangles += triangles_in(mesh);
-  return fmt::format("{}, {}, {}", counted(edit.put_objects_size(), "object"),
-                     counted(edit.put_meshes_size(), "mesh"), counted(triangles, "triangle"));
+  std::uint64_t lines = 0;
+  std::uint64_t points = 0;
+  for (const v1::Mesh& mesh : edit.put_meshes()) {
+    const int corners = mesh.indices().empty() ? mesh.positions_size() / 3 : mesh.indices_size();
+    if (mesh.topology() == v1::TOPOLOGY_POINTS) {
+      points += corners;
+    } else if (mesh.topology() == v1::TOPOLOGY_LINES) {
+      lines += corners / 2;
+    } else {
+      triangles += mesh.face_sizes().empty() ? corners / 3 : corners - 2 * mesh.face_sizes_size();
+    }
+  }
+  std::string text =
+      counted(edit.put_objects_size(), "object") + ", " + counted(edit.put_meshes_size(), "mesh");
+  if (triangles > 0 || lines + points == 0) text += ", " + counted(triangles, "triangle");
+  if (lines > 0) text += ", " + counted(lines, "line");
+  if (points > 0) text += ", " + counted(points, "point");
+  return text;
+}
+
+struct Stage {
+  std::string_view action;
+  bool is_used;
+};
+
+/// What an edit does, in the order in which the server does it.
+std::array<Stage, 4> stages_of(const v1::SceneEdit& edit) {
+  return {
+      {{"clears or deletes", edit.clear() || !edit.delete_objects().empty() ||
+                                 !edit.delete_groups().empty() || !edit.delete_meshes().empty()},
+       {"puts", !edit.put_meshes().empty() || !edit.put_objects().empty()},
+       {"sets transforms", !edit.set_transforms().ids().empty()},
+       {"changes objects", !edit.change_objects().empty()}}};
+}
+
+void add_to_groups(formats::Model& model, std::set<std::string> groups) {
+  groups.insert(*model.name);
+  for (v1::Object& object : *model.edit.mutable_put_objects()) {
+    object.mutable_groups()->Add(groups.begin(), groups.end());
+  }
 }
 
 /// The files of one command, joined into one edit so that all are loaded or none.
@@ -46,28 +79,14 @@ class Batch {
     edit_.MergeFrom(model.edit);
   }
 
-  [[nodiscard]] bool has_models() const { return !model_files_.empty(); }
-
-  /// Deletes what earlier models of the same names left among `present`, but no mesh that another
-  /// object still places. Returns how many objects each of those models had.
-  std::map<std::string, std::size_t> replace_earlier(const v1::ListObjectsResponse& present) {
-    std::map<std::string, std::size_t> replaced;
-    std::set<std::string> stale_meshes;
-    std::set<std::string> kept_meshes;
-    for (const v1::Object& object : present.objects()) {
-      if (!is_reloaded(object.id())) {
-        kept_meshes.insert(object.mesh_id());
-        continue;
-      }
-      ++replaced[std::string(formats::model_name_of(object.id()))];
-      if (!object_files_.contains(object.id())) edit_.add_delete_objects(object.id());
-      if (is_reloaded(object.mesh_id())) stale_meshes.insert(object.mesh_id());
-    }
-    for (const v1::Object& object : edit_.put_objects()) kept_meshes.insert(object.mesh_id());
-    for (const std::string& id : stale_meshes) {
-      if (!kept_meshes.contains(id)) edit_.add_delete_meshes(id);
-    }
-    return replaced;
+  /// Makes the edit delete the group of each model, and the meshes that nothing then places.
+  /// Returns the names of those groups.
+  std::set<std::string> replace_earlier_models() {
+    std::set<std::string> names;
+    for (const auto& [name, file] : model_files_) names.insert(name);
+    edit_.mutable_delete_groups()->Add(names.begin(), names.end());
+    if (!names.empty()) edit_.set_delete_orphaned_meshes(true);
+    return names;
   }
 
   v1::SceneEdit& edit() { return edit_; }
@@ -88,19 +107,19 @@ class Batch {
                     source->second, file, what, id));
   }
 
-  /// One edit clears and deletes before it puts, whatever the order of its files.
+  /// One edit goes through its stages once, whatever the order of its files.
   void require_in_order(const std::string& file, const v1::SceneEdit& next) const {
-    const bool removes =
-        next.clear() || !next.delete_objects().empty() || !next.delete_meshes().empty();
-    if (!removes || (edit_.put_objects().empty() && edit_.put_meshes().empty())) return;
-    throw std::runtime_error(
-        fmt::format("{} clears or deletes, which would happen before the earlier files are loaded; "
-                    "name it first, or load it by itself",
-                    file));
-  }
-
-  [[nodiscard]] bool is_reloaded(std::string_view id) const {
-    return model_files_.contains(std::string(formats::model_name_of(id)));
+    const auto earlier = stages_of(edit_);
+    const auto later = stages_of(next);
+    for (std::size_t i = 0; i < later.size(); ++i) {
+      for (std::size_t j = i + 1; j < earlier.size(); ++j) {
+        if (!later[i].is_used || !earlier[j].is_used) continue;
+        throw std::runtime_error(
+            fmt::format("{} {}, which would happen before an earlier file {}; name it first, or "
+                        "load it by itself",
+                        file, later[i].action, earlier[j].action));
+      }
+    }
   }
 
   v1::SceneEdit edit_;
@@ -109,9 +128,9 @@ class Batch {
   Sources object_files_;
 };
 
-v1::ListObjectsResponse objects_if_any(const Client& client, const std::string& scene) {
+std::map<std::string, std::uint64_t> groups_if_any(const Client& client, const std::string& scene) {
   try {
-    return all_objects(client, scene);
+    return group_sizes(client, scene);
   } catch (const RpcError& error) {
     if (error.code() != grpc::NOT_FOUND) throw;
     return {};
@@ -132,6 +151,11 @@ void run(const Load& load, const Settings& settings) {
     formats::Model model = formats::read_model(file, load.name);
     progress.erase();
     if (!load.name.empty() && !model.name) throw UsageError("--name: a SceneEdit has its own ids");
+    if (model.name) {
+      add_to_groups(model, load.groups);
+    } else if (!load.groups.empty()) {
+      throw UsageError("--group: a SceneEdit has its own groups");
+    }
     print_omissions(file, model.left_out);
     report += fmt::format("Loaded {} into {}: {}\n", printable(model.name.value_or(file)),
                           printable(settings.scene), describe(model.edit));
@@ -140,9 +164,10 @@ void run(const Load& load, const Settings& settings) {
 
   const Client client(settings.connection);
   if (load.clear) batch.edit().set_clear(true);
-  std::map<std::string, std::size_t> replaced;
-  if (batch.has_models() && !batch.edit().clear()) {
-    replaced = batch.replace_earlier(objects_if_any(client, settings.scene));
+  std::map<std::string, std::uint64_t> replaced;  // For the notices alone.
+  if (const auto names = batch.replace_earlier_models(); !names.empty() && !batch.edit().clear()) {
+    replaced = groups_if_any(client, settings.scene);
+    std::erase_if(replaced, [&](const auto& group) { return !names.contains(group.first); });
   }
 
   v1::UploadSceneRequest request;

@@ -1,10 +1,10 @@
+#include <fmt/format.h>
+
 #include <map>
-#include <set>
 
 #include "client/cli/commands.h"
 #include "client/cli/pages.h"
 #include "client/cli/terminal.h"
-#include "client/formats/model.h"
 
 namespace hitscan::cli {
 namespace {
@@ -24,6 +24,7 @@ std::string notes_on(const v1::Object& object) {
   if (object.has_layers() && object.layers() != 1) {
     notes += fmt::format("layers {:#x}  ", object.layers());
   }
+  if (!object.groups().empty()) notes += fmt::format("in {}  ", fmt::join(object.groups(), ", "));
   for (const auto& [key, value] :
        std::map<std::string, std::string>(object.metadata().begin(), object.metadata().end())) {
     notes += fmt::format("{}: {}  ", key, value);
@@ -34,9 +35,12 @@ std::string notes_on(const v1::Object& object) {
 void print_scene(const v1::SceneInfo& scene) {
   Table rows = {{"revision", std::to_string(scene.revision())},
                 {"objects", grouped(scene.object_count())},
+                {"groups", grouped(scene.group_count())},
                 {"meshes", grouped(scene.mesh_count())},
                 {"triangles", fmt::format("{} ({} as placed)", grouped(scene.triangle_count()),
-                                          grouped(scene.placed_triangle_count()))}};
+                                          grouped(scene.placed_triangle_count()))},
+                {"lines", grouped(scene.line_count())},
+                {"points", grouped(scene.point_count())}};
   if (scene.has_bounds()) {
     rows.push_back({"min", numbers(scene.bounds().min())});
     rows.push_back({"max", numbers(scene.bounds().max())});
@@ -52,50 +56,12 @@ void print_objects(const v1::ListObjectsResponse& list) {
   fmt::print("{}", list.objects().empty() ? "No objects\n" : format_table(rows));
 }
 
-void delete_scene(const Client& client, const Settings& settings) {
-  v1::DeleteSceneRequest request;
-  request.set_scene(settings.scene);
-  const v1::DeleteSceneResponse response = client.delete_scene(request);
-  if (settings.json) return print_json(response);
-  fmt::print("Deleted the scene {}\n", printable(settings.scene));
-}
-
-/// The meshes that came from the same model as one of the `deleted` objects that places them, and
-/// that no other object places.
-std::set<std::string> meshes_freed_by(const std::set<std::string>& deleted,
-                                      const v1::ListObjectsResponse& present) {
-  std::set<std::string> meshes;
-  for (const v1::Object& object : present.objects()) {
-    if (deleted.contains(object.id()) && object.has_mesh_id() &&
-        formats::model_name_of(object.mesh_id()) == formats::model_name_of(object.id())) {
-      meshes.insert(object.mesh_id());
-    }
+void print_groups(const v1::ListGroupsResponse& list) {
+  Table rows = {{"GROUP", "OBJECTS"}};
+  for (const v1::GroupInfo& group : list.groups()) {
+    rows.push_back({group.name(), grouped(group.object_count())});
   }
-  for (const v1::Object& object : present.objects()) {
-    if (!deleted.contains(object.id())) meshes.erase(object.mesh_id());
-  }
-  return meshes;
-}
-
-/// The server lets a missing id or scene pass. From a keyboard, it is more likely a slip.
-void delete_objects(const std::set<std::string>& ids, const Client& client,
-                    const Settings& settings) {
-  std::set<std::string> missing = ids;
-  const v1::ListObjectsResponse present = all_objects(client, settings.scene);
-  for (const v1::Object& object : present.objects()) missing.erase(object.id());
-  if (!missing.empty()) {
-    throw std::runtime_error(
-        fmt::format(R"(scene "{}" has no object "{}")", settings.scene, *missing.begin()));
-  }
-
-  v1::UpdateSceneRequest request;
-  request.set_scene(settings.scene);
-  request.mutable_edit()->mutable_delete_objects()->Add(ids.begin(), ids.end());
-  const std::set<std::string> meshes = meshes_freed_by(ids, present);
-  request.mutable_edit()->mutable_delete_meshes()->Add(meshes.begin(), meshes.end());
-  const v1::UpdateSceneResponse response = client.update_scene(request);
-  if (settings.json) return print_json(response);
-  fmt::print("Deleted {} from {}\n", counted(ids.size(), "object"), printable(settings.scene));
+  fmt::print("{}", list.groups().empty() ? "No groups\n" : format_table(rows));
 }
 
 }  // namespace
@@ -103,10 +69,11 @@ void delete_objects(const std::set<std::string>& ids, const Client& client,
 void run(const List& /*list*/, const Settings& settings) {
   const v1::ListScenesResponse list = all_scenes(Client(settings.connection));
   if (settings.json) return print_json(list);
-  Table rows = {{"SCENE", "OBJECTS", "MESHES", "TRIANGLES"}};
+  Table rows = {{"SCENE", "OBJECTS", "GROUPS", "MESHES", "TRIANGLES", "LINES", "POINTS"}};
   for (const v1::SceneInfo& scene : list.scenes()) {
-    rows.push_back({scene.name(), grouped(scene.object_count()), grouped(scene.mesh_count()),
-                    grouped(scene.triangle_count())});
+    rows.push_back({scene.name(), grouped(scene.object_count()), grouped(scene.group_count()),
+                    grouped(scene.mesh_count()), grouped(scene.triangle_count()),
+                    grouped(scene.line_count()), grouped(scene.point_count())});
   }
   fmt::print("{}", list.scenes().empty() ? "No scenes; `hitscan load FILE` makes one\n"
                                          : format_table(rows));
@@ -114,7 +81,11 @@ void run(const List& /*list*/, const Settings& settings) {
 
 void run(const Show& show, const Settings& settings) {
   const Client client(settings.connection);
-  if (!show.objects_only) {
+  if (show.part == Show::Part::groups) {
+    const v1::ListGroupsResponse list = all_groups(client, settings.scene);
+    return settings.json ? print_json(list) : print_groups(list);
+  }
+  if (show.part == Show::Part::whole) {
     v1::GetSceneRequest request;
     request.set_scene(settings.scene);
     const v1::GetSceneResponse response = client.get_scene(request);
@@ -122,15 +93,9 @@ void run(const Show& show, const Settings& settings) {
     print_scene(response.scene());
     fmt::print("\n");
   }
-  const v1::ListObjectsResponse list = all_objects(client, settings.scene);
+  const v1::ListObjectsResponse list = all_objects(client, settings.scene, show.group);
   if (settings.json) return print_json(list);
   print_objects(list);
-}
-
-void run(const Delete& deletion, const Settings& settings) {
-  const Client client(settings.connection);
-  if (deletion.objects.empty()) return delete_scene(client, settings);
-  delete_objects({deletion.objects.begin(), deletion.objects.end()}, client, settings);
 }
 
 }  // namespace hitscan::cli

@@ -14,11 +14,14 @@ add_library(hitscan_formats STATIC
   geojson.cpp
   gltf.cpp
   gltf_accessors.cpp
+  gltf_camera.cpp
+  gltf_document.cpp
   line_work.cpp
   model.cpp
   model_builder.cpp
   obj.cpp
   ply.cpp
+  points.cpp
   proto_json.cpp
   scene_file.cpp
   stl.cpp

@@ -117,22 +117,25 @@ std::shared_ptr<const aiScene> import_scene(std::string_view bytes, const std::s
   return {importer, scene};
 }
 
-void append_faces(const aiMesh& source, v1::Mesh& mesh, ModelBuilder& model) {
+void append_primitive(const aiMesh& source, bool with_uvs, Primitives& primitives) {
+  if (source.mNumFaces == 0) return;
+  const unsigned corners = source.mFaces[0].mNumIndices;
+  v1::Mesh& mesh = corners > 2    ? primitives.faces
+                   : corners == 2 ? primitives.lines
+                                  : primitives.points;
   const auto first_vertex = static_cast<std::uint32_t>(mesh.positions_size() / 3);
-  const int faces_before = mesh.face_sizes_size();
   for (const aiFace& face : std::span(source.mFaces, source.mNumFaces)) {
-    if (face.mNumIndices < 3) {
-      model.leave_out(face.mNumIndices == 2 ? "line" : "point");
-      continue;
-    }
     for (const unsigned index : std::span(face.mIndices, face.mNumIndices)) {
       mesh.add_indices(first_vertex + index);
     }
-    mesh.add_face_sizes(face.mNumIndices);
   }
-  if (mesh.face_sizes_size() == faces_before) return;
   for (const aiVector3D& vertex : std::span(source.mVertices, source.mNumVertices)) {
     for (const double coordinate : {vertex.x, vertex.y, vertex.z}) mesh.add_positions(coordinate);
+  }
+  if (!with_uvs) return;
+  for (const aiVector3D& uv : std::span(source.mTextureCoords[0], source.mNumVertices)) {
+    mesh.add_uvs(uv.x);
+    mesh.add_uvs(1 - double{uv.y});  // Assimp turns v upside down.
   }
 }
 

@@ -17,7 +17,8 @@ namespace hitscan::formats {
                                                           const std::string& extension,
                                                           const std::filesystem::path& folder);
 
-/// Adds the faces of `source` after those of `mesh`, and tells `model` of its lines and points.
-void append_faces(const aiMesh& source, v1::Mesh& mesh, ModelBuilder& model);
+/// Adds a glTF primitive, which has one topology, after those of its kind. `with_uvs` needs it to
+/// have a first set of them.
+void append_primitive(const aiMesh& source, bool with_uvs, Primitives& primitives);
 
 }  // namespace hitscan::formats

@@ -1,11 +1,14 @@
+#include "client/formats/csv.h"
+
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <exception>
+#include <numeric>
 #include <optional>
 
 #include "client/formats/csv_rows.h"
-#include "client/formats/line_work.h"
 #include "client/formats/read_error.h"
 #include "client/formats/text.h"
 
@@ -13,8 +16,8 @@ namespace hitscan::formats {
 namespace {
 
 using Row = CsvRows::Row;
-
-constexpr std::array<std::string_view, 4> column_names = {"x1", "y1", "x2", "y2"};
+using Names = std::vector<std::string_view>;
+using Columns = std::vector<std::size_t>;
 
 /// How many rows of title may stand above the table.
 constexpr std::size_t longest_title = 50;
@@ -24,8 +27,8 @@ struct Layout {
   /// Empty if there is none.
   Row header = {};
   std::size_t title_rows = 0;
-  /// Where x1, y1, x2 and y2 are.
-  std::array<std::size_t, 4> columns = {0, 1, 2, 3};
+  /// Where each of the names is.
+  Columns columns = {};
 };
 
 /// Reads a file's numbers, which may have a decimal point or a decimal comma, but not some of each.
@@ -86,14 +89,14 @@ std::string plain_name(std::string_view cell) {
   return name;
 }
 
-std::optional<std::array<std::size_t, 4>> columns_named_in(Row row) {
+std::optional<Columns> columns_named_in(Row row, const Names& names) {
   std::ranges::transform(row, row.begin(), plain_name);
-  std::array<std::size_t, 4> columns{};
+  Columns columns(names.size());
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    columns[i] = std::ranges::find(row, column_names[i]) - row.begin();
+    columns[i] = std::ranges::find(row, names[i]) - row.begin();
     if (columns[i] == row.size()) return std::nullopt;
   }
-  for (const std::string_view name : column_names) {
+  for (const std::string_view name : names) {
     if (std::ranges::count(row, name) > 1) throw ReadError("two columns are called {}", name);
   }
   return columns;
@@ -101,10 +104,10 @@ std::optional<std::array<std::size_t, 4>> columns_named_in(Row row) {
 
 bool is_number(const std::string& cell) { return Decimals::parse(cell).has_value(); }
 
-/// Neither a segment with a fault in it, nor a header that means other columns.
+/// Neither a row of data with a fault in it, nor a header that means other columns.
 bool is_surely_title(const Row& row) { return row.size() <= 2 && !is_number(row.front()); }
 
-/// A spreadsheet's row of sums would pass for a segment.
+/// A spreadsheet's row of sums would pass for data.
 bool is_total(const Row& row) {
   return std::ranges::any_of(row, [](const std::string& cell) {
     const std::string name = plain_name(cell);
@@ -112,51 +115,54 @@ bool is_total(const Row& row) {
   });
 }
 
-std::optional<Layout> layout_with(char separator, std::string_view text) {
-  CsvRows rows(text, separator);
+std::optional<Layout> layout_with(char separator, std::string_view text, const Names& names) {
+  CsvRows rows(text, separator, names.size());
   bool only_titles = true;
   for (std::size_t above = 0; above <= longest_title; ++above) {
     const std::optional<Row> row = rows.next();
     if (!row) break;
-    if (only_titles && row->size() == 4 && std::ranges::all_of(*row, is_number)) {
-      return Layout{separator, {}, above};
+    if (only_titles && row->size() == names.size() && std::ranges::all_of(*row, is_number)) {
+      Columns in_order(names.size());
+      std::iota(in_order.begin(), in_order.end(), 0);
+      return Layout{separator, {}, above, in_order};
     }
-    if (const auto columns = columns_named_in(*row))
+    if (const auto columns = columns_named_in(*row, names))
       return Layout{separator, *row, above, *columns};
     only_titles = only_titles && is_surely_title(*row);
   }
   return std::nullopt;
 }
 
-Layout find_layout(std::string_view text) {
+Layout find_layout(std::string_view text, const Names& names) {
   // With the wrong separator, sound quotation marks look stray.
   std::exception_ptr first_fault;
   for (const char separator : {',', ';', '\t', '|'}) {
     try {
-      if (const auto layout = layout_with(separator, text)) return *layout;
+      if (const auto layout = layout_with(separator, text, names)) return *layout;
     } catch (const ReadError&) {
       if (!first_fault) first_fault = std::current_exception();
     }
   }
   if (first_fault) std::rethrow_exception(first_fault);
   throw ReadError(
-      "expected a header with the columns x1, y1, x2 and y2, or four numbers, but the file starts "
-      "with {}",
+      "expected a header with the columns {} and {}, or {} numbers, but the file starts with {}",
+      fmt::join(names.begin(), names.end() - 1, ", "), names.back(), names.size(),
       excerpt(take_line(text)));
 }
 
 }  // namespace
 
-LineWork read_csv(std::string_view bytes) {
+google::protobuf::RepeatedField<double> read_csv_columns(std::string_view bytes, const Names& names,
+                                                         Omissions& left_out) {
   const std::string_view text = as_text(bytes);
-  const Layout layout = find_layout(text);
+  const Layout layout = find_layout(text, names);
   const std::size_t width = layout.header.empty() ? layout.columns.size() : layout.header.size();
 
-  LineWork lines;
-  CsvRows rows(text, layout.separator);
+  google::protobuf::RepeatedField<double> numbers;
+  CsvRows rows(text, layout.separator, names.size());
   for (std::size_t i = 0; i < layout.title_rows; ++i) {
     rows.next();
-    ++lines.left_out["title row"];
+    ++left_out["title row"];
   }
   Decimals decimals(layout.separator);
   while (std::optional<Row> row = rows.next()) {
@@ -171,11 +177,11 @@ LineWork read_csv(std::string_view bytes) {
     row->resize(width);
     for (std::size_t i = 0; i < layout.columns.size(); ++i) {
       const std::string& cell = (*row)[layout.columns[i]];
-      lines.segments.add_coords(decimals.read(cell, column_names[i], rows.line()));
+      numbers.Add(decimals.read(cell, names[i], rows.line()));
     }
   }
   decimals.require_unambiguous();
-  return lines;
+  return numbers;
 }
 
 }  // namespace hitscan::formats

@@ -22,22 +22,23 @@ void on_cell(void* text, std::size_t size, void* row) {
 void on_row_end(int /*terminator*/, void* row) { static_cast<PendingRow*>(row)->complete = true; }
 
 /// Two stray quotation marks make one well-formed cell of all that lies between them. If they are
-/// on different rows of segments, that cell holds a whole segment's numbers.
-bool has_swallowed_a_row(std::string_view cell, char separator) {
+/// on different rows of data, that cell holds a whole row's numbers.
+bool has_swallowed_a_row(std::string_view cell, char separator, std::size_t numbers_in_row) {
   if (cell.find('\n') == std::string_view::npos) return false;
   std::string lines(cell);
   std::ranges::replace(lines, separator, '\n');
   std::ranges::replace(lines, ',', '.');
-  int numbers = 0;
+  std::size_t numbers = 0;
   for (std::string_view rest = lines; !rest.empty();) {
     if (parse_number(trim(take_line(rest)))) ++numbers;
   }
-  return numbers >= 4;
+  return numbers >= numbers_in_row;
 }
 
 }  // namespace
 
-CsvRows::CsvRows(std::string_view text, char separator) : rest_(text), separator_(separator) {
+CsvRows::CsvRows(std::string_view text, char separator, std::size_t numbers_in_row)
+    : rest_(text), separator_(separator), numbers_in_row_(numbers_in_row) {
   csv_init(&parser_, CSV_REPALL_NL);
   csv_set_delim(&parser_, separator);
 }
@@ -59,7 +60,7 @@ std::optional<CsvRows::Row> CsvRows::next() {
     }
     if (!row.complete) throw ReadError("line {}: a quotation mark is never closed", first_line);
     for (std::string& cell : row.cells) {
-      if (has_swallowed_a_row(cell, separator_)) {
+      if (has_swallowed_a_row(cell, separator_, numbers_in_row_)) {
         throw ReadError(
             "line {}: a quotation mark is not closed until line {}, so rows would be lost",
             first_line, line_);

@@ -16,7 +16,8 @@ class CsvRows {
   /// Without its empty cells at the end.
   using Row = std::vector<std::string>;
 
-  CsvRows(std::string_view text, char separator);
+  /// A row of data has at least `numbers_in_row` numbers.
+  CsvRows(std::string_view text, char separator, std::size_t numbers_in_row);
   CsvRows(const CsvRows&) = delete;
   CsvRows& operator=(const CsvRows&) = delete;
   ~CsvRows();
@@ -31,6 +32,7 @@ class CsvRows {
   csv_parser parser_{};
   std::string_view rest_;
   char separator_;
+  std::size_t numbers_in_row_;
   std::size_t line_ = 0;
 };
 

@@ -1,18 +1,16 @@
 #include <algorithm>
 #include <array>
-#include <glm/ext/matrix_transform.hpp>
-#include <glm/gtc/quaternion.hpp>
+#include <cmath>
 #include <glm/gtc/type_ptr.hpp>
 #include <map>
 #include <set>
-#include <span>
 #include <utility>
 #include <vector>
 
 #include "client/formats/assimp_import.h"
+#include "client/formats/coordinate_range.h"
 #include "client/formats/gltf_accessors.h"
-#include "client/formats/json.h"
-#include "client/formats/little_endian.h"
+#include "client/formats/gltf_document.h"
 #include "client/formats/model_readers.h"
 
 // Assimp decodes the meshes. The nodes come from the document itself, because Assimp rounds their
@@ -23,42 +21,15 @@ namespace {
 /// Assimp descends by recursion.
 constexpr int deepest_node = 1000;
 
-/// A GLB is a magic word, a version and its length, then the length and type of a chunk of JSON.
-std::string_view json_chunk(std::string_view glb) {
-  constexpr std::size_t header_bytes = 20;
-  if (glb.size() < header_bytes) throw ReadError("the file is cut short in its header");
-  if (const std::size_t declared = uint32_at(glb, 8); glb.size() < declared) {
-    throw ReadError("the file is cut short: it has {} of its {} bytes", glb.size(), declared);
-  }
-  return glb.substr(header_bytes, uint32_at(glb, 12));
-}
-
-/// An array that may be absent.
-const Json::array_t& list_in(const Json& object, const char* key) {
-  static const Json::array_t none;
-  return object.contains(key) ? object[key].get_ref<const Json::array_t&>() : none;
-}
-
 bool affects_only_looks(std::string_view extension) {
   return std::ranges::any_of(
       std::array{"_materials_", "_texture_", "_lights_", "_technique"},
       [&](const char* topic) { return extension.find(topic) != std::string_view::npos; });
 }
 
-/// glTF 1 need not state its version, but it keeps its meshes by name, where glTF 2 has an array.
-std::string major_version(const Json& document) {
-  if (document.contains("meshes") && document["meshes"].is_object()) return "1";
-  const Json& version = document.at("asset").at("version");
-  const std::string text =
-      version.is_string() ? version.get<std::string>() : std::to_string(version.get<double>());
-  return text.substr(0, text.find('.'));
-}
-
 /// Assimp reads some files that need an extension as if they did not, and gets them wrong.
 void require_readable(const Json& document) {
-  const std::string version = major_version(document);
-  if (version == "1") throw ReadError("it is glTF 1, not 2; convert it, or export it as glTF 2.0");
-  if (version != "2") throw ReadError("it is glTF {}, not 2", excerpt(version));
+  require_version_2(document);
   for (const Json& required : list_in(document, "extensionsRequired")) {
     const std::string extension = required;
     if (!affects_only_looks(extension)) {
@@ -67,16 +38,11 @@ void require_readable(const Json& document) {
   }
 }
 
-glm::dmat4 parent_from_local(const Json& node) {
-  if (node.contains("matrix")) {
-    return glm::make_mat4(node["matrix"].get<std::array<double, 16>>().data());
-  }
-  const auto t = node.value("translation", std::array{0.0, 0.0, 0.0});
-  const auto r = node.value("rotation", std::array{0.0, 0.0, 0.0, 1.0});
-  const auto s = node.value("scale", std::array{1.0, 1.0, 1.0});
-  return glm::translate(glm::dmat4(1), glm::make_vec3(t.data())) *
-         glm::mat4_cast(glm::dquat(r[3], r[0], r[1], r[2])) *
-         glm::scale(glm::dmat4(1), glm::make_vec3(s.data()));
+/// A mesh has uvs for every vertex, or for none.
+bool has_usable_uvs(const v1::Mesh& mesh) {
+  return mesh.uvs_size() / 2 == mesh.positions_size() / 3 &&
+         std::ranges::all_of(mesh.uvs(),
+                             [](double n) { return std::abs(n) <= largest_coordinate; });
 }
 
 class GltfReader {
@@ -154,13 +120,13 @@ class GltfReader {
     std::string mesh_name = mesh.value("name", "");
     if (mesh_name.empty()) mesh_name = fmt::format("mesh{}", mesh_index);
 
-    const auto [mesh_id, is_new] = mesh_ids_.try_emplace(mesh_index);
-    if (is_new) mesh_id->second = add_mesh(mesh_name, mesh, imported);
-    if (!mesh_id->second) return;
+    const auto [pieces, is_new] = pieces_.try_emplace(mesh_index);
+    if (is_new) pieces->second = add_meshes(mesh_name, mesh, imported);
 
     const std::string name = node.value("name", "");
-    v1::Object& object = model_.add_object(name.empty() ? mesh_name : name, *mesh_id->second);
-    if (world_from_local != glm::dmat4(1)) {
+    for (const auto& [suffix, mesh_id] : pieces->second) {
+      v1::Object& object = model_.add_object((name.empty() ? mesh_name : name) + suffix, mesh_id);
+      if (world_from_local == glm::dmat4(1)) continue;
       const double* const entries = glm::value_ptr(world_from_local);
       object.mutable_transform()->Add(entries, entries + 16);
     }
@@ -170,33 +136,40 @@ class GltfReader {
     }
   }
 
-  /// One mesh of all its primitives, which Assimp keeps apart. None if it has no faces.
-  std::optional<std::string> add_mesh(const std::string& name, const Json& source,
-                                      const aiNode& imported) {
-    v1::Mesh mesh;
-    for (const unsigned primitive : std::span(imported.mMeshes, imported.mNumMeshes)) {
-      append_faces(*imported_->mMeshes[primitive], mesh, model_);
+  /// One mesh of all the primitives of each topology, which Assimp keeps apart.
+  std::vector<Piece> add_meshes(const std::string& name, const Json& source,
+                                const aiNode& imported) {
+    const Json::array_t& sources = list_in(source, "primitives");
+    if (sources.size() != imported.mNumMeshes) throw ReadError("its primitives are malformed");
+    Primitives primitives;
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      const aiMesh& primitive = *imported_->mMeshes[imported.mMeshes[i]];
+      const bool with_uvs = primitive.HasTextureCoords(0) && has_sound_uvs(document_, sources[i]);
+      append_primitive(primitive, with_uvs, primitives);
+      if (!with_uvs && sources[i].at("attributes").contains("TEXCOORD_0"))
+        model_.leave_out("uv set");
+      model_.leave_out("morph target", list_in(sources[i], "targets").size());
     }
-    for (const Json& primitive : list_in(source, "primitives")) {
-      model_.leave_out("morph target", list_in(primitive, "targets").size());
+    for (v1::Mesh* const mesh : primitives.all()) {
+      if (mesh->uvs().empty() || has_usable_uvs(*mesh)) continue;
+      mesh->clear_uvs();
+      model_.leave_out("uv set");
     }
-    if (mesh.indices().empty()) return std::nullopt;
-    return model_.add_mesh(name, std::move(mesh));
+    return model_.add_meshes(name, std::move(primitives));
   }
 
   const Json& document_;
   ModelBuilder& model_;
   std::shared_ptr<const aiScene> imported_;
-  std::map<std::size_t, std::optional<std::string>> mesh_ids_;
+  std::map<std::size_t, std::vector<Piece>> pieces_;
 };
 
 }  // namespace
 
 void read_gltf(std::string_view bytes, const std::filesystem::path& folder, ModelBuilder& model) {
-  const bool is_glb = bytes.starts_with("glTF");
-  if (!is_glb) bytes = as_text(bytes);
-  with_json(is_glb ? json_chunk(bytes) : bytes, [&](const Json& document) {
-    GltfReader(document, model).read(bytes, is_glb ? ".glb" : ".gltf", folder);
+  if (!is_glb(bytes)) bytes = as_text(bytes);
+  with_json(gltf_json(bytes), [&](const Json& document) {
+    GltfReader(document, model).read(bytes, is_glb(bytes) ? ".glb" : ".gltf", folder);
   });
 }
 

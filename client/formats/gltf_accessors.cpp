@@ -35,6 +35,13 @@ class Accessor {
     require_data(3 * sizeof(float));
   }
 
+  void require_uvs() const {
+    if (json_.at("type") != "VEC2" || json_.at("componentType") != single_float) {
+      refuse("is not VEC2 of floats");
+    }
+    require_data(2 * sizeof(float));
+  }
+
   void require_indices() const {
     if (json_.at("type") != "SCALAR") refuse("holds indices, so it must be SCALAR");
     require_data(index_bytes(json_));
@@ -113,6 +120,18 @@ void require_sound_accessors(const Json& document, std::size_t mesh) try {
   }
 } catch (const Json::exception& error) {
   throw ReadError("meshes[{}] or its data: {}", mesh, cause_of(error));
+}
+
+bool has_sound_uvs(const Json& document, const Json& primitive) try {
+  const Json& attributes = primitive.at("attributes");
+  if (!attributes.contains("TEXCOORD_0")) return false;
+  const Accessor uvs(document, attributes["TEXCOORD_0"]);
+  uvs.require_uvs();
+  return uvs.count() == Accessor(document, attributes.at("POSITION")).count();
+} catch (const ReadError&) {
+  return false;
+} catch (const Json::exception&) {
+  return false;
 }
 
 }  // namespace hitscan::formats

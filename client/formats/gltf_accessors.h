@@ -11,4 +11,8 @@ namespace hitscan::formats {
 /// trust.
 void require_sound_accessors(const Json& document, std::size_t mesh);
 
+/// Whether a primitive's TEXCOORD_0 is two floats for each vertex, within their buffer. Assimp
+/// misreads those that are integers.
+[[nodiscard]] bool has_sound_uvs(const Json& document, const Json& primitive);
+
 }  // namespace hitscan::formats

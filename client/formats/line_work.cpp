@@ -1,6 +1,7 @@
 #include "client/formats/line_work.h"
 
 #include "client/formats/coordinate_range.h"
+#include "client/formats/csv.h"
 #include "client/formats/file.h"
 
 namespace hitscan::formats {
@@ -13,6 +14,13 @@ LineWork parse(std::string_view bytes, const std::string& extension) {
 }
 
 }  // namespace
+
+LineWork read_csv(std::string_view bytes) {
+  LineWork lines;
+  *lines.segments.mutable_coords() =
+      read_csv_columns(bytes, {"x1", "y1", "x2", "y2"}, lines.left_out);
+  return lines;
+}
 
 LineWork read_line_work(const std::filesystem::path& path) {
   return read_file(path, [&](std::string_view bytes) {

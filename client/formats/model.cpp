@@ -18,6 +18,10 @@ Model within_range(Model model) {
   for (const v1::Object& object : model.edit.put_objects()) {
     require_in_range(object.transform(), "the transform of " + excerpt(object.id()));
   }
+  require_in_range(model.edit.set_transforms().transforms(), "set_transforms");
+  for (const v1::ObjectChange& change : model.edit.change_objects()) {
+    require_in_range(change.move_by(), "a move_by");
+  }
   return model;
 }
 
@@ -47,7 +51,5 @@ Model read_model(const std::filesystem::path& path, std::string_view name) {
     return within_range(std::move(builder).finish());
   });
 }
-
-std::string_view model_name_of(std::string_view id) { return id.substr(0, id.find('/')); }
 
 }  // namespace hitscan::formats

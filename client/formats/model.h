@@ -20,10 +20,8 @@ struct Model {
 /// Reads OBJ, PLY, STL, glTF, GLB or a SceneEdit in JSON, by the file's extension.
 ///
 /// Ids are `name/part`, or `name` alone for a part that has none, and a repeat gains `#2`, `#3`...
+/// A part with several topologies is an object for each: the later ones end in `#lines`, `#points`.
 /// An empty `name` stands for the file's own. Throws `ReadError`.
 [[nodiscard]] Model read_model(const std::filesystem::path& path, std::string_view name = {});
-
-/// The name of the model that an id came from, if it came from one. A name holds no slash.
-[[nodiscard]] std::string_view model_name_of(std::string_view id);
 
 }  // namespace hitscan::formats

@@ -12,7 +12,7 @@ namespace hitscan::formats {
 /// An object for each `o`, or in a file without any, for each group that `g` names.
 void read_obj(std::string_view bytes, ModelBuilder& model);
 
-/// One object.
+/// One object: the faces, or in a file without any, the vertices as points.
 void read_ply(std::string bytes, ModelBuilder& model);
 
 /// An object for each solid.

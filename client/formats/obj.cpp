@@ -2,6 +2,7 @@
 #include <array>
 #include <charconv>
 #include <cstdint>
+#include <iterator>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -20,10 +21,10 @@ constexpr auto ignored_keywords = std::to_array<std::string_view>(
      "deg",   "bmat", "shadow_obj", "trace_obj", "step",   "parm",   "trim",   "hole",
      "scrv",  "sp",   "end",        "con",       "curv2"});
 
-/// The faces of one object. Until the file ends, their indices count through all its vertices.
+/// One object. Until the file ends, its indices count through all its vertices.
 struct Part {
   std::string name;
-  v1::Mesh mesh;
+  Primitives primitives;
 };
 
 std::string_view before_comment(std::string_view line) { return line.substr(0, line.find('#')); }
@@ -62,17 +63,24 @@ class ObjReader {
       throw ReadError("line {}: {}", line_, error.what());
     }
     if (highest_vertex_ > vertex_count()) {
-      throw ReadError("line {}: a face uses vertex {}, but the file has only {}",
-                      line_of_highest_vertex_, highest_vertex_, vertex_count());
+      throw ReadError("line {}: a {} uses vertex {}, but the file has only {}",
+                      line_of_highest_vertex_, user_of_highest_vertex_, highest_vertex_,
+                      vertex_count());
     }
-    std::erase_if(parts_, [](const Part& part) { return part.mesh.indices().empty(); });
+    std::vector<v1::Mesh*> meshes;
     for (Part& part : parts_) {
-      if (parts_.size() == 1) {
-        part.mesh.mutable_positions()->Swap(&positions_);
-      } else {
-        take_own_vertices(part.mesh, positions_);
+      std::ranges::copy_if(part.primitives.all(), std::back_inserter(meshes),
+                           [](const v1::Mesh* mesh) { return !mesh->indices().empty(); });
+    }
+    if (meshes.size() == 1) {
+      meshes.front()->mutable_positions()->Swap(&positions_);
+    } else {
+      for (v1::Mesh* const mesh : meshes) take_own_vertices(*mesh, positions_);
+    }
+    for (Part& part : parts_) {
+      for (const Piece& piece : model_.add_meshes(part.name, std::move(part.primitives))) {
+        model_.add_object(part.name + piece.suffix, piece.mesh_id);
       }
-      model_.add_part(part.name, std::move(part.mesh));
     }
   }
 
@@ -105,9 +113,9 @@ class ObjReader {
     } else if (keyword == "g") {
       if (groups_are_objects_) enter_group(std::string(trim(words)));
     } else if (keyword == "l") {
-      model_.leave_out("line");
+      read_polyline(before_comment(words));
     } else if (keyword == "p") {
-      while (!before_comment(take_word(words)).empty()) model_.leave_out("point");
+      read_points(before_comment(words));
     } else if (keyword == "curv" || keyword == "surf") {
       model_.leave_out(keyword == "curv" ? "free-form curve" : "free-form surface");
     } else if (!before_comment(keyword).empty() &&
@@ -139,17 +147,38 @@ class ObjReader {
   }
 
   void read_face(std::string_view words) {
-    v1::Mesh& mesh = parts_[current_part_].mesh;
+    v1::Mesh& mesh = parts_[current_part_].primitives.faces;
     std::uint32_t corners = 0;
     for (auto word = take_word(words); !word.empty(); word = take_word(words), ++corners) {
-      mesh.add_indices(vertex_of(word));
+      mesh.add_indices(vertex_of(word, "face"));
     }
     if (corners < 3) throw ReadError("a face needs 3 corners or more, but has {}", corners);
     mesh.add_face_sizes(corners);
   }
 
+  void read_polyline(std::string_view words) {
+    v1::Mesh& mesh = parts_[current_part_].primitives.lines;
+    std::vector<std::uint32_t> vertices;
+    for (auto word = take_word(words); !word.empty(); word = take_word(words)) {
+      vertices.push_back(vertex_of(word, "line"));
+    }
+    if (vertices.size() < 2) {
+      throw ReadError("a line needs 2 vertices or more, but has {}", vertices.size());
+    }
+    for (std::size_t i = 1; i < vertices.size(); ++i) {
+      mesh.add_indices(vertices[i - 1]);
+      mesh.add_indices(vertices[i]);
+    }
+  }
+
+  void read_points(std::string_view words) {
+    for (auto word = take_word(words); !word.empty(); word = take_word(words)) {
+      parts_[current_part_].primitives.points.add_indices(vertex_of(word, "point"));
+    }
+  }
+
   /// A corner is `v`, `v/vt`, `v//vn` or `v/vt/vn`. A `v` counts from 1, or back from -1.
-  std::uint32_t vertex_of(std::string_view corner) {
+  std::uint32_t vertex_of(std::string_view corner, std::string_view user) {
     const char* const begin = corner.data();
     const char* const end = begin + corner.size();
     std::int32_t number = 0;
@@ -158,11 +187,13 @@ class ObjReader {
       throw ReadError("{} is not a vertex number", excerpt(corner));
     }
     if (number < -vertex_count()) {
-      throw ReadError("a face uses vertex {}, but only {} come before it", number, vertex_count());
+      throw ReadError("a {} uses vertex {}, but only {} come before it", user, number,
+                      vertex_count());
     }
     if (number > highest_vertex_) {
       highest_vertex_ = number;
       line_of_highest_vertex_ = line_;
+      user_of_highest_vertex_ = user;
     }
     return static_cast<std::uint32_t>(number > 0 ? number - 1 : vertex_count() + number);
   }
@@ -175,6 +206,7 @@ class ObjReader {
   // A face may come before its vertices, so this is checked at the end.
   std::int32_t highest_vertex_ = 0;
   std::size_t line_of_highest_vertex_ = 0;
+  std::string_view user_of_highest_vertex_;
 
   bool groups_are_objects_;
   std::vector<Part> parts_{1};

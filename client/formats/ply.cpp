@@ -206,7 +206,8 @@ void read_body(std::string body, cgal::PLY_reader& reader, bool ascii, ModelBuil
                           : fmt::format("its elements end at byte {} of {} after the header",
                                         stream.view().size() - after.size(), stream.view().size()));
   }
-  if (mesh.indices().empty()) return model.leave_out("point", mesh.positions_size() / 3);
+  if (mesh.positions().empty() && mesh.indices().empty()) return;
+  if (mesh.indices().empty()) mesh.set_topology(v1::TOPOLOGY_POINTS);
   model.add_part("", std::move(mesh));
 }
 

@@ -1,5 +1,6 @@
 #include <cstdint>
 
+#include "client/formats/gltf_camera.h"
 #include "tests/client/formats/samples.h"
 
 namespace hitscan::test {
@@ -24,7 +25,6 @@ const std::string document = R"({
     {"mesh": 0}],
   "meshes": [{"name": "M8", "primitives": [
     {"attributes": {"POSITION": 0}},
-    {"attributes": {"POSITION": 0}, "mode": 0},
     {"attributes": {"POSITION": 0}, "indices": 1}]}],
   "accessors": [
     {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"},
@@ -88,7 +88,7 @@ TEST(Gltf, PrimitivesJoinInOrderAndPointsAreCountedAsLeftOut) {
     EXPECT_THAT(model.edit.put_meshes(0).indices(), ElementsAre(0, 1, 2, 5, 4, 3));
     EXPECT_THAT(model.edit.put_meshes(0).positions(),
                 ElementsAre(0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 1, 0));
-    EXPECT_THAT(model.left_out, ElementsAre(Pair("point", 3)));
+    EXPECT_THAT(model.left_out, IsEmpty());
   }
 }
 
@@ -159,6 +159,104 @@ TEST(Gltf, VersionOneIsNamedHoweverItShows) {
                            R"({"meshes": {"box": {}}})"}) {
     EXPECT_THAT(complaint_about("m.gltf", json), HasSubstr("it is glTF 1, not 2")) << json;
   }
+}
+
+TEST(Gltf, LinesAndPointsAreObjectsOfTheirOwn) {
+  const auto with_mode = [](const std::string& mode) {
+    return read(replaced(document, R"("indices": 1})", R"("indices": 1, "mode": )" + mode + "}"));
+  };
+  const auto points = with_mode("0");
+  EXPECT_EQ(object_ids(points).at(1), "m.gltf/bolt#points");
+  EXPECT_EQ(points.edit.put_meshes(1).topology(), v1::TOPOLOGY_POINTS);
+  EXPECT_THAT(points.edit.put_meshes(1).positions(), ElementsAre(0, 1, 0, 1, 0, 0, 0, 0, 0));
+  const auto loop = with_mode("2");
+  EXPECT_EQ(loop.edit.put_meshes(1).topology(), v1::TOPOLOGY_LINES);
+  EXPECT_THAT(loop.edit.put_meshes(1).indices(), ElementsAre(2, 1, 1, 0, 0, 2));
+  EXPECT_THAT(with_mode("3").edit.put_meshes(1).indices(), ElementsAre(2, 1, 1, 0));
+}
+
+TEST(Gltf, UvsAreKeptIfEveryVertexHasThemAsFloats) {
+  const std::string with_accessor = replaced(
+      document, R"("SCALAR"})",
+      R"("SCALAR"}, {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC2"})");
+  const std::string textured =
+      replaced(with_accessor, R"("POSITION": 0)", R"("POSITION": 0, "TEXCOORD_0": 2)");
+  EXPECT_THAT(read(textured).edit.put_meshes(0).uvs(),
+              ElementsAre(0, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0, 0));
+  for (const std::string& text :
+       {replaced(with_accessor, R"(0}, "indices")", R"(0, "TEXCOORD_0": 2}, "indices")"),
+        replaced(textured, R"(5126, "count": 3, "type": "VEC2")",
+                 R"(5123, "count": 3, "type": "VEC2", "normalized": true)")}) {
+    const auto model = read(text);
+    EXPECT_THAT(model.edit.put_meshes(0).uvs(), IsEmpty());
+    EXPECT_TRUE(model.left_out.contains("uv set"));
+  }
+}
+
+/// The rig turns -z into -x, and doubles lengths: the eye of "Front" is at 4500002.125, 2, 3.
+const std::string cameras = R"({
+  "asset": {"version": "2.0"},
+  "nodes": [
+    {"name": "Front", "camera": 0, "translation": [0, 0, 1]},
+    {"name": "rig", "children": [0], "translation": [4500000.125, 2, 3], "scale": [2, 2, 2],
+     "rotation": [0, 0.7071067811865476, 0, 0.7071067811865476]},
+    {"camera": 1},
+    {"camera": 2}],
+  "cameras": [
+    {"type": "perspective",
+     "perspective": {"yfov": 1.5707963267948966, "aspectRatio": 1.5, "znear": 1, "zfar": 9}},
+    {"name": "Endless", "type": "perspective",
+     "perspective": {"yfov": 1.5707963267948966, "znear": 0.5}},
+    {"type": "orthographic", "orthographic": {"xmag": 4, "ymag": 2, "znear": 0, "zfar": 8}}]
+})";
+
+auto is_near(const std::array<double, 16>& matrix) {
+  return testing::Pointwise(testing::DoubleNear(1e-8), matrix);
+}
+
+TEST(GltfCamera, TheViewFollowsTheHierarchyWithoutItsScale) {
+  EXPECT_THAT(formats::read_gltf_camera(cameras, "Front", 1).view,
+              is_near({0, 0, 1, 0, 0, 1, 0, 0, -1, 0, 0, 0, 3, -2, -4500002.125, 1}));
+}
+
+TEST(GltfCamera, EachProjectionKeepsItsHeightAndTakesTheViewportsShape) {
+  const auto finite = formats::read_gltf_camera(cameras, "0", 2);
+  EXPECT_THAT(finite.projection,
+              is_near({0.5, 0, 0, 0, 0, 1, 0, 0, 0, 0, -1.25, -1, 0, 0, -2.25, 0}));
+  EXPECT_EQ(finite.aspect, 1.5);
+  const auto endless = formats::read_gltf_camera(as_windows_saves(cameras), "Endless", 4);
+  EXPECT_THAT(endless.projection, is_near({0.25, 0, 0, 0, 0, 1, 0, 0, 0, 0, -1, -1, 0, 0, -1, 0}));
+  EXPECT_EQ(endless.aspect, 4);
+  const auto flat = formats::read_gltf_camera(cameras, "3", 4);
+  EXPECT_THAT(flat.projection,
+              is_near({0.125, 0, 0, 0, 0, 0.5, 0, 0, 0, 0, -0.25, 0, 0, 0, -1, 1}));
+  EXPECT_EQ(flat.aspect, 2);
+}
+
+TEST(GltfCamera, AFaultOrAnUnclearChoiceIsNamed) {
+  for (const auto& [choice, from, to, cause] : std::vector<std::array<std::string, 4>>{
+           {"", "rig", "rig", R"(--camera-node among the nodes 0 "Front", 2 "Endless", 3)"},
+           {"rig", "rig", "rig", "it has no camera \"rig\""},
+           {"Front", "Endless", "Front", "2 cameras of that name"},
+           {"", "\"camera\"", "\"extras\"", "no node places"},
+           {"0", "\"camera\": 2", "\"camera\": 7", "camera 7 is used, but does not exist"},
+           {"0", "[2, 2, 2]", "[-2, 2, 2]", "node 0: its transform mirrors"},
+           {"0", "[2, 2, 2]", "[2, 0, 2]", "glTF defines no view"},
+           {"0", "[0]", "[0, 1]", "its own ancestor"},
+           {"0", "1.5707963267948966", "45", "yfov is 45, but must be radians"},
+           {"0", "\"zfar\": 9", "\"zfar\": 1", "zfar is 1, but must be more than 1"},
+           {"2", "0.5}", "0}", "znear is 0"},
+           {"3", ", \"zfar\": 8", "", "zfar must be a number"},
+           {"3", "\"xmag\": 4", "\"xmag\": 0", "must not be 0"},
+           {"3", ": \"orthographic\"", ": \"fisheye\"", "its type is \"fisheye\""},
+           {"0", "2.0", "1.0", "glTF 1"}}) {
+    const std::string text = replaced(cameras, from, to);
+    const std::string_view node = choice;
+    EXPECT_THAT(complaint_of([&] { return formats::read_gltf_camera(text, node, 1); }),
+                HasSubstr(cause));
+  }
+  EXPECT_EQ(complaint_of([] { return formats::read_gltf_camera(glb(), "", 1); }),
+            "it has no camera");
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "client/formats/line_work.h"
 
+#include "client/formats/points.h"
 #include "tests/client/formats/samples.h"
 
 namespace hitscan::test {
@@ -101,6 +102,33 @@ TEST(Csv, AStrayQuotationMarkCannotSwallowRows) {
 TEST(Csv, QuotedCellsMayStandBetweenSemicolons) {
   EXPECT_THAT(read_csv("\"id\";x1;y1;x2;y2\n\"a\";1;2;3;4\n").segments.coords(),
               ElementsAre(1, 2, 3, 4));
+}
+
+TEST(Points, AreTheRowsOfACsvFileOrTheVerticesOfAPlyFile) {
+  const ScratchFolder folder;
+  for (const auto& [name, text] : std::vector<std::array<std::string, 2>>{
+           {"p.csv", "1,2,3\n4,5,0.5\n"},
+           {"p.CSV", as_windows_saves("Probes\nid;Z;X;Y\na;3;1;2\nb;0,5;4;5\n")},
+           {"p.ply",
+            "ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\n"
+            "property float z\nend_header\n1 2 3\n4 5 0.5\n"}}) {
+    EXPECT_THAT(formats::read_points(folder.write(name, text)).coords,
+                ElementsAre(1, 2, 3, 4, 5, 0.5));
+  }
+}
+
+TEST(Points, AFileThatIsWrongOrAmbiguousIsRefused) {
+  const ScratchFolder folder;
+  for (const auto& [name, text, cause] : std::vector<std::array<std::string, 3>>{
+           {"p.csv", "1,2,3,4\n", "a header with the columns x, y and z, or 3 numbers"},
+           {"p.csv", "1,2,3\n4,5\n", "line 2: z is"},
+           {"p.csv", "x,y,z\n", "has no points"},
+           {"p.csv", "1,2,3e31\n", "a point has the number 3e+31"},
+           {"p.csv", "x,y,z,id\n0,0,1,\"\n2,2,3,\"\n", "line 2: a quotation mark"},
+           {"p.las", "1,2,3\n", "must end in .csv, .tsv or .ply"}}) {
+    const std::string file = folder.write(name, text);
+    EXPECT_THAT(complaint_of([&] { return formats::read_points(file); }), HasSubstr(cause));
+  }
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ TEST(Model, AGivenNameTakesThePlaceOfTheFileName) {
       formats::read_model(folder.write("m.obj", vertices + "o a/b\n" + face), "left");
   ASSERT_THAT(object_ids(model), ElementsAre("left/a/b"));
   EXPECT_EQ(model.edit.put_objects(0).mesh_id(), model.edit.put_meshes(0).id());
-  EXPECT_EQ(formats::model_name_of("left/a/b"), "left");
+  EXPECT_EQ(model.name, "left");
 }
 
 TEST(Model, IdsAreAlwaysUtf8) {
@@ -60,8 +60,8 @@ TEST(Model, AFileThatHoldsNoModelIsRefusedWithTheReason) {
 }
 
 TEST(Model, AFileWithoutFacesSaysSoInEveryFormat) {
-  EXPECT_THAT(complaint_about("m.obj", vertices + "l 1 2\n"),
-              HasSubstr("no faces for a ray to hit; left out: line (1)"));
+  EXPECT_THAT(complaint_about("m.obj", vertices + "curv 0 1 1 2\n"),
+              HasSubstr("no faces, lines or points; left out: free-form curve (1)"));
   for (const auto& [name, bytes] : std::vector<std::array<std::string, 2>>{
            {"m.stl", "solid\nendsolid\n"},
            {"m.stl", std::string(84, '\0')},

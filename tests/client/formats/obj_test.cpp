@@ -69,12 +69,29 @@ TEST(Obj, MarksLineEndsAndContinuationsMakeNoDifference) {
 
 TEST(Obj, WhatIsLeftOutIsCounted) {
   EXPECT_THAT(model_from("m.obj", square + "vt 0 0\ns off\nf 1 2 3\n").left_out, IsEmpty());
-  EXPECT_THAT(model_from("m.obj", square + "f 1 2 3\nl 1 2 3\np 1 2\nzz 1\n").left_out,
-              ElementsAre(Pair("line", 1), Pair("point", 2), Pair("unknown statement", 1)));
+  EXPECT_THAT(model_from("m.obj", square + "f 1 2 3\ncurv 0 1 1 2\nzz 1\n").left_out,
+              ElementsAre(Pair("free-form curve", 1), Pair("unknown statement", 1)));
+}
+
+TEST(Obj, LinesAndPointsAreObjectsOfTheirOwn) {
+  const auto model = model_from(
+      "m.obj", "v 1 0 0\nv 2 0 0\nv 3 0 1\no a\np 3 1 # two\nl 1/1 2/2 -1\nf 1 2 3\no b\nl 3 2\n");
+  ASSERT_THAT(object_ids(model),
+              ElementsAre("m.obj/a", "m.obj/a#lines", "m.obj/a#points", "m.obj/b"));
+  const auto& meshes = model.edit.put_meshes();
+  EXPECT_EQ(meshes[1].topology(), v1::TOPOLOGY_LINES);
+  EXPECT_THAT(meshes[1].indices(), ElementsAre(0, 1, 1, 2));
+  EXPECT_EQ(meshes[2].topology(), v1::TOPOLOGY_POINTS);
+  EXPECT_THAT(meshes[2].positions(), ElementsAre(3, 0, 1, 1, 0, 0));
+  EXPECT_THAT(meshes[2].indices(), IsEmpty());
+  EXPECT_THAT(meshes[3].positions(), ElementsAre(2, 0, 0, 3, 0, 1));
+  EXPECT_THAT(meshes[3].indices(), ElementsAre(1, 0));
 }
 
 TEST(Obj, AFaultIsNamedWithItsFileAndLine) {
   for (const auto& [line, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"l 1", "a line needs 2 vertices"},
+           {"p 9", "a point uses vertex 9"},
            {"v 1 abc 3", "\"abc\" is not a finite number"},
            {"v 1,5 2 3", "\"1,5\" is not a finite number"},
            {"v nan 2 3", "\"nan\" is not a finite number"},

@@ -73,6 +73,15 @@ TEST(Ply, OtherElementsAreCountedAsLeftOut) {
               ElementsAre(Pair("\"edge\" element", 1)));
 }
 
+TEST(Ply, VerticesWithoutFacesArePoints) {
+  const auto model =
+      model_from("m.ply",
+                 "ply\nformat ascii 1.0\nelement vertex 2\nproperty double x\n"
+                 "property double y\nproperty double z\nend_header\n1 2 3\n4 5 0.1\n");
+  EXPECT_EQ(model.edit.put_meshes(0).topology(), v1::TOPOLOGY_POINTS);
+  EXPECT_THAT(model.edit.put_meshes(0).positions(), ElementsAre(1, 2, 3, 4, 5, 0.1));
+}
+
 TEST(Ply, AFaultIsNamed) {
   for (const auto& [from, to, cause] : std::vector<std::array<std::string, 3>>{
            {"1 1 0 9", "1 abc 0 9", "vertex 3 of 4 has a value that is not a number"},

@@ -11,13 +11,19 @@
 namespace hitscan::test {
 namespace {
 
+/// A matrix is never cut.
+std::size_t matrix_bytes_in(const v1::UploadSceneRequest& part) {
+  return part.edit().has_set_transforms() ? 16 * sizeof(double) : 0;
+}
+std::size_t matrix_bytes_in(const v1::StreamIntersectionsRequest& /*part*/) { return 0; }
+
 template <class Part, class Request>
 std::vector<Part> parts_of(const Request& request, std::size_t part_bytes) {
   std::vector<Part> parts;
   std::vector<double> fractions;
   client::split(request, part_bytes, [&](const Part& part, double fraction) {
     // The last thing put in may overhang, and the first part has the request's other fields.
-    EXPECT_LT(part.ByteSizeLong(), part_bytes + 64);
+    EXPECT_LT(part.ByteSizeLong(), part_bytes + 64 + matrix_bytes_in(part));
     parts.push_back(part);
     fractions.push_back(fraction);
     return true;
@@ -35,13 +41,22 @@ v1::UploadSceneRequest random_upload(Random& random) {
   edit.set_clear(true);
   edit.add_delete_objects("o");
   edit.add_delete_meshes("m");
+  edit.add_delete_groups("g");
+  edit.set_delete_orphaned_meshes(true);
   for (int m = random.integer(0, 4); m > 0; --m) {
     v1::Mesh& mesh = *edit.add_put_meshes();
     mesh.set_id(std::to_string(m));
     for (int i = random.one_of({0, 9, 90}); i > 0; --i) mesh.add_positions(random.real(-1, 1));
     for (int i = random.one_of({0, 60}); i > 0; --i) mesh.add_indices(random.integer(0, 999));
     for (int i = random.one_of({0, 20}); i > 0; --i) mesh.add_face_sizes(random.integer(3, 9));
+    for (int i = random.one_of({0, 60}); i > 0; --i) mesh.add_uvs(random.real(0, 1));
+    mesh.set_topology(random.one_of({v1::TOPOLOGY_UNSPECIFIED, v1::TOPOLOGY_LINES}));
   }
+  for (int i = random.one_of({0, 9}); i > 0; --i) {
+    edit.mutable_set_transforms()->add_ids(std::to_string(i));
+    for (int n = 0; n < 16; ++n) edit.mutable_set_transforms()->add_transforms(random.real(-1, 1));
+  }
+  for (int i = random.one_of({0, 30}); i > 0; --i) edit.add_change_objects()->set_layers(i);
   for (int i = random.integer(0, 30); i > 0; --i) edit.add_put_objects()->set_id(std::to_string(i));
   return request;
 }
@@ -52,10 +67,14 @@ void join(v1::UploadSceneRequest part, v1::UploadSceneRequest& whole) {
     const auto same = std::ranges::find(meshes, piece.id(), &v1::Mesh::id);
     (same == meshes.end() ? *meshes.Add() : *same).MergeFrom(piece);
   }
-  whole.mutable_edit()->mutable_put_objects()->MergeFrom(part.edit().put_objects());
+  const v1::ObjectTransforms& placed = part.edit().set_transforms();
+  EXPECT_EQ(placed.transforms_size(), 16 * placed.ids_size());
   part.mutable_edit()->clear_put_meshes();
+  whole.MergeFrom(part);
   part.mutable_edit()->clear_put_objects();
-  EXPECT_EQ(part.DebugString(), "edit {\n}\n") << "a later part may only put";
+  part.mutable_edit()->clear_set_transforms();
+  part.mutable_edit()->clear_change_objects();
+  EXPECT_EQ(part.DebugString(), "edit {\n}\n") << "a later part may only put and change";
 }
 
 TEST(Parts, OfAnUploadJoinIntoTheSameEdit) {
@@ -102,6 +121,16 @@ TEST(Parts, TwoMeshesWithOneIdAreRefusedRatherThanJoined) {
   for (const char* id : {"a", "b", "a"}) request.mutable_edit()->add_put_meshes()->set_id(id);
   EXPECT_THAT([&] { parts_of<v1::UploadSceneRequest>(request, 1); },
               testing::ThrowsMessage<RpcError>(testing::HasSubstr("put_meshes[2].id \"a\"")));
+}
+
+TEST(Parts, TransformsThatDoNotMatchTheirIdsAreRefused) {
+  v1::UploadSceneRequest request;
+  request.mutable_edit()->mutable_set_transforms()->add_ids("a");
+  for (const int count : {15, 32}) {
+    request.mutable_edit()->mutable_set_transforms()->mutable_transforms()->Resize(count, 0);
+    EXPECT_THAT([&] { parts_of<v1::UploadSceneRequest>(request, 1); },
+                testing::ThrowsMessage<RpcError>(testing::HasSubstr("16 for each id")));
+  }
 }
 
 }  // namespace

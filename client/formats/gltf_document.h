@@ -1,0 +1,24 @@
+#pragma once
+
+#include <glm/mat4x4.hpp>
+#include <string_view>
+
+#include "client/formats/json.h"
+
+/// What the readers of a glTF file's meshes and of its cameras share. Each throws `ReadError`, or
+/// what `with_json` turns into one.
+namespace hitscan::formats {
+
+[[nodiscard]] bool is_glb(std::string_view bytes);
+
+/// The JSON in a .gltf or .glb file's bytes.
+[[nodiscard]] std::string_view gltf_json(std::string_view bytes);
+
+void require_version_2(const Json& document);
+
+/// An array that may be absent.
+[[nodiscard]] const Json::array_t& list_in(const Json& object, const char* key);
+
+[[nodiscard]] glm::dmat4 parent_from_local(const Json& node);
+
+}  // namespace hitscan::formats
