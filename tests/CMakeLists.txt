@@ -1,6 +1,12 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# Most of the time that a test's file takes to compile or lint goes to its headers, so several files
+# share one translation unit. Their private names must differ, but may shadow one another.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
+add_compile_options(-Wno-shadow)
+
 # add_test_program(<name> SOURCES <file>... LIBRARIES <target>...)
 function(add_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
@@ -13,7 +19,7 @@ function(add_test_program name)
     target_link_libraries(${name} PRIVATE one_pool_thread)
   endif()
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES 
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
     PROPERTIES LABELS ${name} TIMEOUT 600)
 endfunction()
 

@@ -12,7 +12,9 @@ add_library(hitscan_api STATIC
   hit_messages.cpp
   keys.cpp
   log.cpp
+  mesh_messages.cpp
   object_messages.cpp
+  proximity_calls.cpp
   ray_calls.cpp
   reflection_call.cpp
   render_call.cpp

@@ -3,10 +3,11 @@
 #include <cstddef>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "api/field.h"
-#include "core/scene/scene.h"
+#include "core/scene/shorthand.h"
 #include "hitscan/v1/scene.pb.h"
 
 namespace hitscan::api {
@@ -22,9 +23,10 @@ class EditReader {
   /// edit that only deletes, so that a full server can be emptied.
   [[nodiscard]] std::size_t bytes_to_add(const v1::SceneEdit& part) const;
   [[nodiscard]] std::size_t bytes_to_finish() const;
+  [[nodiscard]] static std::size_t bytes_to_change(std::size_t object_count);
 
   /// Checks each whole mesh, and builds its tree.
-  [[nodiscard]] Edit finish(const Checkpoint& checkpoint) &&;
+  [[nodiscard]] std::pair<Edit, Shorthand> finish(const Checkpoint& checkpoint) &&;
 
  private:
   /// Where each id is in its list, and which part last put it.
@@ -43,9 +45,11 @@ class EditReader {
 
   void add_deletes(const v1::SceneEdit& part);
   void add_mesh(const v1::Mesh& mesh);
+  void add_changes(const v1::SceneEdit& part);
   void add_object(const v1::Object& object);
 
   Edit edit_;
+  Shorthand shorthand_;
   /// The arrays of each of `edit_.put_meshes`.
   std::vector<MeshArrays> arrays_;
   Places mesh_places_;

@@ -2,6 +2,7 @@
 #include <span>
 
 #include "api/handlers.h"
+#include "api/mesh_messages.h"
 #include "api/object_messages.h"
 #include "core/limits.h"
 
@@ -14,10 +15,13 @@ class Exporter {
   Exporter(Call& call, Revision revision) : call_(call) { message_.set_revision(revision); }
 
   void add(const std::string& id, const MeshArrays& mesh) {
-    make_room(id.size()).add_put_meshes()->set_id(id);
+    v1::Mesh& first = *make_room(id.size()).add_put_meshes();
+    first.set_id(id);
+    first.set_topology(message_of(mesh.topology));
     add(id, std::span(mesh.positions), &v1::Mesh::mutable_positions);
     add(id, std::span(mesh.indices), &v1::Mesh::mutable_indices);
     add(id, std::span(mesh.face_sizes), &v1::Mesh::mutable_face_sizes);
+    add(id, std::span(mesh.uvs), &v1::Mesh::mutable_uvs);
   }
 
   void add(const Object& object) {

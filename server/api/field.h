@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "core/failure.h"
 
@@ -55,6 +56,14 @@ void check_numbers(std::span<const double> numbers, const Field& field,
 
 /// Not empty, and within the limit.
 [[nodiscard]] std::string read_id(const std::string& id, const Field& field);
+
+template <class Repeated>
+[[nodiscard]] std::vector<std::string> read_ids(const Repeated& ids, const Field& field) {
+  std::vector<std::string> list;
+  list.reserve(ids.size());
+  for (const std::string& id : ids) list.push_back(read_id(id, field.at(list.size())));
+  return list;
+}
 
 /// An empty name means "default".
 [[nodiscard]] std::string read_scene_name(const std::string& name);

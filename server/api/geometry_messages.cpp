@@ -16,11 +16,6 @@ Vec3 read_direction(const v1::Vec3& vector, const Field& field) {
   return direction;
 }
 
-double read_radius(double radius, const Field& field) {
-  if (read_number(radius, field) < 0) field.refuse("is {}, but must not be negative", radius);
-  return radius;
-}
-
 /// Whether the last row is 0, 0, 0, 1, or as near as a matrix inverted in floats leaves it.
 bool is_affine(const glm::dmat4& matrix) {
   const glm::dvec4 off = glm::abs(glm::row(matrix, 3) - glm::dvec4(0, 0, 0, 1));
@@ -28,6 +23,15 @@ bool is_affine(const glm::dmat4& matrix) {
 }
 
 }  // namespace
+
+double read_radius(double radius, const Field& field) {
+  if (read_number(radius, field) < 0) field.refuse("is {}, but must not be negative", radius);
+  return radius;
+}
+
+Vec2 read(const v1::Vec2& vector, const Field& field) {
+  return {read_number(vector.x(), field / "x"), read_number(vector.y(), field / "y")};
+}
 
 Vec3 read(const v1::Vec3& vector, const Field& field) {
   return {read_number(vector.x(), field / "x"), read_number(vector.y(), field / "y"),
@@ -79,6 +83,11 @@ Affine read_affine(std::span<const double> entries, const Field& field) {
   }
   field.refuse("is not affine: entries 3, 7, 11, 15 are {}, {}, {}, {}, but must be 0, 0, 0, 1",
                entries[3], entries[7], entries[11], entries[15]);
+}
+
+void write(const Vec2& vector, v1::Vec2& message) {
+  message.set_x(vector.x);
+  message.set_y(vector.y);
 }
 
 void write(const Vec3& vector, v1::Vec3& message) {

@@ -14,6 +14,8 @@
 
 namespace hitscan::api {
 
+[[nodiscard]] double read_radius(double radius, const Field& field);
+[[nodiscard]] Vec2 read(const v1::Vec2& vector, const Field& field);
 [[nodiscard]] Vec3 read(const v1::Vec3& vector, const Field& field);
 [[nodiscard]] Ray read(const v1::Ray& ray, const Field& field);
 [[nodiscard]] Plane read(const v1::Plane& plane, const Field& field);
@@ -26,6 +28,7 @@ namespace hitscan::api {
 /// No entries are the identity.
 [[nodiscard]] Affine read_affine(std::span<const double> entries, const Field& field);
 
+void write(const Vec2& vector, v1::Vec2& message);
 void write(const Vec3& vector, v1::Vec3& message);
 void write(const Ray& ray, v1::Ray& message);
 void write(const Sphere& sphere, v1::Sphere& message);

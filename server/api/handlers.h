@@ -25,6 +25,8 @@ void list_scenes(Call& call, const v1::ListScenesRequest& request,
                  v1::ListScenesResponse& response);
 void list_objects(Call& call, const v1::ListObjectsRequest& request,
                   v1::ListObjectsResponse& response);
+void list_groups(Call& call, const v1::ListGroupsRequest& request,
+                 v1::ListGroupsResponse& response);
 void export_scene(Call& call);
 void delete_scene(Call& call, const v1::DeleteSceneRequest& request,
                   v1::DeleteSceneResponse& response);
@@ -33,6 +35,10 @@ void pick_ray(Call& call, const v1::PickRayRequest& request, v1::PickRayResponse
 void cast_ray(Call& call, const v1::CastRayRequest& request, v1::CastRayResponse& response);
 void cast_rays(Call& call, const v1::CastRaysRequest& request, v1::CastRaysResponse& response);
 void render(Call& call);
+
+void pick_area(Call& call, const v1::PickAreaRequest& request, v1::PickAreaResponse& response);
+void find_closest_points(Call& call, const v1::FindClosestPointsRequest& request,
+                         v1::FindClosestPointsResponse& response);
 
 void intersect_segments(Call& call, const v1::IntersectSegmentsRequest& request,
                         v1::IntersectSegmentsResponse& response);

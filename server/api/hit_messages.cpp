@@ -1,7 +1,8 @@
 #include "api/hit_messages.h"
 
+#include <algorithm>
 #include <string>
-#include <unordered_set>
+#include <vector>
 
 #include "api/geometry_messages.h"
 #include "core/limits.h"
@@ -23,11 +24,10 @@ Detail read_detail(v1::Detail detail) {
   }
 }
 
-std::unordered_set<std::string> read(const v1::ObjectSet& set, const Field& field) {
-  const Field list = field / "ids";
-  std::unordered_set<std::string> ids;
-  for (int i = 0; i < set.ids_size(); ++i) ids.insert(read_id(set.ids(i), list.at(i)));
-  return ids;
+ObjectSet read(const v1::ObjectSet& set, const Field& field) {
+  const std::vector<std::string> ids = read_ids(set.ids(), field / "ids");
+  const std::vector<std::string> groups = read_ids(set.groups(), field / "groups");
+  return {{ids.begin(), ids.end()}, {groups.begin(), groups.end()}};
 }
 
 double read_distance(double distance, const Field& field) {
@@ -63,19 +63,47 @@ Filter read_filter(const v1::Filter& filter, v1::Detail detail) {
   return result;
 }
 
+Snapping read(const v1::Snapping& snapping, const Field& field) {
+  Snapping result{.radius = read_radius(snapping.radius(), field / "radius")};
+  const Field kinds = field / "kinds";
+  for (int i = 0; i < snapping.kinds_size(); ++i) {
+    const v1::Snap named = snapping.kinds(i);
+    if (named != v1::SNAP_VERTEX && named != v1::SNAP_EDGE) {
+      kinds.at(i).refuse("is {}, but must be SNAP_VERTEX or SNAP_EDGE", static_cast<int>(named));
+    }
+    const Snap kind = named == v1::SNAP_VERTEX ? Snap::vertex : Snap::edge;
+    if (std::ranges::count(result.kinds, kind) == 0) result.kinds.push_back(kind);
+  }
+  if (!result.kinds.empty() && result.radius == 0) {
+    (field / "radius").refuse("is 0, so nothing would be in reach; 8 suits a mouse");
+  }
+  if (snapping.has_crease_angle()) {
+    result.crease_angle = snapping.crease_angle();
+    if (!(*result.crease_angle >= 0 && *result.crease_angle <= 180)) {
+      (field / "crease_angle").refuse("is {}, but must be from 0 to 180", *result.crease_angle);
+    }
+  }
+  return result;
+}
+
 void write(const Hit& hit, v1::Hit& message) {
   message.set_object_id(hit.object->id);
   message.set_distance(hit.distance);
   write(hit.position, *message.mutable_position());
-  write(hit.normal, *message.mutable_normal());
+  if (hit.normal != Vec3(0)) write(hit.normal, *message.mutable_normal());
   message.set_front_face(hit.front_face);
   write(hit.local_position, *message.mutable_local_position());
-  if (hit.on_mesh) {
-    message.set_face(hit.on_mesh->face);
-    message.mutable_vertices()->Add(hit.on_mesh->vertices.begin(), hit.on_mesh->vertices.end());
-    message.set_u(hit.on_mesh->u);
-    message.set_v(hit.on_mesh->v);
+  if (const auto& on = hit.on_mesh) {
+    message.set_face(on->face);
+    message.mutable_vertices()->Add(on->vertices.data(), on->vertices.data() + on->vertex_count);
+    message.set_u(on->u);
+    message.set_v(on->v);
+    if (on->texture_uv) write(*on->texture_uv, *message.mutable_texture_uv());
   }
+  if (hit.snapped_to) {
+    message.set_snapped_to(hit.snapped_to == Snap::vertex ? v1::SNAP_VERTEX : v1::SNAP_EDGE);
+  }
+  message.set_cursor_distance(hit.cursor_distance);
   message.mutable_metadata()->insert(hit.object->metadata.begin(), hit.object->metadata.end());
 }
 

@@ -1,12 +1,15 @@
 #pragma once
 
-#include "core/query/cast.h"
+#include "api/field.h"
+#include "core/proximity/pick.h"
 #include "hitscan/v1/picking.pb.h"
 
 namespace hitscan::api {
 
 /// Reads a request's `filter` and `detail`.
 [[nodiscard]] Filter read_filter(const v1::Filter& filter, v1::Detail detail = v1::DETAIL_SURFACE);
+
+[[nodiscard]] Snapping read(const v1::Snapping& snapping, const Field& field);
 
 void write(const Hit& hit, v1::Hit& message);
 

@@ -31,12 +31,15 @@ Object read(const v1::Object& object, const Field& field) {
   (field / "metadata")
       .check_size(metadata_bytes, limits::metadata_bytes, "bytes",
                   "keep larger data elsewhere, under the object's id");
+  const Field groups = field / "groups";
+  groups.check_size(object.groups_size(), limits::groups, "groups", "use fewer, or use layers");
   return {read_id(object.id(), field / "id"),
           read_shape(object, field),
           read_affine(span_of(object.transform()), field / "transform"),
           object.has_layers() ? object.layers() : 1,
           object.hidden(),
-          {object.metadata().begin(), object.metadata().end()}};
+          {object.metadata().begin(), object.metadata().end()},
+          read_ids(object.groups(), groups)};
 }
 
 void write(const Object& object, v1::Object& message) {
@@ -52,6 +55,20 @@ void write(const Object& object, v1::Object& message) {
   if (object.layers != 1) message.set_layers(object.layers);
   message.set_hidden(object.hidden);
   message.mutable_metadata()->insert(object.metadata.begin(), object.metadata.end());
+  message.mutable_groups()->Add(object.groups.begin(), object.groups.end());
+}
+
+ObjectChange read(const v1::ObjectChange& change, const Field& field) {
+  const Field objects = field / "objects";
+  if (!change.has_objects()) objects.refuse("is missing; name the ids or groups to change");
+  ObjectChange result{read_ids(change.objects().ids(), objects / "ids"),
+                      read_ids(change.objects().groups(), objects / "groups")};
+  if (!change.move_by().empty()) {
+    result.move_by = read_affine(span_of(change.move_by()), field / "move_by");
+  }
+  if (change.has_layers()) result.layers = change.layers();
+  if (change.has_hidden()) result.hidden = change.hidden();
+  return result;
 }
 
 }  // namespace hitscan::api

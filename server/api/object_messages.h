@@ -1,7 +1,7 @@
 #pragma once
 
 #include "api/field.h"
-#include "core/scene/object.h"
+#include "core/scene/shorthand.h"
 #include "hitscan/v1/scene.pb.h"
 
 namespace hitscan::api {
@@ -9,5 +9,7 @@ namespace hitscan::api {
 [[nodiscard]] Object read(const v1::Object& object, const Field& field);
 
 void write(const Object& object, v1::Object& message);
+
+[[nodiscard]] ObjectChange read(const v1::ObjectChange& change, const Field& field);
 
 }  // namespace hitscan::api

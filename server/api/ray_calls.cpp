@@ -16,9 +16,10 @@ namespace {
 /// So many are answered even when memory is short.
 constexpr int few_hits = 16;
 
-/// What PickRay and CastRay do once they have their ray.
-template <class Request, class Response>
-void answer_with_hits(Call& call, const Shot& shot, const Request& request, Response& response) {
+/// What PickRay and CastRay share. `find_hits` is given the scene, the filter and `max_hits`.
+template <class Request, class Response, class FindHits>
+void answer_with_hits(Call& call, const Request& request, Response& response,
+                      const FindHits& find_hits) {
   const Filter filter = read_filter(request.filter(), request.detail());
   if (request.max_hits() > limits::hits) {
     Field("max_hits")
@@ -29,7 +30,7 @@ void answer_with_hits(Call& call, const Shot& shot, const Request& request, Resp
   const SnapshotPtr snapshot = find_scene(call, request);
   if (max_hits > few_hits) call.claim(max_hits * sizeof(v1::Hit));
   std::size_t bytes = 0;
-  for (const Hit& hit : cast(snapshot->scene, shot, filter, max_hits, call.checkpoint())) {
+  for (const Hit& hit : find_hits(snapshot->scene, filter, max_hits)) {
     write(hit, *response.add_hits());
     if (response.hits_size() <= few_hits) continue;
     // Each hit repeats its object's metadata.
@@ -72,14 +73,23 @@ class PackedRays {
 
 void pick_ray(Call& call, const v1::PickRayRequest& request, v1::PickRayResponse& response) {
   const Camera camera = read_camera(request.camera());
-  const double x = read_number(request.x(), "x");
-  const Shot shot = camera.shot_through(x, read_number(request.y(), "y"));
-  write(shot.ray, *response.mutable_ray());
-  answer_with_hits(call, shot, request, response);
+  Pick what{.cursor = {read_number(request.x(), "x"), read_number(request.y(), "y")},
+            .radius = read_radius(request.radius(), "radius"),
+            .snapping = read(request.snapping(), "snapping")};
+  write(camera.shot_through(what.cursor.x, what.cursor.y).ray, *response.mutable_ray());
+  answer_with_hits(call, request, response,
+                   [&](const Scene& scene, const Filter& filter, std::size_t max_hits) {
+                     what.max_hits = max_hits;
+                     return pick(scene, camera, what, filter, call.checkpoint());
+                   });
 }
 
 void cast_ray(Call& call, const v1::CastRayRequest& request, v1::CastRayResponse& response) {
-  answer_with_hits(call, {read(request.ray(), "ray")}, request, response);
+  const Shot shot{read(request.ray(), "ray")};
+  answer_with_hits(call, request, response,
+                   [&](const Scene& scene, const Filter& filter, std::size_t max_hits) {
+                     return cast(scene, shot, filter, max_hits, call.checkpoint());
+                   });
 }
 
 void cast_rays(Call& call, const v1::CastRaysRequest& request, v1::CastRaysResponse& response) {

@@ -18,6 +18,9 @@ void write(const std::string& name, const Snapshot& snapshot, v1::SceneInfo& inf
   info.set_mesh_count(scene.meshes().size());
   info.set_triangle_count(scene.triangle_count());
   info.set_placed_triangle_count(scene.placed_triangle_count());
+  info.set_line_count(scene.line_count());
+  info.set_point_count(scene.point_count());
+  info.set_group_count(scene.groups().size());
   if (!scene.bounds().is_empty()) api::write(scene.bounds(), *info.mutable_bounds());
 }
 
@@ -27,7 +30,7 @@ template <class Value, class Request, class Response, class Add>
 void write_page(const PersistentMap<Value>& entries, const Request& request, Response& response,
                 const Add& add) {
   // Leaves room for the entry that passes it, however its metadata is divided, and for the token.
-  constexpr std::size_t byte_budget = limits::part_bytes - 16 * limits::metadata_bytes;
+  constexpr std::size_t byte_budget = limits::part_bytes - 24 * limits::metadata_bytes;
 
   std::size_t room = request.page_size() == 0
                          ? limits::default_page_size
@@ -53,8 +56,11 @@ void add_part(Call& call, EditReader& reader, const v1::SceneEdit& part) {
 Revision apply(Call& call, const std::string& name, EditReader reader,
                std::optional<Revision> expected) {
   call.claim(reader.bytes_to_finish());
-  const Edit edit = std::move(reader).finish(call.checkpoint());
-  return call.catalog().update(name, edit, expected, call.checkpoint());
+  auto [edit, shorthand] = std::move(reader).finish(call.checkpoint());
+  shorthand.before_copying = [&](std::size_t count) {
+    call.claim(EditReader::bytes_to_change(count));
+  };
+  return call.catalog().update(name, edit, expected, call.checkpoint(), shorthand);
 }
 
 }  // namespace
@@ -107,11 +113,29 @@ void list_objects(Call& call, const v1::ListObjectsRequest& request,
                   v1::ListObjectsResponse& response) {
   const SnapshotPtr snapshot = find_scene(call, request);
   response.set_revision(snapshot->revision);
-  write_page(snapshot->scene.objects(), request, response,
-             [&](const std::string& /*id*/, const ObjectPtr& object) -> auto& {
-               v1::Object& message = *response.add_objects();
-               api::write(object->source, message);
-               return message;
+  const Scene& scene = snapshot->scene;
+  const auto add = [&](const std::string& id, const auto& /*value*/) -> auto& {
+    v1::Object& message = *response.add_objects();
+    api::write((*scene.objects().find(id))->source, message);
+    return message;
+  };
+  if (request.group().empty()) {
+    write_page(scene.objects(), request, response, add);
+  } else if (const auto* members = scene.groups().find(read_id(request.group(), "group"))) {
+    write_page(*members, request, response, add);
+  }
+}
+
+void list_groups(Call& call, const v1::ListGroupsRequest& request,
+                 v1::ListGroupsResponse& response) {
+  const SnapshotPtr snapshot = find_scene(call, request);
+  response.set_revision(snapshot->revision);
+  write_page(snapshot->scene.groups(), request, response,
+             [&](const std::string& name, const auto& members) -> auto& {
+               v1::GroupInfo& info = *response.add_groups();
+               info.set_name(name);
+               info.set_object_count(members.size());
+               return info;
              });
 }
 

@@ -91,13 +91,14 @@ SnapshotPtr Catalog::find(const std::string& name, Revision min_revision) const 
 }
 
 Revision Catalog::update(const std::string& name, const Edit& edit,
-                         std::optional<Revision> expected, const Checkpoint& checkpoint) {
-  return change(name, &edit, expected, checkpoint);
+                         std::optional<Revision> expected, const Checkpoint& checkpoint,
+                         const Shorthand& shorthand) {
+  return change({name, &edit, shorthand, expected}, checkpoint);
 }
 
 void Catalog::remove(const std::string& name, std::optional<Revision> expected,
                      const Checkpoint& checkpoint) {
-  change(name, nullptr, expected, checkpoint);
+  change({name, nullptr, {}, expected}, checkpoint);
 }
 
 SnapshotPtr Catalog::latest(const std::string& name) const {
@@ -106,10 +107,10 @@ SnapshotPtr Catalog::latest(const std::string& name) const {
   return found != nullptr ? *found : nullptr;
 }
 
-Revision Catalog::change(const std::string& name, const Edit* edit,
-                         std::optional<Revision> expected, const Checkpoint& checkpoint) {
+Revision Catalog::change(const Order& order, const Checkpoint& checkpoint) {
+  Edit written_out;
   while (true) {
-    if (const CommitQueue::Ticket ticket = stage(name, edit, expected, checkpoint)) {
+    if (const CommitQueue::Ticket ticket = stage(order, written_out, checkpoint)) {
       const CommitQueue::Fate fate = queue_.wait(ticket);
       if (fate == CommitQueue::Fate::committed) return ticket->change.revision;
       if (fate == CommitQueue::Fate::refused) {
@@ -120,8 +121,9 @@ Revision Catalog::change(const std::string& name, const Edit* edit,
   }
 }
 
-CommitQueue::Ticket Catalog::stage(const std::string& name, const Edit* edit,
-                                   std::optional<Revision> expected, const Checkpoint& checkpoint) {
+CommitQueue::Ticket Catalog::stage(const Order& order, Edit& written_out,
+                                   const Checkpoint& checkpoint) {
+  auto [name, edit, shorthand, expected] = order;
   CommitQueue::Ticket base;
   SnapshotPtr before;  // May be the last to hold a scene, so it is freed after the turn.
   try {
@@ -132,7 +134,12 @@ CommitQueue::Ticket Catalog::stage(const std::string& name, const Edit* edit,
     check_revision(name, before.get(), expected);
     if (edit == nullptr) return queue_.add({name}, nullptr, base);
 
-    Scene scene = (before ? before->scene : Scene()).edited(*edit, checkpoint);
+    Scene scene = before ? before->scene : Scene();
+    if (!shorthand.empty()) {
+      written_out = write_out(scene, *edit, shorthand, checkpoint);
+      edit = &written_out;
+    }
+    scene = scene.edited(*edit, checkpoint);
     const Revision revision = revision_after(before.get());
     return queue_.add({name, revision, edit},
                       std::make_shared<const Snapshot>(Snapshot{revision, std::move(scene)}), base);

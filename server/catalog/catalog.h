@@ -12,6 +12,7 @@
 #include "catalog/snapshot.h"
 #include "core/failure.h"
 #include "core/scene/persistent_map.h"
+#include "core/scene/shorthand.h"
 #include "store/store.h"
 
 namespace hitscan {
@@ -34,7 +35,7 @@ class Catalog {
   /// being at revision 0. The checkpoint cannot stop an edit that has gone to be committed.
   Revision update(const std::string& name, const Edit& edit,
                   std::optional<Revision> expected = std::nullopt,
-                  const Checkpoint& checkpoint = never_stop);
+                  const Checkpoint& checkpoint = never_stop, const Shorthand& shorthand = {});
 
   void remove(const std::string& name, std::optional<Revision> expected = std::nullopt,
               const Checkpoint& checkpoint = never_stop);
@@ -45,13 +46,21 @@ class Catalog {
   /// Null if there is no such scene.
   [[nodiscard]] SnapshotPtr latest(const std::string& name) const;
 
-  /// A null edit removes the scene.
-  Revision change(const std::string& name, const Edit* edit, std::optional<Revision> expected,
-                  const Checkpoint& checkpoint);
-  /// Makes the next revision, and queues it. Null if that must be tried again.
-  [[nodiscard]] CommitQueue::Ticket stage(const std::string& name, const Edit* edit,
-                                          std::optional<Revision> expected,
+  struct Order {
+    const std::string& name;
+    /// Null removes the scene.
+    const Edit* edit;
+    const Shorthand& shorthand;
+    std::optional<Revision> expected;
+  };
+
+  Revision change(const Order& order, const Checkpoint& checkpoint);
+
+  /// Makes the next revision, and queues it. Null if that must be tried again. The ticket may point
+  /// to `written_out`.
+  [[nodiscard]] CommitQueue::Ticket stage(const Order& order, Edit& written_out,
                                           const Checkpoint& checkpoint);
+
   [[nodiscard]] Revision revision_after(const Snapshot* before);
   void commit(std::span<const CommitQueue::Ticket> batch);
 

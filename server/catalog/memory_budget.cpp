@@ -16,13 +16,11 @@
 namespace hitscan {
 namespace {
 
-/// Leaves out code and mapped files, which the system can drop.
 std::size_t bytes_in_use() {
-  std::size_t size = 0;
+  std::size_t mapped = 0;
   std::size_t resident = 0;
-  std::size_t of_files = 0;
-  std::ifstream("/proc/self/statm") >> size >> resident >> of_files;
-  return (resident - of_files) * getpagesize();
+  std::ifstream("/proc/self/statm") >> mapped >> resident;
+  return resident * getpagesize();
 }
 
 /// The allocator keeps freed pages for itself until it is asked.

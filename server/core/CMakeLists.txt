@@ -13,6 +13,16 @@ add_library(hitscan_core STATIC
   math/orientation.cpp
   math/rational.cpp
   math/transform.cpp
+  proximity/area.cpp
+  proximity/closest.cpp
+  proximity/creases.cpp
+  proximity/cursor_search.cpp
+  proximity/outline.cpp
+  proximity/pick.cpp
+  proximity/piece.cpp
+  proximity/sight.cpp
+  proximity/solid.cpp
+  proximity/spot.cpp
   query/cast.cpp
   query/collectors.cpp
   query/find.cpp
@@ -24,6 +34,7 @@ add_library(hitscan_core STATIC
   scene/object_node.cpp
   scene/object_tree.cpp
   scene/scene.cpp
+  scene/shorthand.cpp
   shapes/flat_crossing.cpp
   shapes/polygon.cpp
   shapes/round_crossing.cpp

@@ -29,25 +29,32 @@ inline constexpr std::size_t open_calls = 512;
 /// The pace that a caller must keep up, on average, while the server waits for it.
 inline constexpr std::size_t least_bytes_a_second = 64 * kib;
 
-/// An object's id, a mesh's id or a scene's name. They are repeated in answers and errors.
+/// An id, or the name of a scene or group. They are repeated in answers and errors.
 inline constexpr std::size_t name_bytes = 1024;
 
 /// The keys and values of one object's metadata, which is copied into each of its hits.
 inline constexpr std::size_t metadata_bytes = 16 * kib;
 
+/// Groups of one object. A filter looks each of them up.
+inline constexpr std::size_t groups = 64;
+
 /// Hits of one ray. Each has a full record, worked out in exact arithmetic.
 inline constexpr std::size_t hits = 10'000;
+
+/// Points of one search for closest points. Each has 52 bytes of the answer.
+inline constexpr std::size_t closest_points = 1'000'000;
 
 /// Clip planes of one query. Every hit is tested against each.
 inline constexpr std::size_t clip_planes = 32;
 
-/// Corners of one polygon. Cutting a concave one into triangles takes quadratic time.
+/// Corners of one polygon or lasso. Cutting a concave polygon into triangles takes quadratic time.
 inline constexpr std::size_t polygon_corners = 10'000;
 
-/// The width or height of a rendered image. The largest is 1.9 GB on the wire.
+/// The width or height of a rendered image, or of an area whose visible objects are wanted. The
+/// largest is 1.9 GB on the wire.
 inline constexpr std::size_t image_side = 8192;
 
-/// Triangles of one mesh. Its tree numbers them in 28 bits.
+/// Triangles, lines or points of one mesh. Its tree numbers them in 28 bits.
 inline constexpr std::size_t mesh_triangles = 250'000'000;
 
 /// Points of one set of segments. Those of two sets are numbered together, in 32 bits.

@@ -48,7 +48,7 @@ bool is_identity(const Affine& map) {
 
 std::string encode(const Object& object) {
   // Names every member, so that a new one does not compile until it is stored.
-  const auto& [id, shape, world_from_local, layers, hidden, metadata] = object;
+  const auto& [id, shape, world_from_local, layers, hidden, metadata, groups] = object;
   records::Object record;
   Doubles& dimensions = *record.mutable_dimensions();
   std::visit(Overloaded{[&](const Sphere& sphere) {
@@ -81,6 +81,7 @@ std::string encode(const Object& object) {
     entry.set_key(key);
     entry.set_value(value);
   }
+  record.mutable_groups()->Add(groups.begin(), groups.end());
   return record.SerializeAsString();
 }
 
@@ -109,16 +110,20 @@ Object decode(std::string_view id, const records::Object& record) {
   Object object{std::string(id), shape_of(record), affine_of(record.world_from_local()),
                 record.layers(), record.hidden()};
   for (const auto& entry : record.metadata()) object.metadata.emplace(entry.key(), entry.value());
+  object.groups.assign(record.groups().begin(), record.groups().end());
   return object;
 }
 
 void put_mesh(RecordTable& table, Shelf& shelf, std::string_view id, const MeshArrays& mesh) {
   // As in `encode`.
-  const auto& [positions, indices, face_sizes] = mesh;
+  const auto& [positions, indices, face_sizes, topology, uvs] = mesh;
   records::MeshPart part;
   part.set_positions_length(positions.size());
   part.set_indices_length(indices.size());
   part.set_face_sizes_length(face_sizes.size());
+  part.set_uvs_length(uvs.size());
+  if (topology == Topology::lines) part.set_topology(records::MeshPart::LINES);
+  if (topology == Topology::points) part.set_topology(records::MeshPart::POINTS);
 
   table.erase(shelf, Kind::mesh_part, id);
   bool has_more = true;
@@ -132,6 +137,7 @@ void put_mesh(RecordTable& table, Shelf& shelf, std::string_view id, const MeshA
     copy(positions, *part.mutable_positions());
     copy(indices, *part.mutable_indices());
     copy(face_sizes, *part.mutable_face_sizes());
+    copy(uvs, *part.mutable_uvs());
     table.put(shelf, {Kind::mesh_part, id, number}, part.SerializeAsString());
     part.Clear();
   }
@@ -145,6 +151,9 @@ void join(MeshArrays& mesh, const records::MeshPart& part) {
   extend(mesh.positions, part.positions_length(), part.positions());
   extend(mesh.indices, part.indices_length(), part.indices());
   extend(mesh.face_sizes, part.face_sizes_length(), part.face_sizes());
+  extend(mesh.uvs, part.uvs_length(), part.uvs());
+  if (part.topology() == records::MeshPart::LINES) mesh.topology = Topology::lines;
+  if (part.topology() == records::MeshPart::POINTS) mesh.topology = Topology::points;
 }
 
 void apply(RecordTable& table, Shelf& shelf, const Edit& edit) {

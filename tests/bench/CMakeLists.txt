@@ -13,6 +13,7 @@ target_link_libraries(cgal_peer PRIVATE CGAL::CGAL TBB::tbb)
 
 add_executable(hitscan-bench EXCLUDE_FROM_ALL
   contest.cpp
+  editing_section.cpp
   embree_peer.cpp
   geos_peer.cpp
   inputs.cpp

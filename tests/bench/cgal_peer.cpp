@@ -1,8 +1,13 @@
 #include "tests/bench/cgal_peer.h"
 
+#include <CGAL/AABB_traits.h>
+#include <CGAL/AABB_tree.h>
+#include <CGAL/AABB_triangle_primitive.h>
 #include <CGAL/Exact_predicates_inexact_constructions_kernel.h>
+#include <CGAL/Simple_cartesian.h>
 #include <CGAL/box_intersection_d.h>
 #include <tbb/enumerable_thread_specific.h>
+#include <tbb/parallel_for.h>
 
 #include <algorithm>
 
@@ -54,6 +59,34 @@ void cgal_meetings_in_parallel(const Drawing& drawing, Meetings& meetings) {
   find_meetings<CGAL::Parallel_tag>(drawing, [&]() -> Meetings& { return lists.local(); });
   meetings.clear();
   for (const Meetings& list : lists) meetings.insert(meetings.end(), list.begin(), list.end());
+}
+
+std::function<void(std::span<const double>, std::span<double>)> cgal_distances_to(
+    std::span<const double> positions, std::span<const std::uint32_t> indices) {
+  using Plain = CGAL::Simple_cartesian<double>;
+  using Triangles = std::vector<Plain::Triangle_3>;
+  struct Mesh {
+    Triangles triangles;
+    CGAL::AABB_tree<
+        CGAL::AABB_traits<Plain, CGAL::AABB_triangle_primitive<Plain, Triangles::iterator>>>
+        tree;
+  };
+  const auto point = [](std::span<const double> xyz, std::size_t i) {
+    return Plain::Point_3(xyz[3 * i], xyz[3 * i + 1], xyz[3 * i + 2]);
+  };
+  const auto mesh = std::make_shared<Mesh>();
+  for (std::size_t i = 0; i < indices.size(); i += 3) {
+    mesh->triangles.emplace_back(point(positions, indices[i]), point(positions, indices[i + 1]),
+                                 point(positions, indices[i + 2]));
+  }
+  mesh->tree.insert(mesh->triangles.begin(), mesh->triangles.end());
+  mesh->tree.build();
+  mesh->tree.accelerate_distance_queries();
+  return [=](std::span<const double> points, std::span<double> distances) {
+    tbb::parallel_for(std::size_t{0}, distances.size(), [&](std::size_t i) {
+      distances[i] = std::sqrt(mesh->tree.squared_distance(point(points, i)));
+    });
+  };
 }
 
 }  // namespace hitscan::bench

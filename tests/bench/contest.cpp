@@ -28,6 +28,27 @@ std::vector<Samples> run_in_turns(int rounds, std::initializer_list<Contender> c
   return seconds;
 }
 
+Samples time_each(std::size_t count, const Contender& call) {
+  Samples seconds(count);
+  for (double& time : seconds) time = seconds_for(call);
+  return seconds;
+}
+
+std::vector<Samples> medians_in_turns(int rounds, const std::vector<Contender>& contenders) {
+  constexpr std::size_t calls_in_turn = 100;
+  std::vector<Samples> medians(contenders.size());
+  for (int round = -1; round < rounds; ++round) {
+    std::vector<Samples> seconds(contenders.size());
+    for (std::size_t turn = 0; turn < contenders.size() * calls_in_round / calls_in_turn; ++turn) {
+      const std::size_t i = turn % contenders.size();
+      std::ranges::copy(time_each(calls_in_turn, contenders[i]), std::back_inserter(seconds[i]));
+    }
+    for (std::size_t i = 0; round >= 0 && i < seconds.size(); ++i)
+      medians[i].push_back(median(seconds[i]));
+  }
+  return medians;
+}
+
 double quantile(Samples samples, double share) {
   std::ranges::sort(samples);
   const auto rank = static_cast<std::size_t>(share * static_cast<double>(samples.size()));

@@ -21,6 +21,15 @@ using Contender = std::function<void()>;
 [[nodiscard]] std::vector<Samples> run_in_turns(int rounds,
                                                 std::initializer_list<Contender> contenders);
 
+/// For work that takes microseconds.
+inline constexpr std::size_t calls_in_round = 2000;
+
+[[nodiscard]] Samples time_each(std::size_t count, const Contender& call);
+
+/// For each contender, the median of its calls in each round. They take turns of a few calls.
+[[nodiscard]] std::vector<Samples> medians_in_turns(int rounds,
+                                                    const std::vector<Contender>& contenders);
+
 [[nodiscard]] double quantile(Samples samples, double share);
 [[nodiscard]] inline double median(const Samples& samples) { return quantile(samples, 0.5); }
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "hitscan/v1/camera.pb.h"
-#include "hitscan/v1/scene.pb.h"
+#include "hitscan/v1/picking.pb.h"
+#include "tests/support/random.h"
 
 /// The scenes, rays and cameras that every contender is given. All are seeded, and each scene
 /// fills about the cube from -1 to 1. Every number is a float, so that no peer has to round one.
@@ -26,5 +26,25 @@ namespace hitscan::bench {
 
 /// Square, and close enough that the scan spans the picture.
 [[nodiscard]] v1::Camera camera_of(std::size_t side);
+
+/// Picks at one random point after another, near the middle of the picture.
+class Cursor {
+ public:
+  static constexpr std::size_t side = 1000;
+
+  explicit Cursor(v1::PickRayRequest request = {}) : request_(std::move(request)) {
+    *request_.mutable_camera() = camera_of(side);
+  }
+
+  const v1::PickRayRequest& next() {
+    request_.set_x(side * random_.real(0.3, 0.7));
+    request_.set_y(side * random_.real(0.45, 0.8));
+    return request_;
+  }
+
+ private:
+  test::Random random_{4};
+  v1::PickRayRequest request_;
+};
 
 }  // namespace hitscan::bench

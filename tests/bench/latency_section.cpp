@@ -21,47 +21,6 @@
 namespace hitscan::bench {
 namespace {
 
-constexpr std::size_t calls_in_round = 2000;
-constexpr std::size_t side = 1000;
-
-/// Picks at one random point after another, near the middle of the picture.
-class Cursor {
- public:
-  Cursor() { *request_.mutable_camera() = camera_of(side); }
-
-  const v1::PickRayRequest& next() {
-    request_.set_x(side * random_.real(0.3, 0.7));
-    request_.set_y(side * random_.real(0.45, 0.8));
-    return request_;
-  }
-
- private:
-  test::Random random_{4};
-  v1::PickRayRequest request_;
-};
-
-Samples time_each(std::size_t count, const Contender& call) {
-  Samples seconds(count);
-  for (double& time : seconds) time = seconds_for(call);
-  return seconds;
-}
-
-/// For each contender, the median of its calls in each round. They take turns of a few calls.
-std::vector<Samples> medians_in_turns(int rounds, const std::vector<Contender>& contenders) {
-  constexpr std::size_t calls_in_turn = 100;
-  std::vector<Samples> medians(contenders.size());
-  for (int round = -1; round < rounds; ++round) {
-    std::vector<Samples> seconds(contenders.size());
-    for (std::size_t turn = 0; turn < contenders.size() * calls_in_round / calls_in_turn; ++turn) {
-      const std::size_t i = turn % contenders.size();
-      std::ranges::copy(time_each(calls_in_turn, contenders[i]), std::back_inserter(seconds[i]));
-    }
-    for (std::size_t i = 0; round >= 0 && i < seconds.size(); ++i)
-      medians[i].push_back(median(seconds[i]));
-  }
-  return medians;
-}
-
 /// The 99th percentile of `call` in each round, while a batch and an upload run over and over.
 Samples tails_under_load(int rounds, const Remote& remote, const v1::SceneEdit& scan,
                          const Contender& call) {

@@ -15,6 +15,7 @@ int run(int argc, char** argv) {
       {"rays", compare_rays},
       {"render", compare_render},
       {"latency", compare_latency},
+      {"editing", compare_editing},
       {"upload", compare_upload},
       {"storage", compare_storage},
       {"processors", compare_processors},

@@ -23,6 +23,7 @@ struct Settings {
 void compare_rays(const Settings& settings);
 void compare_render(const Settings& settings);
 void compare_latency(const Settings& settings);
+void compare_editing(const Settings& settings);
 void compare_upload(const Settings& settings);
 void compare_storage(const Settings& settings);
 void compare_processors(const Settings& settings);

@@ -59,7 +59,7 @@ void Remote::render(const v1::Camera& camera, Answers& answers) const {
 InProcess::InProcess(const v1::SceneEdit& edit) {
   api::EditReader reader;
   reader.add(edit);
-  scene_ = std::make_shared<Scene>(Scene().edited(std::move(reader).finish(never_stop)));
+  scene_ = std::make_shared<Scene>(Scene().edited(std::move(reader).finish(never_stop).first));
 }
 
 void InProcess::cast(std::span<const double> rays, Answers& answers) {

@@ -5,6 +5,10 @@ add_test_program(core_tests
     camera/camera_test.cpp
     camera/recipes_test.cpp
     math/numbers_test.cpp
+    proximity/area_test.cpp
+    proximity/closest_test.cpp
+    proximity/flat_oracle.cpp
+    proximity/pick_test.cpp
     query/filter_test.cpp
     query/known_faults_test.cpp
     query/mesh_exactness_test.cpp
@@ -14,6 +18,7 @@ add_test_program(core_tests
     sample_scenes.cpp
     scene/persistent_map_test.cpp
     scene/scene_test.cpp
+    scene/shorthand_test.cpp
     shapes/polygon_test.cpp
     shapes/solids_test.cpp
   LIBRARIES hitscan_core hwy::hwy)

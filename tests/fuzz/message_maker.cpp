@@ -13,13 +13,14 @@ namespace {
 using google::protobuf::Message;
 
 /// The lengths of which an array must be a multiple.
-const std::map<std::string, int> strides = {
-    {"positions", 9}, {"indices", 3}, {"rays", 6}, {"coords", 4}};
+const std::map<std::string, int> strides = {{"positions", 9}, {"indices", 3}, {"rays", 6},
+                                            {"coords", 4},    {"points", 3},  {"uvs", 6}};
 
 /// Fields without which a request is refused early.
 bool is_needed(const std::string& field) {
-  for (const char* name : {"camera", "viewport", "width", "height", "clip_space", "projection",
-                           "id", "edit", "ray", "direction", "a", "part"}) {
+  for (const char* name :
+       {"camera", "viewport", "width", "height", "clip_space", "projection", "id", "edit", "ray",
+        "direction", "a", "part", "outline", "objects", "points", "radius"}) {
     if (field == name) return true;
   }
   return false;
@@ -28,7 +29,8 @@ bool is_needed(const std::string& field) {
 /// Fields with which most are.
 bool is_spoiler(const std::string& field) {
   for (const char* name :
-       {"scene", "min_revision", "expected_revision", "clear", "face_sizes", "polyline_sizes"}) {
+       {"scene", "min_revision", "expected_revision", "clear", "face_sizes", "polyline_sizes",
+        "uvs", "set_transforms", "change_objects", "min_distance", "only"}) {
     if (field == name) return true;
   }
   return false;
@@ -67,8 +69,9 @@ void MessageMaker::fill(Message& message) {
 
 void MessageMaker::fill(Message& message, const Field& field) {
   if (!field.is_repeated()) return add_value(message, field);
-  if (field.name() == "transform" || field.name() == "view" || field.name() == "projection")
-    return fill_matrix(message, field);
+  for (const char* name : {"transform", "transforms", "move_by", "view", "projection"}) {
+    if (field.name() == name) return fill_matrix(message, field);
+  }
   const auto stride = strides.find(field.name());
   const int size = stride == strides.end() ? 1 + byte() % 4 : stride->second * (1 + byte() % 12);
   for (int i = 0; i < size; ++i) add_value(message, field);
@@ -95,6 +98,8 @@ void MessageMaker::add_value(Message& message, const Field& field) {
     case Field::CPPTYPE_DOUBLE:
       return put(&Reflection::SetDouble, &Reflection::AddDouble,
                  is_side && byte() < 240 ? 1 + byte() % 20 : number());
+    case Field::CPPTYPE_INT32:
+      return put(&Reflection::SetInt32, &Reflection::AddInt32, static_cast<std::int32_t>(count()));
     case Field::CPPTYPE_UINT32:
       return put(&Reflection::SetUInt32, &Reflection::AddUInt32, count());
     case Field::CPPTYPE_UINT64:

@@ -9,6 +9,7 @@ add_dependencies(server_process hitscan-server)
 add_test_program(cli_tests
   SOURCES
     access_test.cpp
+    cli_editor_test.cpp
     cli_load_test.cpp
     cli_query_test.cpp
     cli_test.cpp
@@ -24,6 +25,7 @@ add_dependencies(cli_tests hitscan hitscan_quickstart)
 add_test_program(server_tests
   SOURCES
     bad_requests_test.cpp
+    editor_calls_test.cpp
     limits_test.cpp
     overload_test.cpp
     query_calls_test.cpp

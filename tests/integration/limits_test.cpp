@@ -10,8 +10,6 @@
 namespace hitscan::test {
 namespace {
 
-constexpr std::size_t mib = std::size_t{1} << 20;
-
 class Limits : public Served {
  protected:
   Limits() : Served({"--max-memory", memory_is_measurable ? "1G" : "16G"}) { edit(""); }

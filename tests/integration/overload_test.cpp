@@ -17,8 +17,6 @@ namespace {
 using namespace std::chrono_literals;
 using testing::HasSubstr;
 
-constexpr double mib = 1 << 20;
-const std::string upload_path = "/hitscan.v1.SceneService/UploadScene";
 const std::string render_path = "/hitscan.v1.QueryService/Render";
 
 /// Triangles that each span the view of `plain_camera`, so that every ray must test them all.

@@ -9,7 +9,6 @@ namespace {
 using SceneCalls = Served;
 using testing::ElementsAre;
 
-const std::string upload_path = "/hitscan.v1.SceneService/UploadScene";
 const std::string ball = "put_objects {id: 'ball' sphere {radius: 1}}";
 
 v1::UploadSceneRequest part(const std::string& text) { return Text(text); }

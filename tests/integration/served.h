@@ -67,6 +67,9 @@ class Served : public testing::Test {
   Client client{server.address()};
 };
 
+inline constexpr std::size_t mib = 1 << 20;
+inline const std::string upload_path = "/hitscan.v1.SceneService/UploadScene";
+
 /// 90 degrees, from the origin down -z, between 1 and 9, on 800 by 800.
 inline const std::string plain_camera = R"(
     camera {

@@ -146,5 +146,16 @@ TEST(Store, MovingOneOfManyObjectsWritesAFewPagesAndThenSyncs) {
   EXPECT_THAT(operations, testing::MatchesRegex("w{2,8}s"));
 }
 
+TEST(Store, KeepsTopologiesUvsAndGroups) {
+  const ScratchFolder folder;
+  MeshArrays cloud{
+      std::vector<double>(120'000, 1), {}, {}, Topology::points, std::vector<double>(80'000, -0.0)};
+  const Edit edit{.put_meshes = {{"cloud", mesh(std::move(cloud))},
+                                 {"wire", mesh({{0, 0, 0, 1, 1, 1}, {1, 0}, {}, Topology::lines})}},
+                  .put_objects = {{.id = "a", .shape = MeshId{"wire"}, .groups = {"z", "é\0"s}}}};
+  commit(*open_sqlite_store(folder.path()), "s", 1, edit);
+  EXPECT_EQ(bits_after_crash(folder.path()), (SceneBits{{"s", bits_of(1, Scene().edited(edit))}}));
+}
+
 }  // namespace
 }  // namespace hitscan::test

@@ -32,6 +32,7 @@ void print(std::ostream& out, const Object& object) {
   out << ' ' << linear[0] << linear[1] << linear[2] << translation;
   out << object.layers << ' ' << object.hidden;
   for (const auto& [key, value] : object.metadata) out << std::quoted(key) << std::quoted(value);
+  for (const std::string& group : object.groups) out << " in " << std::quoted(group);
 }
 
 }  // namespace
@@ -41,7 +42,8 @@ std::string bits_of(Revision revision, const Scene& scene) {
   out << std::hexfloat << revision << '\n';
   scene.meshes().for_each([&](const std::string& id, const MeshPtr& mesh) {
     const MeshArrays& arrays = mesh->arrays();
-    out << std::quoted(id) << arrays.positions << arrays.indices << arrays.face_sizes << '\n';
+    out << std::quoted(id) << arrays.positions << arrays.indices << arrays.face_sizes << arrays.uvs
+        << arrays.facet_size() << '\n';
   });
   scene.objects().for_each([&](const std::string& /*id*/, const ObjectPtr& object) {
     print(out, object->source);

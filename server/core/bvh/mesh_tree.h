@@ -13,7 +13,8 @@
 
 namespace hitscan {
 
-/// A triangle of a mesh, with its corners at hand.
+/// A triangle of a mesh, with its corners at hand. A line is the triangle a, b, b, and a point is
+/// a, a, a.
 struct Facet {
   Triangle triangle;
   /// The caller's number of the face that it is cut from.
@@ -32,7 +33,7 @@ struct MeshFrame {
   [[nodiscard]] Vec3 from_local(const Vec3& point) const { return (point - center) * scale; }
 };
 
-/// A tree of boxes over the triangles of one mesh. The boxes are rounded to the nearest float:
+/// A tree of boxes over the facets of one mesh. The boxes are rounded to the nearest float:
 /// `FrameRay` allows for that.
 class MeshTree {
  public:
@@ -49,6 +50,9 @@ class MeshTree {
   [[nodiscard]] TreeLink root() const { return root_; }
   [[nodiscard]] std::span<const TreeNode> nodes() const { return nodes_; }
   [[nodiscard]] std::span<const Facet> facets() const { return facets_; }
+  [[nodiscard]] std::span<const Facet> facets_of(TreeLink leaf) const {
+    return facets().subspan(leaf.index(), leaf.leaf_size());
+  }
 
   /// Where a link's node or facets begin.
   [[nodiscard]] const void* address_of(TreeLink link) const {

@@ -132,6 +132,30 @@ std::optional<Beam> Camera::beam_through(glm::dvec2 corner, glm::dvec2 opposite)
   return beam;
 }
 
+Lens Camera::lens_at(Vec2 point) const {
+  const Ray ray = shot_through(point.x, point.y).ray;
+  const Matrix3 rows = glm::transpose(image_from_view_.linear() * view_from_world_.linear());
+  const Vec2 scale(viewport_.width / 2, viewport_.height / 2 * y_sense_);
+  if (!is_perspective_) {
+    const Vec3 depth = rows[2] * std::copysign(1.0, (far_z_ - near_z_) * w_);
+    const Vec2 sense = scale * std::copysign(1.0, w_);
+    return {ray,
+            {rows[0] * sense.x, 0},
+            {rows[1] * sense.y, 0},
+            {Vec3(0), std::abs(w_)},
+            {depth, 0},
+            {-depth, std::abs((far_z_ - near_z_) * w_)}};
+  }
+  const Vec2 ndc = to_ndc(point.x, point.y);
+  const auto beyond = [&](double z) { return rows * (depth_slope_ - Vec3(0, 0, z)); };
+  return {ray,
+          {(rows[0] - rows[2] * ndc.x) * scale.x, 0},
+          {(rows[1] - rows[2] * ndc.y) * scale.y, 0},
+          {rows[2], 0},
+          {beyond(near_z_), eye_z_},
+          {-beyond(far_z_), -eye_z_}};
+}
+
 double Camera::view_depth(const Ray& ray, double distance) const {
   const Vec3 z_row = glm::row(view_from_world_.linear(), 2);
   const double forward = glm::dot(z_row, is_perspective_ ? world_from_image_[2] : ray.direction);

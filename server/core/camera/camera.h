@@ -7,6 +7,7 @@
 
 #include <glm/mat4x4.hpp>
 
+#include "core/camera/lens.h"
 #include "core/math/beam.h"
 #include "core/math/ray.h"
 #include "core/math/transform.h"
@@ -70,6 +71,9 @@ class Camera {
   /// Holds the rays of every point in a rectangle, given by opposite corners. Empty if they fan out
   /// too widely.
   [[nodiscard]] std::optional<Beam> beam_through(glm::dvec2 corner, glm::dvec2 opposite) const;
+
+  /// Throws as `shot_through` does.
+  [[nodiscard]] Lens lens_at(Vec2 point) const;
 
   /// How far a point on one of the camera's rays lies before the plane z = 0 of view space, in
   /// world units.

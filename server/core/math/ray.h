@@ -56,6 +56,11 @@ struct Shot {
 struct Plane {
   Vec3 normal;
   double offset;
+
+  /// Rounded, and in units of the normal's length.
+  [[nodiscard]] double height_of(const Vec3& point) const {
+    return glm::dot(normal, point) + offset;
+  }
 };
 
 }  // namespace hitscan

@@ -9,10 +9,12 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 #include <glm/mat3x3.hpp>
+#include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 
 namespace hitscan {
 
+using Vec2 = glm::dvec2;
 using Vec3 = glm::dvec3;
 using Matrix3 = glm::dmat3;
 
@@ -53,6 +55,11 @@ using Matrix3 = glm::dmat3;
 
 /// The Euclidean length, free of overflow and underflow on the way.
 [[nodiscard]] inline double safe_length(const Vec3& v) { return std::hypot(v.x, v.y, v.z); }
+
+/// Of unit length, or zero for zero.
+[[nodiscard]] inline Vec3 direction_of(const Vec3& v) {
+  return v == Vec3(0) ? v : glm::normalize(v / max_norm(v));
+}
 
 /// A vector of the numbers that `decide` works in, which GLM does not take.
 template <class Number>

@@ -13,8 +13,7 @@ Hit describe(const Find& find, const Ray& ray, Detail detail) {
   const SurfacePoint::Location location = point.locate();
   std::optional<Hit::OnMesh> on_mesh;
   if (find.facet != nullptr) {
-    on_mesh = {find.facet->face, mesh_of(*find.object)->vertices_of(find.facet->number), location.u,
-               location.v};
+    on_mesh = Hit::OnMesh::of(*mesh_of(*find.object), *find.facet, location.u, location.v);
   }
   return {&find.object->source, find.distance(ray),  location.world, location.local,
           point.normal(),       find.crossing.front, on_mesh};

@@ -1,40 +1,17 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
-#include <optional>
-#include <span>
 #include <vector>
 
 #include "core/failure.h"
 #include "core/math/ray.h"
 #include "core/query/columns.h"
 #include "core/query/filter.h"
+#include "core/query/hit.h"
 #include "core/scene/scene.h"
 
 namespace hitscan {
-
-/// A point where a ray meets a surface. It points into its scene.
-struct Hit {
-  /// The triangle that was hit: local_position = a + u (b - a) + v (c - a).
-  struct OnMesh {
-    std::uint32_t face;
-    TriangleCorners vertices;
-    double u;
-    double v;
-
-    friend bool operator==(const OnMesh&, const OnMesh&) = default;
-  };
-
-  const Object* object;
-  double distance;
-  Vec3 position;
-  Vec3 local_position;
-  Vec3 normal;
-  bool front_face;
-  std::optional<OnMesh> on_mesh;
-};
 
 /// The first `max_hits` hits of a ray, nearest first.
 ///

@@ -8,7 +8,7 @@
 
 namespace hitscan {
 
-/// Room for one entry for each ray of a batch, or each pixel of a picture.
+/// Room for one entry for each ray or point of a batch, or each pixel of a picture.
 struct HitColumns {
   /// Infinity for a miss.
   std::span<double> distances;
@@ -26,18 +26,23 @@ struct HitColumns {
     if (!normals.empty()) set_normal(i, Vec3(0));
   }
 
+  /// All but the normal.
+  void set_hit(std::size_t i, double distance, const PlacedObject& object,
+               const Facet* facet) const {
+    distances[i] = distance;
+    objects[i] = &object.source;
+    faces[i] = facet != nullptr ? static_cast<std::int32_t>(facet->face) : -1;
+  }
+
   /// From a probe that has ended its walk.
   void set(std::size_t i, const Probe<Nearest>& probe, Detail detail) const {
     const Find& find = probe.collector().result();
     if (find.object == nullptr) return set_miss(i);
-    distances[i] = find.distance(probe.ray());
-    objects[i] = &find.object->source;
-    faces[i] = find.facet != nullptr ? static_cast<std::int32_t>(find.facet->face) : -1;
+    set_hit(i, find.distance(probe.ray()), *find.object, find.facet);
     if (normals.empty()) return;
     set_normal(i, find.point(LocalRay(probe.ray(), find.object->transform), detail).normal());
   }
 
- private:
   void set_normal(std::size_t i, const glm::vec3& normal) const {
     for (int axis = 0; axis < 3; ++axis) normals[3 * i + axis] = normal[axis];
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -15,12 +16,24 @@ namespace hitscan {
 /// What a ray is tested against.
 enum class Detail : std::uint8_t { surface, bounding_sphere, bounding_box };
 
+/// The objects that have one of these ids, or are in one of these groups.
+struct ObjectSet {
+  std::unordered_set<std::string> ids{};
+  std::unordered_set<std::string> groups{};
+
+  [[nodiscard]] bool contains(const Object& object) const {
+    const auto is_named = [&](const std::string& group) { return groups.contains(group); };
+    return (!ids.empty() && ids.contains(object.id)) ||
+           (!groups.empty() && std::ranges::any_of(object.groups, is_named));
+  }
+};
+
 /// Which hits count.
 struct Filter {
   /// Empty: objects on any layer or none.
   std::optional<std::uint64_t> layers{};
-  std::optional<std::unordered_set<std::string>> only{};
-  std::unordered_set<std::string> skip{};
+  std::optional<ObjectSet> only{};
+  ObjectSet skip{};
   Sides sides = Sides::both;
   std::vector<Plane> clip_planes{};
   /// Neither is negative.
@@ -29,8 +42,12 @@ struct Filter {
   Detail detail = Detail::surface;
 
   [[nodiscard]] bool admits(const Object& object) const {
-    return (!layers || (*layers & object.layers) != 0) && (!only || only->contains(object.id)) &&
-           (skip.empty() || !skip.contains(object.id));
+    return (!layers || (*layers & object.layers) != 0) && (!only || only->contains(object)) &&
+           !skip.contains(object);
+  }
+
+  [[nodiscard]] bool can_stop_rays(const PlacedObject& object) const {
+    return object.topology == Topology::faces && admits(object.source);
   }
 };
 

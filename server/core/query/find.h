@@ -1,5 +1,7 @@
 #pragma once
 
+#include <variant>
+
 #include "core/bvh/mesh_tree.h"
 #include "core/query/filter.h"
 #include "core/scene/object.h"
@@ -22,6 +24,18 @@ struct Find {
   /// `ray` is in the object's space.
   [[nodiscard]] SurfacePoint point(const LocalRay& ray, Detail detail) const;
 };
+
+/// Calls `use` with the sphere, box or cylinder that stands for an object at this detail.
+template <class Use>
+auto with_solid(const PlacedObject& object, Detail detail, const Use& use) {
+  if (detail == Detail::surface) {
+    if (const auto* sphere = std::get_if<Sphere>(&object.shape)) return use(*sphere);
+    if (const auto* box = std::get_if<Box>(&object.shape)) return use(*box);
+    return use(std::get<Cylinder>(object.shape));
+  }
+  const Hull hull = object.hull();
+  return detail == Detail::bounding_sphere ? use(hull.sphere) : use(hull.box);
+}
 
 /// What a ray is tested against, for any object but a mesh in full detail.
 [[nodiscard]] Crossings cross_solid(const PlacedObject& object, const LocalRay& ray,

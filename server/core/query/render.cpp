@@ -21,7 +21,7 @@ class Painter {
         columns_(columns),
         checkpoint_(checkpoint),
         first_row_(first_row),
-        width_(static_cast<std::size_t>(picture.camera.viewport().width)),
+        width_(static_cast<std::size_t>(picture.pixels().width)),
         height_(columns.distances.size() / width_),
         tile_(picture.camera, picture.filter) {}
 
@@ -36,7 +36,7 @@ class Painter {
     const std::size_t down = std::min(Tile::side, height_ - top);
 
     // A tile that overhangs the band repeats its last row or column.
-    const Viewport& viewport = picture_.camera.viewport();
+    const Viewport& viewport = picture_.pixels();
     Tile::Places xs;
     Tile::Places ys;
     for (std::size_t i = 0; i < Tile::side; ++i) {

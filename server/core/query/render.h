@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "core/camera/camera.h"
 #include "core/query/columns.h"
@@ -16,6 +17,10 @@ struct Picture {
   const Filter& filter;
   /// Distances are `Camera::view_depth`.
   bool view_depth = false;
+  /// The pixels to render, in the units of the camera's viewport, if not its own.
+  std::optional<Viewport> crop{};
+
+  [[nodiscard]] const Viewport& pixels() const { return crop ? *crop : camera.viewport(); }
 
   /// Bands of rows are quickest when they start at a multiple of this.
   static constexpr std::size_t row_step = 8;

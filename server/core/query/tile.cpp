@@ -59,7 +59,7 @@ class BeamWalk {
 
   void visit(const PlacedObject& object) {
     ++effort_;
-    if (!tile_.filter().admits(object.source)) return;
+    if (!tile_.filter().can_stop_rays(object)) return;
     object_ = &object;
     probes_ = {};
     if (const Mesh* mesh = mesh_of(object)) {

@@ -150,7 +150,7 @@ class Walk {
 
   HWY_INLINE void visit_object(Lane& lane) {
     const auto& object = static_cast<const PlacedObject&>(*lane.top->subtree);
-    if (!filter_.admits(object.source)) return pop_subtree(lane);
+    if (!filter_.can_stop_rays(object)) return pop_subtree(lane);
     Probe<Collector>& probe = *lane.probe;
     lane.object = &object;
     lane.local_ray = LocalRay(probe.ray(), object.transform);

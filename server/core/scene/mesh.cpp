@@ -6,23 +6,39 @@
 
 namespace hitscan {
 
-Mesh::Mesh(MeshArrays arrays, const Checkpoint& checkpoint)
-    : arrays_(std::move(arrays)), hull_(find_hull()) {
-  if (!hull_) return;
+Mesh::Mesh(MeshArrays arrays, const Checkpoint& checkpoint) : arrays_(std::move(arrays)) {
   const std::vector<std::uint32_t> faces = cut_polygons(checkpoint);
+  hull_ = find_hull(checkpoint);
+  if (!hull_) return;
   const auto facet_at = [&](std::size_t index) {
     const auto number = static_cast<std::uint32_t>(index);
-    const auto [a, b, c] = vertices_of(number);
-    return Facet{
-        {position(a), position(b), position(c)}, faces.empty() ? number : faces[number], number};
+    return Facet{triangle_at(number), faces.empty() ? number : faces[number], number};
   };
-  tree_ = MeshTree(arrays_.triangle_count(), facet_at, hull_->box, checkpoint);
+  tree_ = MeshTree(arrays_.facet_count(), facet_at, hull_->box, checkpoint);
 }
 
 TriangleCorners Mesh::vertices_of(std::size_t number) const {
-  if (!cut_polygons_.empty()) return cut_polygons_[number];
-  return {vertex_at_corner(3 * number), vertex_at_corner(3 * number + 1),
-          vertex_at_corner(3 * number + 2)};
+  if (!cuts_.empty()) return cuts_[number].vertices;
+  const std::size_t first = arrays_.facet_size() * number;
+  const std::size_t last = first + arrays_.facet_size() - 1;
+  return {vertex_at_corner(first), vertex_at_corner(std::min(first + 1, last)),
+          vertex_at_corner(last)};
+}
+
+Vec3 Mesh::face_normal_of(const Facet& facet) const {
+  if (cuts_.empty()) return normal_of(facet.triangle);
+  std::size_t first = facet.number;
+  while (!cuts_[first].begins_face) --first;
+  Vec3 sum(0);
+  for (std::size_t i = 0; i < arrays_.face_sizes[facet.face] - 2; ++i) {
+    sum += normal_of(triangle_at(first + i));
+  }
+  return sum;
+}
+
+Triangle Mesh::triangle_at(std::size_t number) const {
+  const auto [a, b, c] = vertices_of(number);
+  return {position(a), position(b), position(c)};
 }
 
 std::uint32_t Mesh::vertex_at_corner(std::size_t corner) const {
@@ -37,8 +53,8 @@ Vec3 Mesh::position(std::size_t vertex) const {
 std::vector<std::uint32_t> Mesh::cut_polygons(const Checkpoint& checkpoint) {
   std::vector<std::uint32_t> faces;
   if (arrays_.face_sizes.empty()) return faces;
-  faces.reserve(arrays_.triangle_count());
-  cut_polygons_.reserve(arrays_.triangle_count());
+  faces.reserve(arrays_.facet_count());
+  cuts_.reserve(arrays_.facet_count());
 
   std::vector<Vec3> corners;
   std::size_t first = 0;
@@ -48,9 +64,14 @@ std::vector<std::uint32_t> Mesh::cut_polygons(const Checkpoint& checkpoint) {
     for (std::size_t i = 0; i < corners.size(); ++i) {
       corners[i] = position(vertex_at_corner(first + i));
     }
+    const auto side = [&](std::size_t from, std::size_t to) {
+      return (from + 1) % corners.size() == to ? 1 : 0;
+    };
     for (const auto [a, b, c] : triangulate(corners, checkpoint)) {
-      cut_polygons_.push_back(
-          {vertex_at_corner(first + a), vertex_at_corner(first + b), vertex_at_corner(first + c)});
+      cuts_.push_back(
+          {{vertex_at_corner(first + a), vertex_at_corner(first + b), vertex_at_corner(first + c)},
+           static_cast<std::uint8_t>(side(a, b) | side(b, c) << 1 | side(c, a) << 2),
+           faces.empty() || faces.back() != face});
       faces.push_back(face);
     }
     first += corners.size();
@@ -58,7 +79,13 @@ std::vector<std::uint32_t> Mesh::cut_polygons(const Checkpoint& checkpoint) {
   return faces;
 }
 
-std::optional<Hull> Mesh::find_hull() const {
+std::optional<Hull> Mesh::find_hull(const Checkpoint& checkpoint) const {
+  for (std::size_t number = 0;; ++number) {
+    if (number == arrays_.facet_count()) return std::nullopt;
+    if (arrays_.topology != Topology::faces || has_area(triangle_at(number))) break;
+    if (number % 1024 == 0) checkpoint();
+  }
+
   std::vector<std::uint8_t> is_used(arrays_.vertex_count(), arrays_.indices.empty() ? 1 : 0);
   for (const std::uint32_t vertex : arrays_.indices) is_used[vertex] = 1;
 
@@ -66,7 +93,6 @@ std::optional<Hull> Mesh::find_hull() const {
   for (std::size_t vertex = 0; vertex < is_used.size(); ++vertex) {
     if (is_used[vertex] != 0) box = join(box, position(vertex));
   }
-  if (!has_area(box)) return std::nullopt;
 
   // Squares are taken at about unit size, where they cannot underflow.
   const Vec3 center = box.center();

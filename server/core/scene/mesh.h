@@ -12,6 +12,9 @@
 
 namespace hitscan {
 
+/// Numbered by the vertices of a facet.
+enum class Topology : std::uint8_t { points = 1, lines = 2, faces = 3 };
+
 /// A mesh as the caller sent it.
 struct MeshArrays {
   /// x, y, z of each vertex.
@@ -20,23 +23,32 @@ struct MeshArrays {
   std::vector<std::uint32_t> indices;
   /// Empty: every face is a triangle.
   std::vector<std::uint32_t> face_sizes;
+  Topology topology = Topology::faces;
+  /// Empty, or u, v of each vertex.
+  std::vector<double> uvs{};
 
   [[nodiscard]] std::size_t vertex_count() const { return positions.size() / 3; }
   [[nodiscard]] std::size_t corner_count() const {
     return indices.empty() ? vertex_count() : indices.size();
   }
-  [[nodiscard]] std::size_t triangle_count() const {
-    return face_sizes.empty() ? corner_count() / 3 : corner_count() - 2 * face_sizes.size();
+  [[nodiscard]] std::size_t facet_size() const { return static_cast<std::size_t>(topology); }
+  /// Triangles, lines or points.
+  [[nodiscard]] std::size_t facet_count() const {
+    return face_sizes.empty() ? corner_count() / facet_size()
+                              : corner_count() - 2 * face_sizes.size();
+  }
+  [[nodiscard]] std::size_t count_of(Topology kind) const {
+    return topology == kind ? facet_count() : 0;
   }
 
   friend bool operator==(const MeshArrays&, const MeshArrays&) = default;
 };
 
-/// Triangles with their tree, built once and shared by every object that places them.
+/// Facets with their tree, built once and shared by every object that places them.
 class Mesh {
  public:
-  /// About what building takes for each triangle at its peak, beside the arrays.
-  static constexpr std::size_t most_triangle_bytes = 160;
+  /// About what building takes for each facet at its peak, beside the arrays.
+  static constexpr std::size_t most_facet_bytes = 160;
 
   /// The arrays agree with one another, and are within the limits.
   explicit Mesh(MeshArrays arrays, const Checkpoint& checkpoint = never_stop);
@@ -44,24 +56,39 @@ class Mesh {
   [[nodiscard]] const MeshArrays& arrays() const { return arrays_; }
   [[nodiscard]] const MeshTree& tree() const { return tree_; }
 
-  /// Around the vertices that faces use. Empty if their box has no area.
+  /// Around the vertices that facets use. Empty without facets, or if no face has area.
   [[nodiscard]] const std::optional<Hull>& hull() const { return hull_; }
 
-  /// The vertices of a triangle, by its `Facet::number`.
+  /// The vertices of a facet, by its `Facet::number`.
   [[nodiscard]] TriangleCorners vertices_of(std::size_t number) const;
 
+  /// Bit i is set unless the triangle's side from corner i to the next cuts through its polygon.
+  [[nodiscard]] unsigned true_sides_of(const Facet& facet) const {
+    return cuts_.empty() ? 7 : cuts_[facet.number].true_sides;
+  }
+
+  /// The sum of `normal_of` each triangle of a facet's face.
+  [[nodiscard]] Vec3 face_normal_of(const Facet& facet) const;
+
  private:
+  struct Cut {
+    TriangleCorners vertices;
+    std::uint8_t true_sides;
+    bool begins_face;
+  };
+
   [[nodiscard]] std::uint32_t vertex_at_corner(std::size_t corner) const;
   [[nodiscard]] Vec3 position(std::size_t vertex) const;
 
-  /// Fills `cut_polygons_`, and returns the face of each triangle.
+  [[nodiscard]] Triangle triangle_at(std::size_t number) const;
+  /// Fills `cuts_`, and returns the face of each triangle.
   std::vector<std::uint32_t> cut_polygons(const Checkpoint& checkpoint);
-  [[nodiscard]] std::optional<Hull> find_hull() const;
+  [[nodiscard]] std::optional<Hull> find_hull(const Checkpoint& checkpoint) const;
 
   MeshTree tree_;
   MeshArrays arrays_;
-  /// The vertices of each triangle, where the mesh has face sizes.
-  std::vector<TriangleCorners> cut_polygons_;
+  /// Each triangle, where the mesh has face sizes.
+  std::vector<Cut> cuts_;
   std::optional<Hull> hull_;
 };
 

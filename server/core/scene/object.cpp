@@ -20,6 +20,7 @@ std::optional<Hull> find_hull(const PlacedObject& object) {
 
 PlacedObject::PlacedObject(Object object, std::shared_ptr<const Mesh> mesh)
     : source(std::move(object)) {
+  if (mesh) topology = mesh->arrays().topology;
   std::visit(Overloaded{[&](const MeshId&) { shape = std::move(mesh); },
                         [&](const auto& solid) { shape = solid; }},
              source.shape);

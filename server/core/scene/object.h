@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "core/math/transform.h"
 #include "core/scene/mesh.h"
@@ -27,6 +28,7 @@ struct Object {
   std::uint64_t layers = 1;
   bool hidden = false;
   std::map<std::string, std::string> metadata{};
+  std::vector<std::string> groups{};
 
   friend bool operator==(const Object&, const Object&) = default;
 };
@@ -54,6 +56,8 @@ struct PlacedObject : Subtree {
   [[nodiscard]] Hull hull() const;
 
   // What a ray needs comes first, and together.
+  /// A solid has faces. Rays pass anything else.
+  Topology topology = Topology::faces;
   std::variant<Sphere, Box, Cylinder, std::shared_ptr<const Mesh>> shape;
   Transform transform;
   Object source;

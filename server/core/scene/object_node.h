@@ -31,6 +31,12 @@ struct ObjectNode : Subtree {
     return static_cast<const ObjectNode&>(*children[slot]);
   }
 
+  /// Holds the child's bounds, and is read without going to the child.
+  [[nodiscard]] Box rough_bounds_at(std::size_t slot) const {
+    const Box steps = box_at(boxes, slot);
+    return {bounds.min + steps.min * step, bounds.min + steps.max * step};
+  }
+
   /// A power of two, so that only the sum in min + count * step rounds, which cannot take a plane
   /// past the double that it bounds.
   double step = 0;

@@ -19,7 +19,7 @@ class Scene::Editor {
     for (const auto& [id, mesh] : edit.put_meshes) {
       take_mesh(id);
       scene_.meshes_[id] = mesh;
-      scene_.triangle_count_ += mesh->arrays().triangle_count();
+      count(mesh->arrays(), 1);
     }
 
     std::vector<Placement> placements;
@@ -41,17 +41,28 @@ class Scene::Editor {
     MeshPtr mesh;
   };
 
+  static void strike(ObjectIndex& index, const std::string& name, const std::string& id) {
+    auto& ids = index[name];
+    ids.erase(id);
+    if (ids.empty()) index.erase(name);
+  }
+
+  void count(const MeshArrays& mesh, int times) {
+    scene_.triangle_count_ += times * mesh.count_of(Topology::faces);
+    scene_.line_count_ += times * mesh.count_of(Topology::lines);
+    scene_.point_count_ += times * mesh.count_of(Topology::points);
+  }
+
   ObjectPtr take_object(const std::string& id) {
     const ObjectPtr* found = scene_.objects_.find(id);
     if (found == nullptr) return nullptr;
     ObjectPtr object = *found;
     scene_.objects_.erase(id);
     if (const auto* mesh = std::get_if<MeshId>(&object->source.shape)) {
-      auto& users = scene_.placements_[mesh->id];
-      users.erase(id);
-      if (users.empty()) scene_.placements_.erase(mesh->id);
-      scene_.placed_triangle_count_ -= mesh_of(*object)->arrays().triangle_count();
+      strike(scene_.placements_, mesh->id, id);
+      scene_.placed_triangle_count_ -= mesh_of(*object)->arrays().count_of(Topology::faces);
     }
+    for (const std::string& group : object->source.groups) strike(scene_.groups_, group, id);
     if (object->can_be_found()) removed_.push_back(object);
     return object;
   }
@@ -60,7 +71,7 @@ class Scene::Editor {
   void take_mesh(const std::string& id) {
     const MeshPtr* mesh = scene_.meshes_.find(id);
     if (mesh == nullptr) return;
-    scene_.triangle_count_ -= (*mesh)->arrays().triangle_count();
+    count((*mesh)->arrays(), -1);
     scene_.meshes_.erase(id);
     if (const auto* found = scene_.placements_.find(id)) {
       const PersistentMap<std::monostate> users = *found;
@@ -105,8 +116,9 @@ class Scene::Editor {
     const std::string& id = object->source.id;
     if (const auto* mesh = std::get_if<MeshId>(&object->source.shape)) {
       scene_.placements_[mesh->id][id] = {};
-      scene_.placed_triangle_count_ += mesh_of(*object)->arrays().triangle_count();
+      scene_.placed_triangle_count_ += mesh_of(*object)->arrays().count_of(Topology::faces);
     }
+    for (const std::string& group : object->source.groups) scene_.groups_[group][id] = {};
     if (object->can_be_found()) added_.push_back(object);
     scene_.objects_[id] = std::move(object);
   }

@@ -29,6 +29,9 @@ struct Edit {
   std::vector<Object> put_objects{};
 };
 
+/// For each of some names, the ids of its objects. No name is without one.
+using ObjectIndex = PersistentMap<PersistentMap<std::monostate>>;
+
 /// An immutable set of meshes and objects. An edit makes a new scene that shares with the old one
 /// all that it left alone, so queries need no locks.
 class Scene {
@@ -38,10 +41,17 @@ class Scene {
 
   [[nodiscard]] const PersistentMap<ObjectPtr>& objects() const { return objects_; }
   [[nodiscard]] const PersistentMap<MeshPtr>& meshes() const { return meshes_; }
+  [[nodiscard]] const ObjectIndex& groups() const { return groups_; }
+  /// By the id of their mesh.
+  [[nodiscard]] const ObjectIndex& placements() const { return placements_; }
   [[nodiscard]] const ObjectTree& tree() const { return tree_; }
 
-  /// Counting each mesh once, and once for each object that places it.
+  /// Counting each mesh once.
   [[nodiscard]] std::size_t triangle_count() const { return triangle_count_; }
+  [[nodiscard]] std::size_t line_count() const { return line_count_; }
+  [[nodiscard]] std::size_t point_count() const { return point_count_; }
+
+  /// Counting each mesh once for each object that places it.
   [[nodiscard]] std::size_t placed_triangle_count() const { return placed_triangle_count_; }
 
   /// Around every object that can be found.
@@ -52,10 +62,12 @@ class Scene {
 
   PersistentMap<ObjectPtr> objects_;
   PersistentMap<MeshPtr> meshes_;
-  /// For each mesh in use, the ids of the objects that place it.
-  PersistentMap<PersistentMap<std::monostate>> placements_;
+  ObjectIndex groups_;
+  ObjectIndex placements_;
   ObjectTree tree_;
   std::size_t triangle_count_ = 0;
+  std::size_t line_count_ = 0;
+  std::size_t point_count_ = 0;
   std::size_t placed_triangle_count_ = 0;
 };
 

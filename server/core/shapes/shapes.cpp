@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/math/orientation.h"
+
 namespace hitscan {
 namespace {
 
@@ -16,6 +18,14 @@ bool has_area(const Box& box) {
   int extents = 0;
   for (int axis = 0; axis < 3; ++axis) extents += box.min[axis] < box.max[axis] ? 1 : 0;
   return extents >= 2;
+}
+
+bool has_area(const Triangle& triangle) {
+  const auto shows_along = [&](int axis) {
+    const auto flat = [&](const Vec3& p) { return Point2{p[(axis + 1) % 3], p[(axis + 2) % 3]}; };
+    return orientation(flat(triangle.a), flat(triangle.b), flat(triangle.c)) != Sign::zero;
+  };
+  return shows_along(2) || shows_along(1) || shows_along(0);
 }
 
 std::optional<Hull> hull_of(const Sphere& sphere) {

@@ -45,6 +45,14 @@ struct Hull {
 /// Whether the box is more than a line: a flat one has its two faces.
 [[nodiscard]] bool has_area(const Box& box);
 
+/// Toward the outside, and twice as long as the area.
+[[nodiscard]] inline Vec3 normal_of(const Triangle& triangle) {
+  return glm::cross(triangle.b - triangle.a, triangle.c - triangle.a);
+}
+
+/// Exact.
+[[nodiscard]] bool has_area(const Triangle& triangle);
+
 /// A computed radius, made large enough to cover its own rounding.
 [[nodiscard]] inline double round_up_radius(double radius) {
   return radius * (1 + 8 * unit_roundoff);

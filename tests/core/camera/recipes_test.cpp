@@ -23,8 +23,8 @@ const Vec3 eye(3, -2, 5);
 const Vec3 forward = Vec3(-2, 3, -6) / 7.0;
 const Vec3 y_axis(0, 1, 0);
 const Vec3 z_axis(0, 0, 1);
-constexpr float near_plane = 0.5;
-constexpr float far_plane = 50;
+constexpr float near_clip = 0.5;
+constexpr float far_clip = 50;
 constexpr float fov = 1;
 constexpr float width = 800;
 constexpr float height = 600;
@@ -32,8 +32,8 @@ constexpr float aspect = width / height;
 
 struct Lens {
   bool orthographic;
-  double nearest = near_plane;
-  double farthest = far_plane;
+  double nearest = near_clip;
+  double farthest = far_clip;
 };
 
 /// Where a tool draws a point of the world, in pixels.
@@ -92,7 +92,7 @@ glm::mat<4, 4, T> projection_of(T x, T y, T z, T z_offset, T w_per_z) {
 }
 
 /// The matrix of glOrtho or glFrustum, for a centred window of this half height.
-mat4 opengl_projection(bool orthographic, float top, float n = near_plane, float f = far_plane) {
+mat4 opengl_projection(bool orthographic, float top, float n = near_clip, float f = far_clip) {
   if (orthographic) {
     return projection_of<float>(1 / (top * aspect), 1 / top, 2 / (n - f), (f + n) / (n - f), 0);
   }
@@ -119,9 +119,8 @@ TEST(CameraRecipes, DirectXMathPicksWithEitherHandAndDepthOrder) {
     for (const float hand : {1.F, -1.F}) {
       for (const bool reversed : {false, true}) {
         const mat4 view = glm::inverse(mat4(pose(forward * double{hand}, y_axis)));
-        const mat4 projection =
-            directx_projection(orthographic, hand, reversed ? far_plane : near_plane,
-                               reversed ? near_plane : far_plane);
+        const mat4 projection = directx_projection(
+            orthographic, hand, reversed ? far_clip : near_clip, reversed ? near_clip : far_clip);
         const auto vector3_project = [&](const Vec3& point) {
           return ndc_of(view, projection, point) * vec2(width / 2, -height / 2) +
                  vec2(40 + width / 2, 30 + height / 2);
@@ -153,9 +152,9 @@ TEST(CameraRecipes, OpenGlWithGlmPicksInPartOfADenseWindow) {
     expect_picks(recipe(glm_view(), projection, {40, 30, width, height, true}, ClipSpace::opengl),
                  lens, project, cursor);
   };
-  check(glm::perspective(fov, aspect, near_plane, far_plane), {false});
-  check(glm::infinitePerspective(fov, aspect, near_plane), {false, near_plane, infinity});
-  check(glm::ortho(-3.F, 5.F, -4.F, 2.F, near_plane, far_plane), {true});
+  check(glm::perspective(fov, aspect, near_clip, far_clip), {false});
+  check(glm::infinitePerspective(fov, aspect, near_clip), {false, near_clip, infinity});
+  check(glm::ortho(-3.F, 5.F, -4.F, 2.F, near_clip, far_clip), {true});
 }
 
 TEST(CameraRecipes, VulkanPicksWithYFlippedInTheMatrixOrInTheViewport) {
@@ -172,7 +171,7 @@ TEST(CameraRecipes, VulkanPicksWithYFlippedInTheMatrixOrInTheViewport) {
       expect_picks(recipe(glm_view(), projection, viewport, clip_space, reversed), lens, project);
     }
   };
-  for (const vec2 z : {vec2(near_plane, far_plane), vec2(far_plane, near_plane)}) {
+  for (const vec2 z : {vec2(near_clip, far_clip), vec2(far_clip, near_clip)}) {
     check(glm::perspectiveRH_ZO(fov, aspect, z.x, z.y), {false}, z.x > z.y);
     check(glm::orthoRH_ZO(-4.F, 4.F, -3.F, 3.F, z.x, z.y), {true}, z.x > z.y);
   }
@@ -180,8 +179,8 @@ TEST(CameraRecipes, VulkanPicksWithYFlippedInTheMatrixOrInTheViewport) {
 
 /// Matrix4's makeOrthographic or makePerspective.
 dmat4 three_projection(bool orthographic, bool webgpu, bool reversed) {
-  const double n = near_plane;
-  const double f = far_plane;
+  const double n = near_clip;
+  const double f = far_clip;
   // Entries 10 and 14, times f - n.
   dvec2 z = orthographic ? dvec2(-2, -f - n) : dvec2(-f - n, -2 * f * n);
   if (webgpu) z = orthographic ? dvec2(-1, -n) : dvec2(-f, -f * n);
@@ -215,7 +214,7 @@ TEST(CameraRecipes, UnityPicksThroughItsMirroredView) {
   const mat4 view = glm::scale(mat4(1), {1, 1, -1}) * glm::inverse(mat4(pose(forward, y_axis)));
   for (const bool orthographic : {false, true}) {
     const mat4 projection =
-        opengl_projection(orthographic, orthographic ? 3 : near_plane * std::tan(fov / 2));
+        opengl_projection(orthographic, orthographic ? 3 : near_clip * std::tan(fov / 2));
     const auto world_to_screen_point = [&](const Vec3& point) {
       return vec2(40, 30) + (ndc_of(view, projection, point) + 1.F) / 2.F * vec2(width, height);
     };
@@ -239,10 +238,9 @@ TEST(CameraRecipes, UnrealPicksWithReversedDepthAndNoFarPlane) {
   };
   // FReversedZPerspectiveMatrix, whose angle is horizontal, and FReversedZOrthoMatrix.
   const double zoom = 1 / std::tan(fov / 2.0);
-  check(projection_of<double>(zoom, zoom * aspect, 0, near_plane, 1),
-        {false, near_plane, infinity});
-  const double z_scale = 1.0 / (far_plane - near_plane);
-  check(projection_of<double>(1.0 / 4, 1.0 / 3, -z_scale, 1 + near_plane * z_scale, 0), {true});
+  check(projection_of<double>(zoom, zoom * aspect, 0, near_clip, 1), {false, near_clip, infinity});
+  const double z_scale = 1.0 / (far_clip - near_clip);
+  check(projection_of<double>(1.0 / 4, 1.0 / 3, -z_scale, 1 + near_clip * z_scale, 0), {true});
 }
 
 TEST(CameraRecipes, GodotPicksInEachProjectionMode) {
@@ -254,7 +252,7 @@ TEST(CameraRecipes, GodotPicksInEachProjectionMode) {
     expect_picks(recipe(view, projection, {0, 0, width, height}, ClipSpace::opengl), lens,
                  unproject_position);
   };
-  check(opengl_projection(false, near_plane * std::tan(fov / 2)), {false});
+  check(opengl_projection(false, near_clip * std::tan(fov / 2)), {false});
   check(opengl_projection(true, 3), {true});
 
   const float size = 0.6F;
@@ -278,9 +276,9 @@ TEST(CameraRecipes, BlenderPicksEvenBehindAnOrthographicViewpoint) {
   };
   // The viewport's 50 mm lens sees 36 mm to either side.
   const float slope = 36.F / 50 / aspect;
-  check(glm::transpose(opengl_projection(false, near_plane * slope)), {false});
+  check(glm::transpose(opengl_projection(false, near_clip * slope)), {false});
   const float view_distance = 6;
-  const float reach = far_plane / 2;
+  const float reach = far_clip / 2;
   check(glm::transpose(opengl_projection(true, view_distance * slope, -reach, reach)),
         {true, -reach, reach});
 }
@@ -299,11 +297,11 @@ TEST(CameraRecipes, OpenCvPicksWithPixelCentresAtWholeNumbers) {
   dmat4 view(rotation);
   view[3] = dvec4(translation, 1);
   const dmat4 rows({2 * f.x / width, 0, (2 * c.x + 1) / width - 1, 0},
-                   {0, 2 * f.y / height, (2 * c.y + 1) / height - 1, 0}, {0, 0, 1, -near_plane},
+                   {0, 2 * f.y / height, (2 * c.y + 1) / height - 1, 0}, {0, 0, 1, -near_clip},
                    {0, 0, 1, 0});
   const Viewport image{-0.5, -0.5, width, height};
   expect_picks(recipe(view, glm::transpose(rows), image, ClipSpace::vulkan),
-               {false, near_plane, infinity}, project_points);
+               {false, near_clip, infinity}, project_points);
 }
 
 }  // namespace

@@ -44,9 +44,10 @@ TEST_F(Filtering, LayersNeedOneBitInCommon) {
 }
 
 TEST_F(Filtering, SkipWinsOverOnly) {
-  EXPECT_THAT(hits_of(scene, {.only = {{"a", "c", "hidden"}}, .skip = {"a"}}),
-              ElementsAre(Pair("c", 9)));
-  EXPECT_THAT(hits_of(scene, {.only = std::unordered_set<std::string>()}), IsEmpty());
+  EXPECT_THAT(
+      hits_of(scene, {.only = ObjectSet{.ids = {"a", "c", "hidden"}}, .skip = {.ids = {"a"}}}),
+      ElementsAre(Pair("c", 9)));
+  EXPECT_THAT(hits_of(scene, {.only = ObjectSet()}), IsEmpty());
 }
 
 TEST_F(Filtering, APointInAClipPlaneIsKept) {

@@ -173,7 +173,7 @@ TEST(Hit, PositionFollowsFromItsVerticesAndBarycentrics) {
   const Scene scene = scene_of(ball, placement);
   for (int i = 0; i < 200; ++i) {
     const Hit hit = all_hits(scene, placement.translation, random_vector(random)).at(0);
-    const auto [face, vertices, u, v] = *hit.on_mesh;
+    const auto [face, vertices, vertex_count, u, v, texture_uv] = *hit.on_mesh;
     ASSERT_TRUE(std::ranges::equal(vertices, std::span(ball.indices).subspan(3UL * face, 3)));
     const Vec3 a = vertex_of(ball, vertices[0]);
     const Vec3 point =

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <tuple>
+
+#include "core/limits.h"
+#include "core/math/ray.h"
+
+namespace hitscan {
+
+/// A point of an object.
+struct Corner {
+  /// In the world, relative to the query's origin.
+  Vec3 at;
+  Vec3 local;
+};
+
+/// Exact at both ends, and along any axis on which they agree.
+[[nodiscard]] inline Corner mix(const Corner& a, const Corner& b, double t) {
+  return t == 1 ? b : Corner{a.at + (b.at - a.at) * t, a.local + (b.local - a.local) * t};
+}
+
+/// An order of points that does not depend on which face names them.
+[[nodiscard]] inline bool sorts_before(const Vec3& a, const Vec3& b) {
+  return std::tie(a.x, a.y, a.z) < std::tie(b.x, b.y, b.z);
+}
+
+/// A point, a line or a convex polygon: what every shape is broken into for queries without a ray.
+class Piece {
+ public:
+  /// Each plane adds at most one corner. A query adds fewer than 16 planes of its own.
+  static constexpr std::size_t capacity = 4 + limits::clip_planes + 16;
+
+  Piece() : size_(0) {}
+
+  /// With a bulge B it stands in for a curved surface, each point of which is one of its own plus
+  /// B d, for some d no longer than 1.
+  Piece(std::initializer_list<Corner> corners, const std::optional<Matrix3>& bulge = std::nullopt)
+      : bulge_(bulge), size_(corners.size()) {
+    std::ranges::copy(corners, corners_.begin());
+  }
+
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] std::span<const Corner> corners() const { return {corners_.data(), size_}; }
+
+  /// How far the true surface can stray from the piece along a vector, times that one's length.
+  [[nodiscard]] double give_along(const Vec3& vector) const {
+    return bulge_ ? glm::length(vector * *bulge_) : 0;
+  }
+
+  /// Keeps what may stand for a point that the planes keep, allowing for rounding.
+  void clip(std::span<const Plane> planes);
+
+  /// Calls `visit(a, b)` for each side: once for a line, and with a point twice over. Two pieces
+  /// that share a side give its ends in the same order, and so the same bits come of it.
+  template <class Visit>
+  void for_each_side(const Visit& visit) const {
+    for (std::size_t i = size_ == 2 ? 1 : 0; i < size_; ++i) {
+      const Corner& a = corners_[i];
+      const Corner& b = corners_[i == 0 ? size_ - 1 : i - 1];
+      sorts_before(a.local, b.local) ? visit(a, b) : visit(b, a);
+    }
+  }
+
+  /// Its point nearest the origin. It is not empty.
+  [[nodiscard]] Corner nearest() const;
+
+ private:
+  void clip(const Plane& plane);
+
+  std::optional<Matrix3> bulge_;
+  std::size_t size_;
+  std::array<Corner, capacity> corners_;
+};
+
+}  // namespace hitscan

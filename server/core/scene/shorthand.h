@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/scene/scene.h"
+
+namespace hitscan {
+
+/// Changes, once, each object that has one of the ids or is in one of the groups.
+struct ObjectChange {
+  std::vector<std::string> ids{};
+  std::vector<std::string> groups{};
+  /// In world space, after the object's own transform.
+  std::optional<Affine> move_by{};
+  std::optional<std::uint64_t> layers{};
+  std::optional<bool> hidden{};
+};
+
+/// The parts of an edit that mean something only against the scene that it is applied to. Groups
+/// are deleted with the edit's own deletes. The rest follows its puts, in the order of the members.
+struct Shorthand {
+  std::vector<std::string> delete_groups{};
+  std::vector<std::pair<std::string, Affine>> set_transforms{};
+  std::vector<ObjectChange> change_objects{};
+  /// Those whose last object the edit takes away, unless it puts them.
+  bool delete_orphaned_meshes = false;
+
+  /// Is told how many objects are about to be copied. It may throw.
+  std::function<void(std::size_t)> before_copying = [](std::size_t /*count*/) {};
+
+  [[nodiscard]] bool empty() const {
+    return delete_groups.empty() && set_transforms.empty() && change_objects.empty() &&
+           !delete_orphaned_meshes;
+  }
+};
+
+/// The edit of whole objects that does all that `edit` and `shorthand` would do to `scene`, so that
+/// scenes and stores need know no other kind. Throws `Failure` for a change to a missing id, or a
+/// move that takes a transform past the coordinate limit.
+[[nodiscard]] Edit write_out(const Scene& scene, Edit edit, const Shorthand& shorthand,
+                             const Checkpoint& checkpoint = never_stop);
+
+}  // namespace hitscan
