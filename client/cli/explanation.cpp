@@ -7,6 +7,7 @@
 #include <functional>
 #include <glm/gtc/type_ptr.hpp>
 #include <glm/matrix.hpp>
+#include <iterator>
 #include <optional>
 #include <set>
 #include <utility>
@@ -256,8 +257,9 @@ class Inquiry {
     const dvec3 reach = glm::max(forward * (to_glm(bounds.min()) - origin),
                                  forward * (to_glm(bounds.max()) - origin));
     if (reach.x + reach.y + reach.z < 0) {
-      add("The whole scene is behind the camera, as when the view and the projection differ in "
-          "handedness.");
+      add("The whole scene is {}behind the camera; do the view and the projection differ in "
+          "handedness?",
+          steps_.is_perspective ? "" : "before the near plane or ");
     }
   }
 

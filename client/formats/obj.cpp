@@ -67,16 +67,7 @@ class ObjReader {
                       line_of_highest_vertex_, user_of_highest_vertex_, highest_vertex_,
                       vertex_count());
     }
-    std::vector<v1::Mesh*> meshes;
-    for (Part& part : parts_) {
-      std::ranges::copy_if(part.primitives.all(), std::back_inserter(meshes),
-                           [](const v1::Mesh* mesh) { return !mesh->indices().empty(); });
-    }
-    if (meshes.size() == 1) {
-      meshes.front()->mutable_positions()->Swap(&positions_);
-    } else {
-      for (v1::Mesh* const mesh : meshes) take_own_vertices(*mesh, positions_);
-    }
+    share_out_vertices();
     for (Part& part : parts_) {
       for (const Piece& piece : model_.add_meshes(part.name, std::move(part.primitives))) {
         model_.add_object(part.name + piece.suffix, piece.mesh_id);
@@ -86,6 +77,23 @@ class ObjReader {
 
  private:
   std::int64_t vertex_count() const { return positions_.size() / 3; }
+
+  /// The only mesh of faces, or the only mesh, has every vertex, and so keeps the file's numbers.
+  void share_out_vertices() {
+    std::vector<v1::Mesh*> meshes;
+    std::vector<v1::Mesh*> of_faces;
+    for (Part& part : parts_) {
+      std::ranges::copy_if(part.primitives.all(), std::back_inserter(meshes),
+                           [](const v1::Mesh* mesh) { return !mesh->indices().empty(); });
+      if (!part.primitives.faces.indices().empty()) of_faces.push_back(&part.primitives.faces);
+    }
+    const std::vector<v1::Mesh*>& rivals = of_faces.empty() ? meshes : of_faces;
+    v1::Mesh* const heir = rivals.size() == 1 ? rivals.front() : nullptr;
+    for (v1::Mesh* const mesh : meshes) {
+      if (mesh != heir) take_own_vertices(*mesh, positions_);
+    }
+    if (heir != nullptr) heir->mutable_positions()->Swap(&positions_);
+  }
 
   /// A backslash at the end of a line joins the next to it, unless it ends a comment.
   std::string_view next_statement() {

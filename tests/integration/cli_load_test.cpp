@@ -16,10 +16,10 @@ std::string parts(const Words& names) {
 }
 
 TEST_F(Cli, LoadSaysWhatItLoadedAndWhatItLeftOut) {
-  const std::string file = folder.write("m.obj", parts({"a", "b"}) + "l 1 2\n");
+  const std::string file = folder.write("m.obj", parts({"a", "b"}) + "l 1 2 3\nzz\n");
   const Outcome outcome = hitscan({"load", file});
-  EXPECT_EQ(outcome.out, "Loaded m.obj into default: 2 objects, 2 meshes, 2 triangles\n");
-  EXPECT_EQ(outcome.err, "hitscan: " + file + ": left out 1 line\n");
+  EXPECT_EQ(outcome.out, "Loaded m.obj into default: 3 objects, 3 meshes, 2 triangles, 2 lines\n");
+  EXPECT_EQ(outcome.err, "hitscan: " + file + ": left out 1 unknown statement\n");
   const auto loaded = json_of<v1::UploadSceneResponse>({"load", file});
   EXPECT_EQ(loaded.revision(), json_of<v1::GetSceneResponse>({"show"}).scene().revision());
 }
@@ -80,8 +80,8 @@ TEST_F(Cli, AModelOfSeveralPartsOfAStreamKeepsItsFaceNumbersAndDoubles) {
 
 TEST_F(Cli, AFileMayClearOrDeleteOnlyBeforeAnyPuts) {
   const std::string model = folder.write("m.obj", parts({"a"}));
-  for (const char* edit :
-       {R"({"clear": true})", R"({"deleteObjects": ["m.obj/a"]})", R"({"deleteMeshes": ["x"]})"}) {
+  for (const char* edit : {R"({"clear": true})", R"({"deleteObjects": ["m.obj/a"]})",
+                           R"({"deleteMeshes": ["x"]})", R"({"deleteGroups": ["m.obj"]})"}) {
     const std::string file = folder.write("e.json", edit);
     EXPECT_THAT(hitscan({"load", model, file}), fails_with(1, "e.json clears or deletes"));
     output_of({"load", file, model});
@@ -89,13 +89,41 @@ TEST_F(Cli, AFileMayClearOrDeleteOnlyBeforeAnyPuts) {
   }
 }
 
-TEST_F(Cli, DeletingAnObjectDeletesItsModelsMeshUnlessAnotherPlacesIt) {
+TEST_F(Cli, DeletingAnObjectDeletesItsMeshUnlessAnotherPlacesItOrItIsKept) {
   output_of({"load", folder.write("m.obj", parts({"a", "b", "c"}))});
   put(R"({"id": "borrower", "meshId": "m.obj/b"})");
   output_of({"delete", "--object", "m.obj/a", "--object", "m.obj/b"});
   EXPECT_EQ(json_of<v1::GetSceneResponse>({"show"}).scene().mesh_count(), 2);
-  output_of({"delete", "--object", "borrower"});
+  output_of({"delete", "--object", "borrower", "--keep-meshes"});
   EXPECT_EQ(json_of<v1::GetSceneResponse>({"show"}).scene().mesh_count(), 2);
+  output_of({"delete", "--group", "m.obj"});
+  EXPECT_EQ(json_of<v1::GetSceneResponse>({"show"}).scene().mesh_count(), 1);
+}
+
+TEST_F(Cli, EachModelIsAGroupAndOnlyThatGroupIsReplaced) {
+  const std::string a = folder.write("a.obj", parts({"1", "2"}));
+  output_of({"load", a, folder.write("b.obj", parts({"1"})), "--group", "site"});
+  put(R"({"id": "a.obj/mine", "sphere": {}})");
+  EXPECT_EQ(output_of({"show", "--groups"}), "GROUP  OBJECTS\na.obj  2\nb.obj  1\nsite   3\n");
+  const auto before = json_of<v1::GetSceneResponse>({"show"}).scene().revision();
+  const auto loaded = json_of<v1::UploadSceneResponse>(
+      {"load", folder.write("a.obj", parts({"3"})), "--group", "site"});
+  EXPECT_EQ(loaded.revision(), before + 1);
+  EXPECT_THAT(object_ids(), ElementsAre("a.obj/3", "a.obj/mine", "b.obj/1"));
+  EXPECT_EQ(output_of({"show", "--group", "a.obj"}),
+            "OBJECT   SHAPE\na.obj/3  mesh   in a.obj, site\n");
+  EXPECT_THAT(hitscan({"load", folder.path() / "edit.json", "--group", "g"}),
+              fails_with(2, "its own groups"));
+}
+
+TEST_F(Cli, AFileMayChangeObjectsOnlyAfterAllPuts) {
+  const std::string model = folder.write("m.obj", parts({"a"}));
+  const std::string hide = folder.write(
+      "e.json", R"({"changeObjects": [{"objects": {"groups": ["m.obj"]}, "hidden": true}]})");
+  EXPECT_THAT(hitscan({"load", hide, model}),
+              fails_with(1, "m.obj puts, which would happen before"));
+  output_of({"load", model, hide});
+  EXPECT_TRUE(json_of<v1::ListObjectsResponse>({"show", "--objects"}).objects().at(0).hidden());
 }
 
 }  // namespace

@@ -12,8 +12,8 @@ using testing::Not;
 const std::string ball = R"({"id": "ball", "sphere": {"radius": 1}})";
 
 TEST_F(Cli, EveryCommandHasHelpWithAnExample) {
-  for (const std::string command : {"load", "export", "pick", "cast", "render", "segments", "list",
-                                    "show", "delete", "health"}) {
+  for (const std::string command : {"load", "export", "pick", "cast", "select", "closest", "render",
+                                    "segments", "list", "edit", "show", "delete", "health"}) {
     EXPECT_THAT(output_of({command, "--help"}), HasSubstr("Example:\n  hitscan " + command));
     EXPECT_THAT(output_of({"--help"}), HasSubstr("\n  " + command));
   }
@@ -35,6 +35,21 @@ TEST_F(Cli, WrongUsageExitsWithTwoAndNamesTheFault) {
            {{"pick", "1", "2", "--camera", "c.json", "--eye", "0,0,1"}, "excludes"},
            {{"pick", "1", "2", "--eye", "0,0,1", "--target", "0,0,1"}, "the same point"},
            {{"cast", "--origin", "0,0", "--direction", "0,0,1"}, "is not 3 numbers"},
+           {{"pick", "1", "2", "--radius", "-1"}, "is not 0 or more"},
+           {{"pick", "1", "2", "--snap", "vertex,face"}, "is not one of edge, vertex"},
+           {{"pick", "1", "2", "--crease-angle", "30"}, "requires --snap"},
+           {{"pick", "1", "2", "--camera", "c.json", "--camera-node", "1"}, "needs a glTF file"},
+           {{"select", "1,2"}, "a rectangle needs 2"},
+           {{"select", "1", "2", "3", "4"}, "is not 2 numbers"},
+           {{"closest"}, "name a point"},
+           {{"closest", "0,0,0", "--points", "p.csv"}, "excludes"},
+           {{"show", "--groups", "--group", "g"}, "excludes"},
+           {{"edit", "--hide"}, "name an --object or a --group"},
+           {{"edit", "--object", "a"}, "name a change"},
+           {{"edit", "--object", "a", "--hide", "--show"}, "excludes"},
+           {{"edit", "--group", "g", "--set-transform", "1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1"},
+            "takes no --group"},
+           {{"load", "a.hitscan", "--group", "g"}, "its own groups"},
            {{"segments"}, "name a file"},
            {{"segments", "a.csv", "b.csv", "c.csv"}, "FILE"},
            {{"segments", "a.csv", "--pairwise"}, "needs two files"},
@@ -76,10 +91,10 @@ TEST_F(Cli, GlobalFlagsComeBeforeOrAfterTheCommandAndBeatTheEnvironment) {
   hitscan({"--scene", "b", "load", file}, {"HITSCAN_SCENE=x"});
   hitscan({"load", file, "--scene", "c"}, {"HITSCAN_SCENE=x"});
   EXPECT_EQ(run({{HITSCAN_PROGRAM, "list", "--server", server.address()}}).out,
-            "SCENE  OBJECTS  MESHES  TRIANGLES\n"
-            "a      1        0       0\n"
-            "b      1        0       0\n"
-            "c      1        0       0\n");
+            "SCENE  OBJECTS  GROUPS  MESHES  TRIANGLES  LINES  POINTS\n"
+            "a      1        0       0       0          0      0\n"
+            "b      1        0       0       0          0      0\n"
+            "c      1        0       0       0          0      0\n");
   EXPECT_EQ(output_of({"--json", "list"}), output_of({"list", "--json"}));
   EXPECT_EQ(json_of<v1::ListScenesResponse>({"list"}).scenes_size(), 3);
 }
@@ -117,12 +132,18 @@ TEST_F(Cli, DeleteRemovesAllTheNamedObjectsOrNoneOrElseTheScene) {
 }
 
 TEST_F(Cli, IdsAndMetadataCannotDriveATerminal) {
-  put(R"({"id": "a\u001b[2J", "sphere": {"radius": 1}, "metadata": {"k\u001b": "\u009b1m"}})");
-  for (const Words& arguments : std::vector<Words>{{"show"},
-                                                   {"show", "--objects", "--json"},
-                                                   {"pick", "400", "300"},
-                                                   {"pick", "400", "300", "--json"},
-                                                   {"show", "\x1b[2J"}}) {
+  put(R"({"id": "a\u001b[2J", "sphere": {"radius": 1}, "metadata": {"k\u001b": "\u009b1m"},
+          "groups": ["g\u001b[2J"]})");
+  for (const Words& arguments :
+       std::vector<Words>{{"show"},
+                          {"show", "--objects", "--json"},
+                          {"pick", "400", "300"},
+                          {"pick", "400", "300", "--explain", "--layers", "2"},
+                          {"select", "0,0", "800,600"},
+                          {"closest", "0,0,0"},
+                          {"show", "--groups"},
+                          {"pick", "400", "300", "--json"},
+                          {"show", "\x1b[2J"}}) {
     const Outcome outcome = hitscan(arguments);
     const std::string text = outcome.out + outcome.err;
     EXPECT_THAT(text, HasSubstr("[2J"));

@@ -115,5 +115,30 @@ TEST_F(Backup, AFailedExportLeavesTheOlderFileAlone) {
   EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(folder.path())), 1);
 }
 
+TEST_F(Backup, KeepsTopologiesUvsAndGroups) {
+  v1::SceneEdit edit = Text(R"(
+      put_meshes {id: "cloud" topology: TOPOLOGY_POINTS}
+      put_meshes {id: "wire" positions: [0,0,0, 1,0,0] indices: [1,0] topology: TOPOLOGY_LINES uvs: [-0.0,0.1, 1,1]}
+      put_objects {id: "a" mesh_id: "cloud" groups: ["scan", "site"]})");
+  v1::Mesh& cloud = *edit.mutable_put_meshes(0);
+  for (int i = 0; i < 600'000; ++i) cloud.add_positions(i / 7.0);
+  for (int i = 0; i < 400'000; ++i) cloud.add_uvs(i / 9.0);
+  upload(edit);
+  output_of({"export", file});
+  output_of({"load", file, "--scene=copy"});
+  EXPECT_TRUE(bits_of("copy") == edit.SerializeAsString());
+}
+
+TEST_F(Backup, APartThatDoesMoreThanPutIsRefused) {
+  for (const char* text : {"clear: true", "delete_groups: 'g'", "delete_orphaned_meshes: true",
+                           "set_transforms {ids: 'a'}", "change_objects {hidden: true}"}) {
+    std::string bytes;
+    formats::SceneFileWriter writer([&](std::string_view more) { bytes += more; });
+    writer.add(Text(text));
+    writer.finish();
+    EXPECT_THAT(hitscan({"load", folder.write("bad.hitscan", bytes)}), fails_with(1, "only put"));
+  }
+}
+
 }  // namespace
 }  // namespace hitscan::test

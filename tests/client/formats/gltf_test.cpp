@@ -9,7 +9,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using testing::Pair;
 
 /// Three vertices, then the indices of a good triangle and of a bad one.
 const std::string buffer =

@@ -114,5 +114,10 @@ TEST(Obj, AValueThatIsNotUsedNeedNotBeFiniteAndATinyOneIsZero) {
               ElementsAre(0, 2, 3));
 }
 
+TEST(Obj, LinesDoNotRenumberTheVerticesOfTheOnlyFaces) {
+  EXPECT_THAT(model_from("m.obj", square + "l 1 2\nf 2 3 4\n").edit.put_meshes(0).indices(),
+              ElementsAre(1, 2, 3));
+}
+
 }  // namespace
 }  // namespace hitscan::test
