@@ -29,3 +29,4 @@ target_link_libraries(hitscan_commands
 
 add_executable(hitscan arguments.cpp command_flags.cpp flag_values.cpp main.cpp)
 target_link_libraries(hitscan PRIVATE hitscan_commands CLI11::CLI11)
+target_compile_definitions(hitscan PRIVATE HITSCAN_VERSION="${PROJECT_VERSION}")

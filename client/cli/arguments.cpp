@@ -142,6 +142,7 @@ std::optional<Invocation> parse_arguments(std::span<char*> arguments) {
 
   CLI::App app("Asks a Hitscan server what is under a pixel, and where segments meet.", "hitscan");
   app.formatter(std::make_shared<PlainHelp>());
+  app.set_version_flag("--version", "hitscan " HITSCAN_VERSION);
   app.fallthrough()->require_subcommand(0, 1);
   app.footer("Example:\n  hitscan load engine.glb && hitscan pick 400 300");
   app.add_option("--server", settings.connection.address, "[$HITSCAN_SERVER, or 127.0.0.1:50051]")
@@ -197,6 +198,9 @@ std::optional<Invocation> parse_arguments(std::span<char*> arguments) {
     app.parse(prepare(std::move(words)));
   } catch (const CLI::CallForHelp&) {
     fmt::print("{}", app.help());
+    return std::nullopt;
+  } catch (const CLI::CallForVersion& version) {
+    fmt::print("{}\n", version.what());
     return std::nullopt;
   } catch (const std::exception& error) {  // The parser's, or a UsageError from a value.
     refuse_unknown_flag(app);
