@@ -23,7 +23,7 @@ MeshPtr tube(const Curve& curve, double radius, std::uint32_t rings, std::uint32
     return ring % rings * sides + side % sides;
   };
   for (std::uint32_t ring = 0; ring < rings; ++ring) {
-    const Vec3 center = curve(double(ring) / rings);
+    const Vec3 center = curve(static_cast<double>(ring) / rings);
     const Vec3 along = glm::normalize(curve((ring + 0.5) / rings) - curve((ring - 0.5) / rings));
     const Vec3 across = glm::normalize(glm::cross(along, center));
     for (std::uint32_t side = 0; side < sides; ++side) {

@@ -35,6 +35,10 @@ void tune_allocator() {
   mallopt(M_TRIM_THRESHOLD, 8 << 20);
 }
 
+api::Clock::duration in_ticks(double seconds) {
+  return duration_cast<api::Clock::duration>(std::chrono::duration<double>(seconds));
+}
+
 void run(const Options& options) {
   api::start_log(options.log_format == "json" ? api::LogFormat::json : api::LogFormat::text,
                  options.log_level);
@@ -47,12 +51,14 @@ void run(const Options& options) {
   const std::optional<api::Tls> tls = tls_for(options);
   const std::unique_ptr<Catalog> catalog = open_catalog(options);
   MemoryBudget memory(options.max_memory != 0 ? options.max_memory : MemoryBudget::default_limit());
-  api::Service service{*catalog, memory, keys_for(options),
-                       duration_cast<api::Clock::duration>(
-                           std::chrono::duration<double>(options.max_query_seconds))};
+  api::Service service{*catalog, memory, keys_for(options), in_ticks(options.max_query_seconds),
+                       in_ticks(options.max_stall_seconds)};
   api::GrpcServer server(options.listen, tls, service);
+  api::log_info(options.data ? "scenes are kept in " + absolute(*options.data).string()
+                             : "scenes are kept in memory, and end with the server");
+  const char* const security = options.tls_client_ca.empty() ? ", over TLS" : ", over mutual TLS";
   api::log_info(fmt::format("listening on {} with {} threads and {} MiB{}", server.address(),
-                            threads, memory.limit() >> 20, tls ? ", over TLS" : ""));
+                            threads, memory.limit() >> 20, tls ? security : ""));
 
   int signal = 0;
   sigwait(&stop_signals, &signal);

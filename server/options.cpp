@@ -6,6 +6,7 @@
 #include <cctype>
 #include <charconv>
 #include <cstdint>
+#include <cstdlib>
 
 namespace hitscan {
 namespace {
@@ -32,16 +33,14 @@ std::string variable_for(std::string flag) {
 
 void add_access_options(CLI::App& app, Options& options) {
   app.option_defaults()->group("Access");
-  auto* const key =
-      app.add_option("--api-key", options.api_key, "Callers need this key to read and edit")
-          ->type_name("KEY")
-          ->check(fault_of_key);
-  auto* const read_only = app.add_option("--read-only-key", options.read_only_key,
-                                         "Callers with this key may only read")
-                              ->type_name("KEY")
-                              ->check(fault_of_key);
-  app.add_flag("--allow-anonymous", options.allow_anonymous, "Ask for no key, even beyond loopback")
-      ->excludes(key, read_only);
+  app.add_option("--api-key", options.api_key, "Callers need this key to read and edit")
+      ->type_name("KEY")
+      ->check(fault_of_key);
+  app.add_option("--read-only-key", options.read_only_key, "Callers with this key may only read")
+      ->type_name("KEY")
+      ->check(fault_of_key);
+  app.add_flag("--allow-anonymous", options.allow_anonymous,
+               "Ask for no key, even beyond loopback");
   auto* const cert = app.add_option("--tls-cert", options.tls_cert,
                                     "Serve TLS with this chain of certificates, in PEM")
                          ->check(CLI::ExistingFile.description(""))
@@ -56,30 +55,48 @@ void add_access_options(CLI::App& app, Options& options) {
       ->check(CLI::ExistingFile.description(""))
       ->type_name("FILE")
       ->needs(cert);
-  app.final_callback([&] {
-    if (options.api_key && options.api_key == options.read_only_key)
-      throw CLI::ValidationError("--read-only-key", "is the same as --api-key");
-  });
+}
+
+void check_access_options(const Options& options) {
+  // As a deployment leaves one whose secret is missing. Taken for unset, it would open the server.
+  for (const char* flag : {"api-key", "read-only-key", "tls-cert", "tls-key", "tls-client-ca"}) {
+    const std::string variable = variable_for(flag);
+    const char* const value = std::getenv(variable.c_str());
+    if (value != nullptr && *value == '\0')
+      throw CLI::ValidationError(variable, "is set, but empty");
+  }
+  if (options.allow_anonymous && (options.api_key || options.read_only_key)) {
+    throw CLI::ValidationError("--allow-anonymous", "excludes --api-key and --read-only-key");
+  }
+  if (options.api_key && options.api_key == options.read_only_key) {
+    throw CLI::ValidationError("--read-only-key", "is the same as --api-key");
+  }
 }
 
 void add_limit_options(CLI::App& app, Options& options) {
   constexpr std::size_t least_memory = std::size_t{32} << 20;
   app.option_defaults()->group("Limits");
+  constexpr std::size_t most_memory = std::size_t{1} << 60;
   app.add_option("--max-memory", options.max_memory,
                  "As in 512M or 8G; by default, three quarters of what there is")
       ->type_name("SIZE")
       ->transform(CLI::AsSizeValue(false).description(""))
-      ->check([](const std::string& bytes) {
-        return std::stoull(bytes) < least_memory ? "is under 32M" : "";
-      });
-  app.add_option("--max-query-time", options.max_query_seconds,
-                 "Seconds that a query may work, or a caller stall")
-      ->type_name("S")
       ->check([](const std::string& text) {
-        const double seconds = std::strtod(text.c_str(), nullptr);
-        return seconds >= 0.01 && seconds <= 1e6 ? "" : "must be from 0.01 to 1000000";
-      })
-      ->capture_default_str();
+        const std::size_t bytes = std::stoull(text);
+        return bytes >= least_memory && bytes <= most_memory ? "" : "must be 32M or more";
+      });
+  const auto add_seconds = [&](const char* name, double& value, const char* description) {
+    app.add_option(name, value, description)
+        ->type_name("S")
+        ->check([](const std::string& text) {
+          const double seconds = std::strtod(text.c_str(), nullptr);
+          return seconds >= 0.01 && seconds <= 1e6 ? "" : "must be from 0.01 to 1000000";
+        })
+        ->capture_default_str();
+  };
+  add_seconds("--max-query-time", options.max_query_seconds, "Seconds that a query may work");
+  add_seconds("--max-stall-time", options.max_stall_seconds,
+              "Seconds that a caller may take over one message");
 }
 
 void add_log_options(CLI::App& app, Options& options) {
@@ -118,7 +135,9 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
       ->check(CLI::Range(1, 4096).description(""));
   app.add_flag("--demo", options.demo, "Add a scene of spheres and meshes, named \"demo\"");
   std::string data = *options.data;
-  app.add_option("--data", data, "Where scenes are kept")->type_name("DIR")->capture_default_str();
+  const CLI::Option* data_option = app.add_option("--data", data, "Where scenes are kept")
+                                       ->type_name("DIR")
+                                       ->capture_default_str();
   const CLI::Option* in_memory =
       app.add_flag("--in-memory")
           ->description("Keep scenes in memory alone, so that they end with the server");
@@ -129,8 +148,17 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
     if (option != app.get_help_ptr()) option->envname(variable_for(option->get_lnames().front()));
   }
 
+  app.set_version_flag("--version", "hitscan-server " HITSCAN_VERSION);
+
   try {
     app.parse(argc, argv);
+    check_access_options(options);
+    // The image sets HITSCAN_DATA, which must yield to the flag.
+    const char* const preset = std::getenv("HITSCAN_DATA");
+    const bool is_data_typed = data_option->count() > 0 && (preset == nullptr || data != preset);
+    if (is_data_typed && in_memory->as<bool>()) {
+      throw CLI::ValidationError("--data", "excludes --in-memory and HITSCAN_IN_MEMORY");
+    }
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }

@@ -28,6 +28,7 @@ struct Options {
   /// 0: `MemoryBudget::default_limit`.
   std::size_t max_memory = 0;
   double max_query_seconds = 60;
+  double max_stall_seconds = 60;
 
   std::string log_level = "info";
   std::string log_format = "text";

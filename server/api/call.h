@@ -24,6 +24,7 @@ struct Service {
   Keys keys;
   /// How long a query may work, and how long any call may wait for its caller.
   Clock::duration max_query_time;
+  Clock::duration max_stall_time = max_query_time;
   std::atomic<std::size_t> long_calls = 0;
 };
 
@@ -66,6 +67,9 @@ class Call {
     claim_.set(bytes);
     if (bytes > 0) has_claimed_ = true;
   }
+
+  /// For work that is nearly always small: it starts even on a full server, but cannot go on there.
+  void watch_memory() { has_claimed_ = true; }
 
   /// The only message of a request, or the first of a stream.
   void read_first(google::protobuf::Message& message);

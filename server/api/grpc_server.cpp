@@ -27,9 +27,9 @@ using ByteStream = grpc::ServerReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 class GrpcWire final : public Wire {
  public:
   GrpcWire(grpc::ServerContext& context, ByteStream& stream, Watchdog::Watch& watch)
-      : context_(context), stream_(stream), watch_(watch) {}
+      : context_(context), stream_(stream), watch_(watch), peer_(context.peer()) {}
 
-  [[nodiscard]] std::string peer() const override { return context_.peer(); }
+  [[nodiscard]] std::string peer() const override { return peer_; }
 
   [[nodiscard]] std::string_view authorization() const override {
     const auto header = context_.client_metadata().find("authorization");
@@ -82,6 +82,8 @@ class GrpcWire final : public Wire {
   grpc::ServerContext& context_;
   ByteStream& stream_;
   Watchdog::Watch& watch_;
+  /// gRPC forgets it once the call is cancelled.
+  std::string peer_;
 };
 
 /// Serves one row of the table. It wraps gRPC's own handler, which waits for the caller to take the
@@ -114,7 +116,7 @@ class RowHandler final : public grpc::internal::MethodHandler {
 
 class TableService final : public grpc::Service {
  public:
-  explicit TableService(api::Service& service) : watchdog_(service.max_query_time) {
+  explicit TableService(api::Service& service) : watchdog_(service.max_stall_time) {
     for (const Method& method : call_table()) {
       AddMethod(new grpc::internal::RpcServiceMethod(method.path.c_str(),
                                                      grpc::internal::RpcMethod::BIDI_STREAMING,

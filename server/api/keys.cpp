@@ -19,7 +19,8 @@ Keys::Keys(const std::optional<std::string>& read_write,
 void Keys::require(Access access, std::string_view authorization) const {
   if (!read_write_ && !read_only_) return;
   constexpr std::string_view scheme = "Bearer ";
-  if (!absl::StartsWithIgnoreCase({authorization.data(), authorization.size()}, scheme.data())) {
+  if (!absl::StartsWithIgnoreCase({authorization.data(), authorization.size()},
+                                  {scheme.data(), scheme.size()})) {
     throw Failure(Failure::Code::unauthenticated,
                   "the server needs a key, sent as \"authorization: Bearer KEY\"");
   }

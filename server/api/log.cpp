@@ -7,6 +7,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "store/store.h"
+
 namespace hitscan::api {
 namespace {
 
@@ -85,7 +87,7 @@ void log_call(std::string_view method, std::string_view peer, const Failure* fai
   auto level = spdlog::level::debug;
   if (failure != nullptr) {
     const bool is_ours =
-        failure->code() == Failure::Code::internal || failure->code() == Failure::Code::unavailable;
+        failure->code() == Failure::Code::internal || cause.starts_with(not_stored);
     level = is_ours ? spdlog::level::err : spdlog::level::warn;
   }
   if (members_logger) {
@@ -103,6 +105,6 @@ void log_detail(std::string_view library, std::string_view message) {
 
 void log_info(std::string_view message) { spdlog::info("{}", message); }
 
-void log_fatal(std::string_view message) { spdlog::critical("{}", message); }
+void log_fatal(std::string_view message) { spdlog::error("{}", message); }
 
 }  // namespace hitscan::api

@@ -76,6 +76,7 @@ void pick_ray(Call& call, const v1::PickRayRequest& request, v1::PickRayResponse
   Pick what{.cursor = {read_number(request.x(), "x"), read_number(request.y(), "y")},
             .radius = read_radius(request.radius(), "radius"),
             .snapping = read(request.snapping(), "snapping")};
+  if (what.radius > 0 || !what.snapping.kinds.empty()) call.watch_memory();
   write(camera.shot_through(what.cursor.x, what.cursor.y).ray, *response.mutable_ray());
   answer_with_hits(call, request, response,
                    [&](const Scene& scene, const Filter& filter, std::size_t max_hits) {

@@ -15,9 +15,11 @@ Watchdog::Watchdog(Clock::duration patience)
 void Watchdog::patrol(const std::stop_token& stop) {
   const Failure too_slow(
       Failure::Code::deadline_exceeded,
-      fmt::format("the caller has stalled for {} s, or moves less than {} KiB a second",
-                  std::chrono::duration<double>(patience_).count(),
-                  limits::least_bytes_a_second / limits::kib));
+      fmt::format(
+          "the caller has stalled, taken over {} s with one message, or moves less than {} KiB a "
+          "second; send smaller parts, as UploadScene allows, or raise --max-stall-time",
+          std::chrono::duration<double>(patience_).count(),
+          limits::least_bytes_a_second / limits::kib));
   std::condition_variable_any never_notified;
   std::unique_lock lock(mutex_);
   while (!stop.stop_requested()) {
@@ -47,13 +49,13 @@ void Watchdog::end(Watch& watch, const Failure& verdict) {
 
 Watchdog::Watch::Watch(Watchdog& watchdog, std::function<void(const Failure&)> cancel)
     : watchdog_(watchdog), cancel_(std::move(cancel)), patience_left_(watchdog.patience_) {
-  const std::lock_guard lock(watchdog_.mutex_);
+  const std::scoped_lock lock(watchdog_.mutex_);
   if (watchdog_.watches_.size() >= limits::open_calls) watchdog_.make_room();
   place_ = watchdog_.watches_.insert(watchdog_.watches_.end(), this);
 }
 
 Watchdog::Watch::~Watch() {
-  const std::lock_guard lock(watchdog_.mutex_);
+  const std::scoped_lock lock(watchdog_.mutex_);
   if (!verdict_) watchdog_.watches_.erase(place_);
 }
 
@@ -66,7 +68,7 @@ void Watchdog::Watch::end_waiting(std::size_t bytes_moved) {
 }
 
 std::optional<Failure> Watchdog::Watch::verdict() const {
-  const std::lock_guard lock(watchdog_.mutex_);
+  const std::scoped_lock lock(watchdog_.mutex_);
   return verdict_;
 }
 

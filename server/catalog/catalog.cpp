@@ -52,7 +52,7 @@ class Catalog::Turn {
   Turn& operator=(const Turn&) = delete;
 
   ~Turn() {
-    const std::lock_guard lock(catalog_.editors_mutex_);
+    const std::scoped_lock lock(catalog_.editors_mutex_);
     catalog_.being_edited_.erase(name_);
     catalog_.turn_ended_.notify_all();
   }
@@ -75,7 +75,7 @@ Catalog::Catalog(std::unique_ptr<Store> store) : store_(std::move(store)) {
 }
 
 PersistentMap<SnapshotPtr> Catalog::scenes() const {
-  const std::lock_guard lock(scenes_mutex_);
+  const std::scoped_lock lock(scenes_mutex_);
   return scenes_;
 }
 
@@ -102,7 +102,7 @@ void Catalog::remove(const std::string& name, std::optional<Revision> expected,
 }
 
 SnapshotPtr Catalog::latest(const std::string& name) const {
-  const std::lock_guard lock(scenes_mutex_);
+  const std::scoped_lock lock(scenes_mutex_);
   const SnapshotPtr* found = scenes_.find(name);
   return found != nullptr ? *found : nullptr;
 }
@@ -153,7 +153,7 @@ CommitQueue::Ticket Catalog::stage(const Order& order, Edit& written_out,
 Revision Catalog::revision_after(const Snapshot* before) {
   const Revision now =
       std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
-  const std::lock_guard lock(editors_mutex_);
+  const std::scoped_lock lock(editors_mutex_);
   const Revision revision =
       before != nullptr ? before->revision + 1 : std::max(now, highest_revision_ + 1);
   highest_revision_ = std::max(highest_revision_, revision);
@@ -173,7 +173,7 @@ void Catalog::commit(std::span<const CommitQueue::Ticket> batch) {
     }
   }
   if (store_) store_->commit(changes);
-  const std::lock_guard lock(scenes_mutex_);
+  const std::scoped_lock lock(scenes_mutex_);
   std::swap(scenes_, changed);
 }
 

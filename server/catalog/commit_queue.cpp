@@ -5,7 +5,7 @@
 namespace hitscan {
 
 CommitQueue::Ticket CommitQueue::newest(std::string_view scene) const {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   for (const Ticket& entry : waiting_ | std::views::reverse) {
     if (entry->change.scene == scene) return entry;
   }
@@ -14,7 +14,7 @@ CommitQueue::Ticket CommitQueue::newest(std::string_view scene) const {
 
 CommitQueue::Ticket CommitQueue::add(const Change& change, SnapshotPtr result, const Ticket& base) {
   auto ticket = std::make_shared<Entry>(Entry{change, std::move(result)});
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (base && (base->fate == Fate::refused || base->fate == Fate::dropped)) {
     ticket->fate = Fate::dropped;
   } else {

@@ -47,7 +47,7 @@ std::size_t MemoryBudget::default_limit() {
 
 void MemoryBudget::check() {
   if (bytes_in_use() <= limit_) return;
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   require_room(0, 0);
 }
 
@@ -70,15 +70,20 @@ void MemoryBudget::require_room(std::size_t claimed, std::size_t wanted) {
 }
 
 MemoryBudget::Claim::~Claim() {
-  set(0);
+  release();
   if (most_ > 32 * limits::mib) return_free_pages();
 }
 
-void MemoryBudget::Claim::set(std::size_t bytes) {
-  if (bytes == 0 && bytes_ == 0) return;
-  const std::lock_guard lock(budget_.mutex_);
+void MemoryBudget::Claim::release() {
+  if (bytes_ == 0) return;
+  const std::scoped_lock lock(budget_.mutex_);
   budget_.claimed_ -= std::exchange(bytes_, 0);
+}
+
+void MemoryBudget::Claim::set(std::size_t bytes) {
+  release();
   if (bytes == 0) return;
+  const std::scoped_lock lock(budget_.mutex_);
   budget_.require_room(budget_.claimed_, bytes);
   budget_.claimed_ += bytes_ = bytes;
   most_ = std::max(most_, bytes);

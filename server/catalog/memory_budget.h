@@ -36,6 +36,8 @@ class MemoryBudget {
     void set(std::size_t bytes);
 
    private:
+    void release();
+
     MemoryBudget& budget_;
     std::size_t bytes_ = 0;
     std::size_t most_ = 0;

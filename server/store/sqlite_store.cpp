@@ -43,6 +43,8 @@ void create(const DataFolder& folder) {
     SceneRecords::create(database);
     database.execute("COMMIT");
   }
+  // SQLite gives its log the same permissions.
+  permissions(draft, std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
   std::filesystem::rename(draft, folder.path() / database_name);
   folder.sync();
 }
@@ -118,7 +120,7 @@ class SqliteStore final : public Store {
   }
 
   Listing list() override {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return records_.list();
   }
 
@@ -137,7 +139,7 @@ class SqliteStore final : public Store {
   }
 
   void commit(std::span<const Change> changes) override {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     try {
       transact(changes);
     } catch (const DatabaseError& error) {
@@ -180,7 +182,7 @@ class SqliteStore final : public Store {
   }
 
   [[nodiscard]] Failure refusal(Failure::Code code, std::string_view cause) const {
-    return {code, fmt::format("the edit could not be stored: {}{}", cause,
+    return {code, fmt::format("{}: {}{}", not_stored, cause,
                               is_in_doubt_ ? "; it may yet appear, whole, if the server restarts "
                                              "before the disk works again"
                                            : "")};

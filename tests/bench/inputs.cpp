@@ -31,8 +31,9 @@ glm::dvec3 point_on_sphere(test::Random& random) {
 void split_triangles(v1::Mesh& mesh) {
   std::unordered_map<std::uint64_t, std::uint32_t> middles;
   const auto middle = [&](int a, int b) {
-    const auto [entry, is_new] = middles.try_emplace(
-        std::uint64_t(std::min(a, b)) << 32 | std::max(a, b), mesh.positions_size() / 3);
+    const auto [entry, is_new] =
+        middles.try_emplace(static_cast<std::uint64_t>(std::min(a, b)) << 32 | std::max(a, b),
+                            mesh.positions_size() / 3);
     for (int axis = 0; is_new && axis < 3; ++axis) {
       mesh.add_positions(
           as_float((mesh.positions(3 * a + axis) + mesh.positions(3 * b + axis)) / 2));

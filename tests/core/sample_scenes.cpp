@@ -184,9 +184,10 @@ testing::AssertionResult agrees_with_oracle(const Scene& scene, const OracleRay&
   std::int32_t face = 0;
   cast_batch(scene, {[&](std::size_t) { return shot; }}, filter,
              {{&distance, 1}, {&named, 1}, {&face, 1}, {}});
-  const bool is_same = hits.empty() ? named == nullptr
-                                    : distance == hits[0].distance &&
-                                          std::uint32_t(face) == truth[0].face.value_or(-1);
+  const bool is_same = hits.empty()
+                           ? named == nullptr
+                           : distance == hits[0].distance &&
+                                 static_cast<std::uint32_t>(face) == truth[0].face.value_or(-1);
   return is_same ? testing::AssertionSuccess() : failure("nearest hit");
 }
 

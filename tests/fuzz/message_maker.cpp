@@ -91,7 +91,8 @@ void MessageMaker::fill_matrix(Message& message, const Field& field) {
 void MessageMaker::add_value(Message& message, const Field& field) {
   using Reflection = google::protobuf::Reflection;
   const auto put = [&](auto set, auto add, auto value) {
-    (message.GetReflection()->*(field.is_repeated() ? add : set))(&message, &field, value);
+    (message.GetReflection()->*(field.is_repeated() ? add : set))(&message, &field,
+                                                                  std::move(value));
   };
   const bool is_side = field.name() == "width" || field.name() == "height";
   switch (field.cpp_type()) {

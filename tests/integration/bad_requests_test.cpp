@@ -91,7 +91,7 @@ TEST_F(BadRequests, PicksNameTheField) {
        {plain_camera + "filter {max_distance: nan}", "filter.max_distance is nan"},
        {plain_camera + "filter {min_distance: 2 max_distance: 1}", "above max_distance"},
        {plain_camera + "filter {clip_planes {}}", "filter.clip_planes[0].normal is zero"},
-       {plain_camera + "scene: 'nowhere'", "\"nowhere\" does not exist; the server has \"default\"",
+       {plain_camera + "scene: 'nowhere'", R"("nowhere" does not exist; the server has "default")",
         grpc::NOT_FOUND}});
 }
 

@@ -49,7 +49,7 @@ void ignore(const google::protobuf::Message& /*part*/) {}
 
 class Impatient : public Served {
  protected:
-  Impatient() : Served({"--max-query-time", "0.5"}) {}
+  Impatient() : Served({"--max-query-time", "0.5", "--max-stall-time", "0.5"}) {}
 };
 
 TEST_F(Impatient, EndsAQueryThatWorksTooLong) {

@@ -47,9 +47,28 @@ TEST_F(ServerLife, SaysSoWhenItsPortIsTaken) {
 TEST(ServerFlags, WrongUsageExitsWithTwo) {
   for (const std::string flag :
        {"--nonsense", "--threads=0", "--listen=localhost", "--listen=127.0.0.1:70000",
-        "--max-memory=lots", "--max-memory=8", "--max-query-time=nan", "--log-level=loud"}) {
+        "--max-memory=lots", "--max-memory=8", "--max-memory=-1", "--max-stall-time=0",
+        "--max-query-time=nan", "--log-level=loud"}) {
     EXPECT_EQ(run({{server_program(), flag}}).status, 2) << flag;
   }
+}
+
+TEST(ServerFlags, ThatWouldSilentlyLoseKeysOrScenesAreRefused) {
+  const auto complaint = [](const std::string& variable, const std::string& flag) {
+    const Outcome outcome = run({{server_program(), "--listen=127.0.0.1:0", flag}, {variable}});
+    return outcome.status == 2 ? outcome.err : "it ran";
+  };
+  for (const std::string name :
+       {"API_KEY", "READ_ONLY_KEY", "TLS_CERT", "TLS_KEY", "TLS_CLIENT_CA"}) {
+    EXPECT_THAT(complaint("HITSCAN_" + name + "=", "--in-memory"),
+                HasSubstr(name + ": is set, but empty"));
+  }
+  EXPECT_THAT(complaint("HITSCAN_IN_MEMORY=1", "--data=kept"), HasSubstr("excludes --in-memory"));
+  EXPECT_THAT(complaint("HITSCAN_API_KEY=k", "--allow-anonymous"), HasSubstr("excludes --api-key"));
+
+  const ServerProcess server({"--in-memory", "--api-key=k"},
+                             {"HITSCAN_DATA=unused", "HITSCAN_ALLOW_ANONYMOUS=false"});
+  EXPECT_THAT(server.err(), HasSubstr("kept in memory"));
 }
 
 TEST(ServerFlags, CanComeFromTheEnvironment) {

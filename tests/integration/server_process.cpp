@@ -34,7 +34,8 @@ std::string ServerProcess::wait_for_log(const std::string& text) {
     if (const std::size_t end = log.find('\n', start); end != std::string::npos) {
       return log.substr(start + text.size(), end - start - text.size());
     }
-    if (!may_come) throw std::runtime_error("the server never logged \"" + text + "\":\n" + log);
+    if (!may_come)
+      throw std::runtime_error(("the server never logged \"" + text).append("\":\n" + log));
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
 }

@@ -45,7 +45,8 @@ class DiskFailure : public testing::TestWithParam<Fault> {
 
     disk.fault = [&, seen = 0](Operation operation) mutable {
       if (operation != GetParam().operation) return 0;
-      return ++seen > skipped && seen <= skipped + count ? GetParam().error : 0;
+      ++seen;
+      return seen > skipped && seen <= skipped + count ? GetParam().error : 0;
     };
     const Edit edit = sample(2);
     try {

@@ -15,7 +15,8 @@ using namespace std::string_literals;
 
 MeshPtr mesh(MeshArrays arrays) { return std::make_shared<const Mesh>(std::move(arrays)); }
 
-/// Every shape and field of format 1. The store in format-1/ holds this, so it never changes.
+/// With the next, every shape and field of format 1. The store in format-1/ holds these, so they
+/// never change.
 Edit contents_of_format_1() {
   constexpr double least = std::numeric_limits<double>::denorm_min();
   Affine signed_identity;
@@ -36,15 +37,22 @@ Edit contents_of_format_1() {
                        {{"", "no key"}, {"no value", ""}, {"k\0"s, "\0ü"s}}}}};
 }
 
+Edit thin_contents_of_format_1() {
+  return {.put_meshes = {{"cloud", mesh({{1, 2, 3}, {}, {}, Topology::points, {0.1, 0.2}})},
+                         {"wire", mesh({{0, 0, 0, 1, 1, 1}, {1, 0}, {}, Topology::lines})}},
+          .put_objects = {{.id = "a", .shape = MeshId{"wire"}, .groups = {"z", "é"}}}};
+}
+
 TEST(StoreFormat, AStoreOfFormat1Opens) {
   const ScratchFolder folder;
   std::filesystem::copy(HITSCAN_OLD_STORES "/format-1", folder.path());
   const auto store = open_sqlite_store(folder.path());
   SceneBits expected{
       {"all\0✓"s, bits_of(1'800'000'000'000'000, Scene().edited(contents_of_format_1()))},
-      {"empty", bits_of(7, {})}};
+      {"empty", bits_of(7, {})},
+      {"thin", bits_of(4'000'000'000'000'001, Scene().edited(thin_contents_of_format_1()))}};
   EXPECT_EQ(bits_of(*store), expected);
-  EXPECT_EQ(store->list().highest_revision, 4'000'000'000'000'000U);
+  EXPECT_EQ(store->list().highest_revision, 4'000'000'000'000'001U);
 
   commit(*store, "all\0✓"s, 1'800'000'000'000'001, {.delete_meshes = {"two parts"}});
   expected["all\0✓"s] =
@@ -59,6 +67,7 @@ TEST(Store, KeepsEveryBitOfEveryField) {
   const Edit contents = contents_of_format_1();
   commit(*open_sqlite_store(folder), "s", 5, contents);
   EXPECT_EQ(status(folder).permissions(), std::filesystem::perms::owner_all);
+  EXPECT_EQ(status(folder / "scenes.db").permissions(), std::filesystem::perms{0600});
   EXPECT_EQ(bits_of(*open_sqlite_store(folder)),
             (SceneBits{{"s", bits_of(5, Scene().edited(contents))}}));
 }

@@ -13,10 +13,13 @@ namespace {
 
 using Overlap = Outline::Overlap;
 
-std::vector<Vec2> corners_about(Vec2 center, const Area& area) {
+std::vector<Vec2> corners_about(Vec2 center, const Area& area, const Viewport& viewport) {
   std::vector<Vec2> corners = area.outline;
   if (corners.size() == 2) {
-    const std::array rectangle = Rectangle::around(corners).corners();
+    // What lies exactly on a side is inside, however it is rounded.
+    const double margin = (viewport.width + viewport.height) * 0x1p-42;
+    const auto [min, max] = Rectangle::around(corners);
+    const std::array rectangle = Rectangle{min - margin, max + margin}.corners();
     corners.assign(rectangle.begin(), rectangle.end());
   }
   for (Vec2& corner : corners) corner -= center;
@@ -30,7 +33,7 @@ class Selection {
       : area_(area),
         bounds_(Rectangle::around(area.outline)),
         center_((bounds_.min + bounds_.max) * 0.5),
-        outline_(corners_about(center_, area)),
+        outline_(corners_about(center_, area, camera.viewport())),
         sight_(scene, camera, center_, bounds_.max - center_, filter, checkpoint) {
     if (area.visible_only) find_shown_surfaces(camera, checkpoint);
     if (scene.tree().root() != nullptr) visit(*scene.tree().root(), false);

@@ -177,7 +177,8 @@ class Search {
   }
 
   void checkpoint_now_and_then(std::size_t effort) {
-    if ((effort_ += effort) < 1024) return;
+    effort_ += effort;
+    if (effort_ < 1024) return;
     effort_ = 0;
     checkpoint_();
   }

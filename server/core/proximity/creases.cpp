@@ -14,11 +14,12 @@ struct Side {
   /// In the order of `sorts_before`.
   const Vec3* low;
   const Vec3* high;
-  /// Of unit length, square to the side, and into its face.
+  /// Of unit length, square to the side, and into its face. Zero on a sliver, whose three
+  /// sides follow one another, and only join the faces beside them.
   Vec3 inward;
   std::uint32_t facet;
   std::uint32_t corner;
-  /// The last side before this one that has the same ends.
+  /// The next in the ring of sides that have the same ends.
   std::uint32_t twin = none;
 };
 
@@ -30,6 +31,13 @@ std::uint64_t hash_of(const Side& side) {
     }
   }
   return hash;
+}
+
+/// Such as exporters use to close a T-junction. Its normal is mostly rounding.
+bool is_sliver(const Triangle& triangle) {
+  const double size =
+      std::max(max_norm(triangle.b - triangle.a), max_norm(triangle.c - triangle.a));
+  return max_norm(normal_of(triangle)) <= 1e-5 * size * size;
 }
 
 std::vector<Side> sides_of(const Placement& placement, std::span<const Facet* const> facets,
@@ -49,21 +57,22 @@ std::vector<Side> sides_of(const Placement& placement, std::span<const Facet* co
     if (i % 4096 == 4095) checkpoint();
     const Facet& facet = *facets[i];
     const Vec3 normal = direction_of(face_normal_of(facet)) * placement.inverse();
+    const unsigned true_sides = mesh.true_sides_of(facet);
+    const bool is_bridge = true_sides == 7 && is_sliver(facet.triangle);
     const std::array corners{&facet.triangle.a, &facet.triangle.b, &facet.triangle.c};
     for (std::uint32_t corner = 0; corner < 3; ++corner) {
       const Vec3* from = corners[corner];
       const Vec3* to = corners[(corner + 1) % 3];
       const Vec3 inward = direction_of(glm::cross(normal, placement.linear() * (*to - *from)));
-      if ((mesh.true_sides_of(facet) >> corner & 1) == 0 || inward == Vec3(0)) continue;
+      if (!is_bridge && ((true_sides >> corner & 1) == 0 || inward == Vec3(0))) continue;
       if (sorts_before(*to, *from)) std::swap(from, to);
-      sides.push_back({from, to, inward, i, corner});
+      sides.push_back({from, to, is_bridge ? Vec3(0) : inward, i, corner});
     }
   }
   return sides;
 }
 
-/// Sets each side's twin, and returns a table with the last side of each edge.
-std::vector<std::uint32_t> join(std::span<Side> sides, const Checkpoint& checkpoint) {
+void join_twins(std::span<Side> sides, const Checkpoint& checkpoint) {
   const auto bits = std::bit_width(2 * sides.size() + 1);
   std::vector<std::uint32_t> table(std::size_t{1} << bits, none);
   for (std::uint32_t i = 0; i < sides.size(); ++i) {
@@ -74,9 +83,33 @@ std::vector<std::uint32_t> join(std::span<Side> sides, const Checkpoint& checkpo
            (*sides[table[slot]].low != *side.low || *sides[table[slot]].high != *side.high)) {
       slot = (slot + 1) & (table.size() - 1);
     }
-    side.twin = std::exchange(table[slot], i);
+    side.twin = i;
+    if (table[slot] == none) table[slot] = i;
+    std::swap(side.twin, sides[table[slot]].twin);
   }
-  return table;
+}
+
+/// Whether another face goes on from a side, with an inward vector within `chord` of its opposite.
+bool is_carried_on(std::span<const Side> sides, std::uint32_t first, double chord) {
+  // So many faces about one edge are no smooth surface.
+  constexpr std::size_t crowd = 48;
+  std::array<std::uint32_t, crowd> met;
+  met[0] = first;
+  std::size_t count = 1;
+  const auto meet = [&](std::uint32_t index) {
+    if (count < crowd && std::count(met.begin(), met.begin() + count, index) == 0)
+      met[count++] = index;
+  };
+  for (std::size_t i = 0; i < count; ++i) {
+    const Side& side = sides[met[i]];
+    meet(side.twin);
+    if (side.inward == Vec3(0)) {
+      for (std::uint32_t corner = 0; corner < 3; ++corner) meet(met[i] - side.corner + corner);
+    } else if (i > 0 && glm::length(side.inward + sides[first].inward) <= chord) {
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -84,26 +117,14 @@ std::vector<std::uint32_t> join(std::span<Side> sides, const Checkpoint& checkpo
 std::vector<std::uint8_t> find_creases(const Placement& placement,
                                        std::span<const Facet* const> facets, double angle,
                                        const Checkpoint& checkpoint) {
-  // So many faces about one edge are no smooth surface.
-  constexpr std::size_t crowd = 16;
-  // Between one face's inward vector and the opposite of the other's. Rounding makes no crease.
-  const double chord = 2 * std::sin(angle * (std::numbers::pi / 360)) + 1e-9;
-
+  const double chord = 2 * std::sin(angle * (std::numbers::pi / 360)) + 1e-9;  // For rounding.
   std::vector<Side> sides = sides_of(placement, facets, checkpoint);
+  join_twins(sides, checkpoint);
   std::vector<std::uint8_t> creases(facets.size());
-  std::vector<const Side*> edge;
-  const auto is_carried_on = [&](const Side* side) {
-    return std::ranges::any_of(edge, [&](const Side* other) {
-      const Vec3 bend = side->inward + other->inward;
-      return other != side && glm::dot(bend, bend) <= chord * chord;
-    });
-  };
-  for (const std::uint32_t last : join(sides, checkpoint)) {
-    edge.clear();
-    for (std::uint32_t i = last; i != none; i = sides[i].twin) edge.push_back(&sides[i]);
-    if (edge.size() < crowd && std::ranges::all_of(edge, is_carried_on)) continue;
-    for (const Side* side : edge)
-      creases[side->facet] |= static_cast<std::uint8_t>(1 << side->corner);
+  for (std::uint32_t i = 0; i < sides.size(); ++i) {
+    if (i % 4096 == 4095) checkpoint();
+    if (sides[i].inward == Vec3(0) || is_carried_on(sides, i, chord)) continue;
+    creases[sides[i].facet] |= static_cast<std::uint8_t>(1 << sides[i].corner);
   }
   return creases;
 }

@@ -22,30 +22,54 @@ CursorSearch::CursorSearch(const Scene& scene, const Camera& camera, const Reque
       checkpoint_(checkpoint),
       sight_(scene, camera, request.cursor, Vec2(request.radius), filter, checkpoint),
       quantum_(std::max((camera.viewport().width + camera.viewport().height) * 0x1p-36, 1e-100)),
-      step_(std::max(std::clamp(1.0, request.radius / 128, request.radius / 8), quantum_)) {
+      step_(std::max(std::clamp(1.0, request.radius / 128, request.radius / 8), quantum_)),
+      hair_(step_ / 128) {
   if (scene.tree().root() != nullptr) open(*scene.tree().root());
 }
 
 std::optional<Hit> CursorSearch::next() {
-  while (!branches_.empty() || !candidates_.empty()) {
+  std::optional<Candidate> best = take_candidate(infinity);
+  while (best && !try_out(*best)) best = take_candidate(infinity);
+  if (!best) return std::nullopt;
+  if (finished_.empty()) prefer_nearer_twin(*best);
+
+  const Spot& spot = best->spot;
+  leave_out(spot.object->source);
+  Hit hit = spot.describe(sight_.standpoint(), rank_of(spot.corner.at).depth);
+  hit.cursor_distance = glm::length(sight_.lens().draw(spot.corner.at));
+  return hit;
+}
+
+std::optional<CursorSearch::Candidate> CursorSearch::take_candidate(double most_quanta) {
+  while (true) {
     sight_.pace();
-    if (!branches_.empty() &&
-        (candidates_.empty() || branches_.top().quanta <= candidates_.top().rank.quanta)) {
+    const double quanta = candidates_.empty() ? infinity : candidates_.top().rank.quanta;
+    if (!branches_.empty() && branches_.top().quanta <= std::min(quanta, most_quanta)) {
       const Branch branch = branches_.top();
       branches_.pop();
       open(branch);
       continue;
     }
-    Candidate candidate = candidates_.top();
+    if (candidates_.empty() || quanta > most_quanta) return std::nullopt;
+    const Candidate candidate = candidates_.top();
     candidates_.pop();
-    const Spot& spot = candidate.spot;
-    if (finished_.contains(&spot.object->source) || !try_out(candidate)) continue;
-    leave_out(spot.object->source);
-    Hit hit = spot.describe(sight_.standpoint(), rank_of(spot.corner.at).depth);
-    hit.cursor_distance = glm::length(sight_.lens().draw(spot.corner.at));
-    return hit;
+    if (!finished_.contains(&candidate.spot.object->source)) return candidate;
   }
-  return std::nullopt;
+}
+
+void CursorSearch::prefer_nearer_twin(Candidate& best) {
+  const Vec2 place = sight_.lens().draw(best.spot.corner.at);
+  const double most_quanta = best.rank.quanta + hair_ / quantum_;
+  std::vector<Candidate> passed_over;
+  while (std::optional<Candidate> rival = take_candidate(most_quanta)) {
+    if (rival->rank.depth < best.rank.depth * (1 - 1e-6) &&
+        glm::distance(sight_.lens().draw(rival->spot.corner.at), place) <= hair_) {
+      if (!try_out(*rival)) continue;
+      std::swap(best, *rival);
+    }
+    passed_over.push_back(*rival);
+  }
+  for (const Candidate& candidate : passed_over) candidates_.push(candidate);
 }
 
 CursorSearch::Rank CursorSearch::rank_of(const Vec3& at) const {
@@ -72,12 +96,13 @@ std::optional<double> CursorSearch::quanta_to(const Block& block) const {
   return std::floor(distance / quantum_);
 }
 
-Corner CursorSearch::nearest_between(const Corner& a, const Corner& b) const {
+Corner CursorSearch::nearest_between(const Corner& a, const Corner& b, double least_length) const {
   const Lens& lens = sight_.lens();
   const Vec2 start = lens.draw(a.at);
   const Vec2 side = lens.draw(b.at) - start;
   const double whole = glm::dot(side, side);
-  if (whole <= quantum_ * quantum_) return glm::dot(b.at - a.at, lens.ray.direction) < 0 ? b : a;
+  if (whole <= least_length * least_length)
+    return glm::dot(b.at - a.at, lens.ray.direction) < 0 ? b : a;
   const double fraction = std::clamp(-glm::dot(start, side) / whole, 0.0, 1.0);
   return mix(a, b, lens.undo_perspective(a.at, b.at, fraction));
 }
@@ -87,7 +112,7 @@ Reading CursorSearch::read(const Piece& piece) const {
   Corner best = piece.corners()[0];
   Rank least{infinity, infinity};
   piece.for_each_side([&](const Corner& a, const Corner& b) {
-    const Corner corner = nearest_between(a, b);
+    const Corner corner = nearest_between(a, b, quantum_);
     const Rank rank = rank_of(corner.at);
     if (rank < least) std::tie(best, least) = std::pair(corner, rank);
   });
@@ -247,7 +272,7 @@ void CursorSearch::add(Spot spot, Piece& piece) {
     spot.corner = read(piece).corner;
   } else {
     piece.for_each_side(
-        [&](const Corner& a, const Corner& b) { spot.corner = nearest_between(a, b); });
+        [&](const Corner& a, const Corner& b) { spot.corner = nearest_between(a, b, hair_); });
   }
   add(spot, Candidate::State::untried, {corners.front(), corners.back()});
 }
@@ -301,10 +326,23 @@ void CursorSearch::step_along(const Candidate& candidate) {
   add(spot, Candidate::State::shown);
 }
 
+bool CursorSearch::is_hidden_all_round(const Spot& spot) const {
+  const Vec2 place = sight_.lens().draw(spot.corner.at);
+  const double depth = rank_of(spot.corner.at).depth;
+  bool is_covered = false;
+  for (const Vec2 aside : {Vec2(1, 1), Vec2(-1, -1), Vec2(1, -1), Vec2(-1, 1)}) {
+    const Spot beside = sight_.surface_under(place + aside * hair_);
+    if (beside.object == spot.object) return false;
+    is_covered |= beside.object != nullptr && rank_of(beside.corner.at).depth < depth * (1 - 1e-6);
+  }
+  return is_covered;
+}
+
 bool CursorSearch::try_surface(Spot& spot) {
   const Spot cover = sight_.cover_of(spot.corner.at);
   if (cover.object == spot.object) spot = cover;
-  if (cover.object == nullptr || cover.object == spot.object) return true;
+  if (cover.object == spot.object || (cover.object == nullptr && !is_hidden_all_round(spot)))
+    return true;
 
   if (!samples_) take_samples();
   if (const auto sample = samples_->extract(spot.object)) {

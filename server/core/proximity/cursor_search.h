@@ -78,8 +78,14 @@ class CursorSearch {
   [[nodiscard]] bool wants(const PlacedObject& object) const;
   [[nodiscard]] Rank rank_of(const Vec3& at) const;
   [[nodiscard]] std::optional<double> quanta_to(const Block& block) const;
-  [[nodiscard]] Corner nearest_between(const Corner& a, const Corner& b) const;
+  /// Of a side that is drawn shorter than `least_length`, the near end.
+  [[nodiscard]] Corner nearest_between(const Corner& a, const Corner& b, double least_length) const;
   [[nodiscard]] Reading read(const Piece& piece) const;
+
+  [[nodiscard]] std::optional<Candidate> take_candidate(double most_quanta);
+  /// A plan view from a matrix of floats is a little tilted, and must not pick the bottom of a
+  /// wall.
+  void prefer_nearer_twin(Candidate& best);
 
   void open(const Branch& branch);
   void open(const ObjectNode& node);
@@ -93,6 +99,9 @@ class CursorSearch {
   /// Each returns whether the candidate's spot, which it may change, is an answer.
   [[nodiscard]] bool try_out(Candidate& candidate);
   [[nodiscard]] bool try_surface(Spot& spot);
+  /// On an outline, rounding decides whether an equal shape in front is hit. Beside it, it does
+  /// not.
+  [[nodiscard]] bool is_hidden_all_round(const Spot& spot) const;
   void step_along(const Candidate& candidate);
   void take_samples();
 
@@ -101,6 +110,8 @@ class CursorSearch {
   Sight sight_;
   double quantum_;
   double step_;
+  /// What is drawn this close together is at one place.
+  double hair_;
   std::priority_queue<Branch> branches_;
   std::priority_queue<Candidate> candidates_;
   std::unordered_set<const Object*> finished_;

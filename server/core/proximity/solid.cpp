@@ -167,6 +167,26 @@ bool Solid::stays_round() const {
          (!is_sphere() || are_square(x + z, x - z));
 }
 
+bool Solid::keeps(const Corner& corner, Part part) const {
+  Piece point({corner}, placement_.linear() * finest_sag_);
+  apply_filter(point, part);
+  return !point.empty();
+}
+
+std::optional<Corner> Solid::foot_on_section(const Plane& plane) const {
+  const auto& [center, end, radius] = round_;
+  const Vec3 slope = plane.normal * placement_.linear();
+  const Vec3 normal = direction_of(slope);
+  const double rise = -plane.height_of(placement_.corner(center).at) / safe_length(slope);
+  if (!(std::abs(rise) <= radius)) return std::nullopt;
+  Vec3 tangent = glm::cross(normal, direction_of(placement_.local_origin() - center));
+  if (max_norm(tangent) < 0x1p-45)
+    tangent = glm::cross(normal, dominant_axis(normal) == 0 ? up_ : across_);
+  const Vec3 spoke = direction_of(glm::cross(tangent, normal));
+  return placement_.corner(center + normal * rise +
+                           spoke * std::sqrt((radius - rise) * (radius + rise)));
+}
+
 std::optional<Corner> Solid::nearest_on(Part part, double bound) const {
   if (box() != nullptr) {
     const Piece face = piece({part});
@@ -174,10 +194,14 @@ std::optional<Corner> Solid::nearest_on(Part part, double bound) const {
   }
   if (stays_round()) {
     const Corner foot = placement_.corner(foot_on(part, placement_.local_origin()));
-    Piece kept{foot};
-    apply_filter(kept, part);
-    if (!kept.empty()) return foot;
+    if (keeps(foot, part)) return foot;
     if (glm::length(foot.at) > bound) return std::nullopt;
+    // The best that one plane leaves is the best of all, if the others leave it too.
+    for (const Plane& plane : placement_.standpoint().clip_planes) {
+      if (!is_sphere() || plane.height_of(foot.at) >= 0) continue;
+      const std::optional<Corner> on_rim = foot_on_section(plane);
+      if (on_rim && keeps(*on_rim, part)) return on_rim;
+    }
   }
   return least_on(part, {}, bound, [](const Piece& piece) {
     const Corner corner = piece.nearest();

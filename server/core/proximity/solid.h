@@ -74,6 +74,9 @@ class Solid {
   void apply_filter(Piece& piece, Part part) const;
   [[nodiscard]] Plane front_of_round_part() const;
   [[nodiscard]] bool stays_round() const;
+  [[nodiscard]] bool keeps(const Corner& corner, Part part) const;
+  /// The nearest point of the circle in which a plane cuts a sphere that stays round.
+  [[nodiscard]] std::optional<Corner> foot_on_section(const Plane& plane) const;
   /// The nearest point of a sphere's or cylinder's part, measured in local space.
   [[nodiscard]] Vec3 foot_on(Part part, const Vec3& local) const;
 

@@ -16,12 +16,12 @@ std::string solid(const std::string& name) {
 }
 
 /// Its header starts as a text file does, as many programs write it.
-const std::string binary_file =
+const std::string binary_solid =
     std::string("solid").append(75, ' ') + binary(std::uint32_t{1}, 0.F, 0.F, 1.F) +
     binary(0.F, 0.F, 0.F, 2.F, 0.F, 0.F, 0.F, 0.5F, 0.F, std::uint16_t{0});
 
 TEST(Stl, TextAndBinaryGiveTheSameTriangle) {
-  for (const std::string& bytes : {solid(""), as_windows_saves(solid("")), binary_file}) {
+  for (const std::string& bytes : {solid(""), as_windows_saves(solid("")), binary_solid}) {
     const auto model = model_from("m.stl", bytes);
     ASSERT_THAT(object_ids(model), ElementsAre("m.stl"));
     EXPECT_THAT(model.edit.put_meshes(0).positions(), ElementsAre(0, 0, 0, 2, 0, 0, 0, 0.5, 0));
@@ -35,7 +35,7 @@ TEST(Stl, EachSolidIsAnObjectWithItsWholeName) {
 }
 
 TEST(Stl, AFileCutAtAnyByteIsRefusedAsCutShort) {
-  for (const std::string& bytes : {solid("").substr(0, solid("").size() - 2), binary_file}) {
+  for (const std::string& bytes : {solid("").substr(0, solid("").size() - 2), binary_solid}) {
     for (std::size_t size = 5; size < bytes.size(); ++size) {
       EXPECT_THAT(complaint_about("m.stl", bytes.substr(0, size)), HasSubstr("cut short")) << size;
     }

@@ -81,6 +81,26 @@ TEST(PickArea, AgreesWithBruteForceInEveryConvention) {
   EXPECT_LT(too_close_to_call, 15);
 }
 
+/// Whether lines or points show in a lasso at all, and whether they do for long enough that samples
+/// a pixel apart must find them.
+std::pair<bool, bool> showing_of(const Model& model, const World& world, const Viewer& viewer,
+                                 const Filter& filter, const std::vector<Vec2>& lasso) {
+  bool ever_shows = false;
+  bool surely_shows = false;
+  for (const Flat& flat : viewer.in_depth(viewer.kept(model.inner, filter))) {
+    Vec2 start(infinity);
+    for (int i = 0; i <= (flat.size() == 1 ? 0 : 200); ++i) {
+      const Vec3 point = glm::mix(flat.front(), flat.back(), i / 200.0);
+      const Vec2 drawn = viewer.draw(point);
+      const bool shows = is_inside(drawn, lasso) && viewer.shows(world, point, filter, 1e-6);
+      if (!shows || start.x == infinity) start = shows ? drawn : Vec2(infinity);
+      ever_shows |= shows;
+      surely_shows |= shows && (flat.size() == 1 || glm::distance(start, drawn) > 1);
+    }
+  }
+  return {ever_shows, surely_shows};
+}
+
 TEST(PickArea, VisibleOnlyNamesWhatPicksInsideWouldInEveryConvention) {
   Random random(84);
   const World world(random, 32);
@@ -113,20 +133,7 @@ TEST(PickArea, VisibleOnlyNamesWhatPicksInsideWouldInEveryConvention) {
         ASSERT_EQ(shown.contains(id), picked.contains(id)) << id;
         continue;
       }
-      // A line is sure to be found if it shows for a stretch of over a pixel.
-      bool ever_shows = false;
-      bool surely_shows = false;
-      for (const Flat& flat : viewer.in_depth(viewer.kept(model.inner, filter))) {
-        Vec2 start(infinity);
-        for (int i = 0; i <= (flat.size() == 1 ? 0 : 200); ++i) {
-          const Vec3 point = glm::mix(flat.front(), flat.back(), i / 200.0);
-          const Vec2 drawn = viewer.draw(point);
-          const bool shows = is_inside(drawn, lasso) && viewer.shows(world, point, filter, 1e-6);
-          if (!shows || start.x == infinity) start = shows ? drawn : Vec2(infinity);
-          ever_shows |= shows;
-          surely_shows |= shows && (flat.size() == 1 || glm::distance(start, drawn) > 1);
-        }
-      }
+      const auto [ever_shows, surely_shows] = showing_of(model, world, viewer, filter, lasso);
       if (ever_shows == surely_shows) {
         ASSERT_EQ(shown.contains(id), surely_shows) << id;
       }
@@ -178,6 +185,12 @@ TEST(PickArea, FindsAFaceThatCoversTheWholeAreaAndNoneWithoutArea) {
   EXPECT_THAT(ids_in(scene_of(MeshArrays{{0, 0, -50, 0.5, 0.5, -50, 1, 1, -50}, {}, {}}),
                      plain_camera(), area),
               IsEmpty());
+}
+
+TEST(PickArea, CountsARectanglesSidesAsInside) {
+  const Scene scene = scene_of({"tile", Box{{-0.3, -0.7, -2}, {0.1, 0.9, -2}}});
+  EXPECT_THAT(ids_in(scene, plain_camera(), {{{-15, -35}, {5, 45}}, true}), ElementsAre("tile"));
+  EXPECT_THAT(ids_in(scene, plain_camera(), {{{5, 45}, {9, 49}}}), ElementsAre("tile"));
 }
 
 }  // namespace

@@ -38,6 +38,25 @@ double height_over(const Object& object, const Vec3& point) {
                    glm::dot(start - local, axis), glm::dot(local - end, axis)});
 }
 
+void expect_on_round_solid(const Closest& closest, const Vec3& point, const Model& model,
+                           const std::vector<Flat>& kept, const Filter& filter) {
+  // The corners that no plane has cut are on the true surface.
+  for (const Flat& flat : kept) {
+    for (const Vec3& corner : flat) {
+      if (filter.sides == Sides::front || std::abs(height_over(model.object, corner)) > 1e-13)
+        continue;
+      ASSERT_LE(closest.distance, glm::distance(point, corner) + 1e-12);
+    }
+  }
+  if (closest.object == nullptr) return;
+  if (filter.clip_planes.empty() && !kept.empty()) {
+    ASSERT_NEAR(closest.distance, distance_between(point, kept), 2 * model.thickness);
+  }
+  ASSERT_NEAR(height_over(model.object, closest.position), 0, 1e-10);
+  for (const Plane& plane : filter.clip_planes)
+    ASSERT_GT(plane.height_of(closest.position), -1e-11);
+}
+
 TEST(ClosestPoint, OfEachObjectIsOnItAndNoOtherPointIsNearer) {
   Random random(81);
   const World world(random, 48);
@@ -61,21 +80,8 @@ TEST(ClosestPoint, OfEachObjectIsOnItAndNoOtherPointIsNearer) {
         ASSERT_NEAR(closest.distance, distance_between(point, kept), 1e-12);
         ASSERT_LT(distance_between(closest.position, kept), 1e-12);
       } else {
-        // The corners that no plane has cut are on the true surface.
-        for (const Flat& flat : kept) {
-          for (const Vec3& corner : flat) {
-            if (filter.sides == Sides::front || std::abs(height_over(model.object, corner)) > 1e-13)
-              continue;
-            ASSERT_LE(closest.distance, glm::distance(point, corner) + 1e-12);
-          }
-        }
-        if (filter.clip_planes.empty() && !kept.empty() && closest.object != nullptr) {
-          ASSERT_NEAR(closest.distance, distance_between(point, kept), 2 * model.thickness);
-        }
+        expect_on_round_solid(closest, point, model, kept, filter);
         if (closest.object == nullptr) continue;
-        ASSERT_NEAR(height_over(model.object, closest.position), 0, 1e-10);
-        for (const Plane& plane : filter.clip_planes)
-          ASSERT_GT(plane.height_of(closest.position), -1e-11);
       }
       ASSERT_NEAR(glm::distance(point, closest.position), closest.distance, 1e-12);
       if (filter.sides == Sides::front) {
@@ -128,6 +134,9 @@ TEST(ClosestPoint, OnRoundSolidsIsAsPreciseAsOnFlatOnes) {
   // Every point is as near as any other, or all of a circle is.
   EXPECT_NEAR(closest_to(Vec3(0), ball, {.clip_planes = {{{-1, 0, 0}, 1}}}).distance, 5, 1e-11);
   EXPECT_NEAR(closest_to({0, 0, 6}, ball, below).distance, 5, 1e-11);
+  EXPECT_NEAR(
+      closest_to(Vec3(0), scene_of({"bun", Sphere{Vec3(0), 1}, scaled_by({2, 2, 3})})).distance, 2,
+      1e-9);
 }
 
 TEST(ClosestPoint, TiesGoByIdThenFaceAndTheGreatestDistanceCounts) {

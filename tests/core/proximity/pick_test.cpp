@@ -198,8 +198,8 @@ TEST(Snapping, GoesToTheNearestVisibleVertexOrEdgeInEveryConvention) {
 }
 
 /// Looks down -z from z = 10, and draws x and y at 100 times their size.
-Camera top_view() {
-  return Camera({moved_by({0, 0, -10}),
+Camera top_view(const Matrix3& turn = Matrix3(1)) {
+  return Camera({{turn, {0, 0, -10}},
                  glm::orthoRH_NO(0.0, 8.0, 0.0, 6.0, 0.0, 20.0),
                  {0, 0, 800, 600, true},
                  ClipSpace::opengl});
@@ -292,6 +292,51 @@ TEST(PickRadius, FindsTheNearRimOfACylinderSeenEndOn) {
                   .at(0)
                   .cursor_distance,
               5, 1e-9);
+}
+
+/// Three cubes, one under another.
+Scene stack_at(const Vec3& corner) {
+  Edit edit{.put_meshes = {named_mesh("cube", cube_soup())}};
+  for (const int storey : {0, 1, 2}) {
+    edit.put_objects.push_back(
+        {std::to_string(storey), MeshId{"cube"}, moved_by(corner + Vec3(0, 0, storey))});
+  }
+  return Scene().edited(edit);
+}
+
+TEST(Snapping, InAPlanViewThatFloatsHaveTiltedTakesTheTop) {
+  const Scene scene = stack_at({1, 1, 0});
+  for (const double tilt : {-4.37e-8, 4.37e-8, -1e-6, 1e-6}) {
+    const Camera camera = top_view({1, 0, 0, 0, 1, tilt, 0, -tilt, 1});
+    for (const Vec2 cursor : {Vec2(203, 204), Vec2(97, 96)}) {
+      EXPECT_EQ(pick(scene, camera, {cursor, 1, 8}).at(0).position.z, 3);
+      for (const Snap kind : {Snap::vertex, Snap::edge}) {
+        EXPECT_EQ(pick(scene, camera, {cursor, 1, 0, {{kind}, 8}}).at(0).position.z, 3);
+      }
+    }
+  }
+}
+
+TEST(PickRadius, LeavesOutAnObjectThatAnEqualOneHides) {
+  Random random(89);
+  for (int trial = 0; trial < 40; ++trial) {
+    const Vec3 corner = 2.0 + random_vector(random);
+    const Vec2 cursor = Vec2(corner) * 100.0 + Vec2(-random.real(1, 7), random.real(-2, 90));
+    const std::vector<Hit> hits = pick(stack_at(corner), top_view(), {cursor, 9, 8});
+    ASSERT_EQ(hits.size(), 1);
+    ASSERT_EQ(hits[0].object->id, "2");
+  }
+}
+
+TEST(Snapping, SeesNoCreaseWhereASliverClosesATJunction) {
+  for (const double width : {0.0, 1e-9, -1e-9}) {
+    MeshArrays patch{{0, 2, 0, 2, 2, 0, 1, 3, 0, 1, 2 + width, 0, 1, 1, 0},
+                     {0, 1, 2, 0, 4, 3, 3, 4, 1, 0, 3, 1},
+                     {}};
+    EXPECT_EQ(snapped(scene_of(patch), {50, 202}, 30).snapped_to, std::nullopt);
+    patch.positions[8] = -1;  // Now it is bent there.
+    EXPECT_EQ(snapped(scene_of(patch), {50, 202}, 30).snapped_to, Snap::edge);
+  }
 }
 
 }  // namespace

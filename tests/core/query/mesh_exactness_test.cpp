@@ -10,8 +10,8 @@ namespace {
 
 /// Every vertex, and the midpoint of every edge.
 std::vector<Vec3> weak_points(const MeshArrays& mesh) {
-  std::vector<Vec3> points;
-  for (std::size_t i = 0; i < mesh.vertex_count(); ++i) points.push_back(vertex_of(mesh, i));
+  std::vector<Vec3> points(mesh.vertex_count());
+  for (std::size_t i = 0; i < points.size(); ++i) points[i] = vertex_of(mesh, i);
   for (std::size_t i = 0; i < mesh.indices.size(); ++i) {
     const std::uint32_t from = mesh.indices[i];
     const std::uint32_t to = mesh.indices[i % 3 == 2 ? i - 2 : i + 1];

@@ -45,9 +45,9 @@ Camera random_camera(Random& random, const Vec3& center = Vec3(0)) {
       random.one_in(3) ? glm::ortho(-reach, reach, -reach, reach, 0.1, 20.0)
                        : glm::perspective(random.real(0.02, 2.5), 1.3, 0.1, random.real(5, 50));
   const Vec3 eye = center + random_vector(random, 8);
-  return camera_at(
-      eye, center + random_vector(random), projection,
-      {7, -3, double(random.integer(1, 70)), double(random.integer(1, 50)), random.one_in(2)});
+  return camera_at(eye, center + random_vector(random), projection,
+                   {7, -3, static_cast<double>(random.integer(1, 70)),
+                    static_cast<double>(random.integer(1, 50)), random.one_in(2)});
 }
 
 TEST(Render, GivesEachPixelTheBitsOfItsPick) {

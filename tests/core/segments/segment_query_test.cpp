@@ -320,7 +320,7 @@ TEST(MeetingPairs, LongSegmentsThatNeverMeetCostFarLessThanEveryPair) {
   }
 }
 
-Failure::Code failure_of(const std::function<void()>& work) {
+std::optional<Failure::Code> failure_of(const std::function<void()>& work) {
   try {
     work();
   } catch (const Failure& failure) {
