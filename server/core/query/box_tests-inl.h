@@ -84,6 +84,32 @@ HWY_INLINE std::uint32_t meet_boxes(const ObjectNode& node, const WorldRay& ray,
   return met & node.used_slots;
 }
 
+/// A lane for each four bits, from the lowest up.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> unpack_slots(Tag tag, std::uint32_t slots) {
+  return hn::And(hn::Set(tag, slots) >> hn::ShiftLeft<2>(hn::Iota(tag, 0)), hn::Set(tag, 7));
+}
+
+/// Begins with the numbers of the lanes that a mask has.
+template <class Tag, class Mask>
+HWY_INLINE hn::Vec<Tag> lanes_of(Tag tag, Mask mask) {
+#if HWY_TARGET == HWY_AVX2
+  // Highway 1.0's `Compress` copies a table like this one to the stack, at every call.
+  static constexpr auto table = [] {
+    std::array<std::uint32_t, 1U << tree_width> packed{};
+    for (std::uint32_t bits = 0; bits < packed.size(); ++bits) {
+      for (std::uint32_t lane = tree_width; lane-- > 0;) {
+        if ((bits >> lane & 1) != 0) packed[bits] = packed[bits] << 4 | lane;
+      }
+    }
+    return packed;
+  }();
+  return unpack_slots(tag, table[bits_of(tag, mask)]);
+#else
+  return hn::Compress(hn::Iota(tag, 0), mask);
+#endif
+}
+
 /// The links of a mesh's tree that a ray has yet to follow, nearest on top.
 class MeshStack {
  public:
@@ -102,8 +128,7 @@ class MeshStack {
     const std::uint32_t order = node.orders[ray.octant];
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
     const hn::RebindToUnsigned<decltype(tag)> link_tag;
-    const auto shifts = hn::ShiftLeft<2>(hn::Iota(link_tag, 0));
-    const auto slots = hn::And(hn::Set(link_tag, order) >> shifts, hn::Set(link_tag, 7));
+    const auto slots = unpack_slots(link_tag, order);
     const auto entries = hn::TableLookupLanes(entries_of(tag, node, 0, ray, s_min, s_max),
                                               hn::IndicesFromVec(tag, slots));
     const auto links = hn::TableLookupLanes(
@@ -112,8 +137,9 @@ class MeshStack {
     const auto met = hn::Le(entries, hn::Set(tag, s_max));
     // A masked store, as in CompressStore, would stall the `pop` that follows.
     const std::size_t size = size_;
-    hn::StoreU(hn::Compress(entries, met), tag, &entries_[size]);
-    hn::StoreU(hn::Compress(links, hn::RebindMask(link_tag, met)), link_tag,
+    const auto kept = lanes_of(link_tag, hn::RebindMask(link_tag, met));
+    hn::StoreU(hn::TableLookupLanes(entries, hn::IndicesFromVec(tag, kept)), tag, &entries_[size]);
+    hn::StoreU(hn::TableLookupLanes(links, hn::IndicesFromVec(link_tag, kept)), link_tag,
                reinterpret_cast<std::uint32_t*>(&links_[size]));
     size_ = size + hn::CountTrue(tag, met);
 #else
