@@ -322,7 +322,8 @@ TEST(PickRadius, LeavesOutAnObjectThatAnEqualOneHides) {
   for (int trial = 0; trial < 40; ++trial) {
     const Vec3 corner = 2.0 + random_vector(random);
     const Vec2 cursor = Vec2(corner) * 100.0 + Vec2(-random.real(1, 7), random.real(-2, 90));
-    const std::vector<Hit> hits = pick(stack_at(corner), top_view(), {cursor, 9, 8});
+    const Scene scene = stack_at(corner);
+    const std::vector<Hit> hits = pick(scene, top_view(), {cursor, 9, 8});
     ASSERT_EQ(hits.size(), 1);
     ASSERT_EQ(hits[0].object->id, "2");
   }
