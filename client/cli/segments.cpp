@@ -6,7 +6,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/progress.h"
 #include "client/cli/terminal.h"
-#include "client/formats/line_work.h"
+#include "client/formats/lines/line_work.h"
 #include "client/formats/proto_json.h"
 
 namespace hitscan::cli {

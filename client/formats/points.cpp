@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "client/formats/coordinate_range.h"
-#include "client/formats/csv.h"
 #include "client/formats/file.h"
+#include "client/formats/lines/csv.h"
 #include "client/formats/model.h"
 
 namespace hitscan::formats {

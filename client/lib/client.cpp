@@ -214,6 +214,23 @@ void Client::stream_intersections(const v1::IntersectSegmentsRequest& request,
   });
 }
 
+v1::SplitSegmentsResponse Client::split_segments(const v1::SplitSegmentsRequest& request) const {
+  return connection_->call(connection_->queries, &Queries::SplitSegments, request);
+}
+
+v1::SplitSegmentsResponse Client::stream_pieces(const v1::SplitSegmentsRequest& request,
+                                                const OnProgress& on_progress) const {
+  grpc::ClientContext context;
+  connection_->prepare(context);
+  v1::SplitSegmentsResponse whole;
+  const auto stream = connection_->queries.StreamPieces(&context);
+  run_stream(context, *stream, [&] {
+    write_parts(request, *stream, on_progress);
+    for (v1::StreamPiecesResponse answer; stream->Read(&answer);) whole.MergeFrom(answer.part());
+  });
+  return whole;
+}
+
 // On the wire, a HealthCheckRequest for the whole server is an Empty and its response is an
 // Int32Value. Generating the real types would clash with a program that links its own copy.
 bool Client::is_serving() const {

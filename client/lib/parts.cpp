@@ -140,8 +140,8 @@ void pack(const v1::ObjectTransforms& placed, Packer<v1::UploadSceneRequest>& pa
   }
 }
 
-template <class SetIn>
-void pack(const v1::SegmentSet& set, Packer<v1::StreamIntersectionsRequest>& packer, SetIn set_in) {
+template <class Part, class SetIn>
+void pack(const v1::SegmentSet& set, Packer<Part>& packer, SetIn set_in) {
   packer.spread(set.coords(), [&](auto& part) { return set_in(part)->mutable_coords(); });
   packer.spread(set.polyline_sizes(),
                 [&](auto& part) { return set_in(part)->mutable_polyline_sizes(); });
@@ -182,11 +182,24 @@ void split(const v1::IntersectSegmentsRequest& request, std::size_t part_bytes,
 
   v1::IntersectSegmentsRequest& first = *packer.room_for(0).mutable_part();
   first.set_pairwise(request.pairwise());
+  first.set_tolerance(request.tolerance());
   if (request.has_a()) first.mutable_a()->set_extent(request.a().extent());
   if (request.has_b()) first.mutable_b()->set_extent(request.b().extent());
 
   pack(request.a(), packer, [](auto& part) { return part.mutable_part()->mutable_a(); });
   pack(request.b(), packer, [](auto& part) { return part.mutable_part()->mutable_b(); });
+  packer.finish();
+}
+
+void split(const v1::SplitSegmentsRequest& request, std::size_t part_bytes,
+           const SendPart<v1::StreamPiecesRequest>& send) {
+  Packer packer(bytes_of(request.lines()), part_bytes, send);
+
+  v1::SplitSegmentsRequest& first = *packer.room_for(0).mutable_part();
+  first.set_grid_size(request.grid_size());
+  first.mutable_lines()->set_extent(request.lines().extent());
+
+  pack(request.lines(), packer, [](auto& part) { return part.mutable_part()->mutable_lines(); });
   packer.finish();
 }
 

@@ -23,4 +23,7 @@ void split(const v1::UploadSceneRequest& request, std::size_t part_bytes,
 void split(const v1::IntersectSegmentsRequest& request, std::size_t part_bytes,
            const SendPart<v1::StreamIntersectionsRequest>& send);
 
+void split(const v1::SplitSegmentsRequest& request, std::size_t part_bytes,
+           const SendPart<v1::StreamPiecesRequest>& send);
+
 }  // namespace hitscan::client

@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "api/field.h"
-#include "client/formats/line_work.h"
+#include "client/formats/lines/line_work.h"
 #include "core/segments/segment_set.h"
 #include "tests/support/random.h"
 

@@ -97,6 +97,12 @@ class Client {
                             const OnIntersections& on_intersections,
                             const OnProgress& on_progress = {}) const;
 
+  v1::SplitSegmentsResponse split_segments(const v1::SplitSegmentsRequest& request) const;
+
+  /// Sends lines of any number, in parts, and joins the parts of the answer.
+  v1::SplitSegmentsResponse stream_pieces(const v1::SplitSegmentsRequest& request,
+                                          const OnProgress& on_progress = {}) const;
+
   /// Whether the standard gRPC health service says SERVING. With no server to ask, it throws.
   [[nodiscard]] bool is_serving() const;
 

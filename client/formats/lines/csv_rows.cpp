@@ -1,4 +1,4 @@
-#include "client/formats/csv_rows.h"
+#include "client/formats/lines/csv_rows.h"
 
 #include <algorithm>
 #include <new>

@@ -2,7 +2,7 @@
 #include <string>
 
 #include "client/formats/json.h"
-#include "client/formats/line_work.h"
+#include "client/formats/lines/line_work.h"
 
 namespace hitscan::formats {
 namespace {

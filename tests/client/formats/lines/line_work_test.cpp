@@ -1,4 +1,4 @@
-#include "client/formats/line_work.h"
+#include "client/formats/lines/line_work.h"
 
 #include "client/formats/points.h"
 #include "tests/client/formats/samples.h"

@@ -1,8 +1,8 @@
-#include "client/formats/line_work.h"
+#include "client/formats/lines/line_work.h"
 
 #include "client/formats/coordinate_range.h"
-#include "client/formats/csv.h"
 #include "client/formats/file.h"
+#include "client/formats/lines/csv.h"
 
 namespace hitscan::formats {
 namespace {

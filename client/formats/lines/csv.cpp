@@ -1,4 +1,4 @@
-#include "client/formats/csv.h"
+#include "client/formats/lines/csv.h"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include <numeric>
 #include <optional>
 
-#include "client/formats/csv_rows.h"
+#include "client/formats/lines/csv_rows.h"
 #include "client/formats/read_error.h"
 #include "client/formats/text.h"
 

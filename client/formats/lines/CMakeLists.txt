@@ -1,0 +1,4 @@
+find_library(CSV_LIBRARY csv REQUIRED)
+
+target_sources(hitscan_formats PRIVATE csv.cpp csv_rows.cpp geojson.cpp line_work.cpp)
+target_link_libraries(hitscan_formats PRIVATE ${CSV_LIBRARY})

@@ -1,0 +1,1 @@
+add_test_program(line_work_tests SOURCES line_work_test.cpp LIBRARIES hitscan_commands test_process)
