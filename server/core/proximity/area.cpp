@@ -170,10 +170,7 @@ class Selection {
         return may_have(piece, goal) && (goal != Goal::inside_and_shown || shows(piece));
       });
     }
-    // A box that lies wholly on the wanted side soon ends the search, so the others wait.
     const TreeNode& node = tree.nodes()[link.index()];
-    std::array<TreeLink, tree_width> waiting;
-    std::size_t waiting_count = 0;
     for (std::size_t slot = 0; slot < tree_width; ++slot) {
       const Box box = box_at(node.boxes, slot);
       if (box.is_empty()) continue;
@@ -182,14 +179,9 @@ class Selection {
       const Chances chances = chances_in(block);
       if (!(goal == Goal::outside ? chances.outside : chances.inside)) continue;
       if (goal == Goal::inside_and_shown && sight_.is_in_shadow(block)) continue;
-      if (chances.inside && chances.outside) {
-        waiting[waiting_count++] = node.children[slot];
-      } else if (has(placement, node.children[slot], goal)) {
-        return true;
-      }
+      if (has(placement, node.children[slot], goal)) return true;
     }
-    return std::ranges::any_of(std::span(waiting).first(waiting_count),
-                               [&](TreeLink child) { return has(placement, child, goal); });
+    return false;
   }
 
   /// Certain for a flat piece. It is left clipped to the window.

@@ -92,7 +92,7 @@ class BeamWalk {
   }
 
   void visit(TreeLink link) {
-    if (link.is_leaf()) return visit(tree_->facets().subspan(link.index(), link.leaf_size()));
+    if (link.is_leaf()) return visit(tree_->facets_of(link));
     ++effort_;
     const TreeNode& node = tree_->nodes()[link.index()];
     std::array<double, tree_width> entries;
