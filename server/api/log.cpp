@@ -7,8 +7,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "store/store.h"
-
 namespace hitscan::api {
 namespace {
 
@@ -86,9 +84,7 @@ void log_call(std::string_view method, std::string_view peer, const Failure* fai
   const std::string_view cause = failure != nullptr ? failure->what() : "";
   auto level = spdlog::level::debug;
   if (failure != nullptr) {
-    const bool is_ours =
-        failure->code() == Failure::Code::internal || cause.starts_with(not_stored);
-    level = is_ours ? spdlog::level::err : spdlog::level::warn;
+    level = failure->blame() == Failure::Blame::server ? spdlog::level::err : spdlog::level::warn;
   }
   if (members_logger) {
     members_logger->log(level, R"("method":"{}","status":"{}","ms":{:.3f},"peer":{},"message":{})",

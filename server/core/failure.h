@@ -25,12 +25,18 @@ class Failure : public std::runtime_error {
     unauthenticated = 16,
   };
 
-  Failure(Code code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  /// Who has something to put right.
+  enum class Blame : std::uint8_t { caller, server };
+
+  Failure(Code code, const std::string& message, Blame blame = Blame::caller)
+      : std::runtime_error(message), code_(code), blame_(blame) {}
 
   [[nodiscard]] Code code() const { return code_; }
+  [[nodiscard]] Blame blame() const { return blame_; }
 
  private:
   Code code_;
+  Blame blame_;
 };
 
 [[nodiscard]] constexpr const char* name_of(Failure::Code code) {

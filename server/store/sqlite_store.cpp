@@ -182,10 +182,12 @@ class SqliteStore final : public Store {
   }
 
   [[nodiscard]] Failure refusal(Failure::Code code, std::string_view cause) const {
-    return {code, fmt::format("{}: {}{}", not_stored, cause,
-                              is_in_doubt_ ? "; it may yet appear, whole, if the server restarts "
-                                             "before the disk works again"
-                                           : "")};
+    return {code,
+            fmt::format("the edit could not be stored: {}{}", cause,
+                        is_in_doubt_ ? "; it may yet appear, whole, if the server restarts "
+                                       "before the disk works again"
+                                     : ""),
+            Failure::Blame::server};
   }
 
   std::mutex mutex_;

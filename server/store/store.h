@@ -20,9 +20,6 @@ struct Change {
   const Edit* edit = nullptr;
 };
 
-/// How the message of each failure to commit begins.
-inline constexpr std::string_view not_stored = "the edit could not be stored";
-
 struct StoredScene {
   Revision revision = 0;
   /// Makes the scene from an empty one.
