@@ -78,17 +78,15 @@ void Call::check_request_size(std::size_t bytes) {
   throw Failure(
       Failure::Code::resource_exhausted,
       fmt::format("the request has {} bytes, and the limit is {} MiB; send fewer rays at a time, "
-                  "or use UploadScene or StreamIntersections",
+                  "or use UploadScene, StreamIntersections or StreamPieces",
                   bytes, limits::message_bytes / limits::mib));
 }
 
-void Call::check_answer_size(std::size_t bytes) {
+void Call::check_answer_size(std::size_t bytes, std::string_view way_around) {
   if (bytes <= limits::message_bytes) return;
-  throw Failure(
-      Failure::Code::resource_exhausted,
-      fmt::format(
-          "the answer has more than the limit of {} MiB; ask for fewer hits or rays at a time",
-          limits::message_bytes / limits::mib));
+  throw Failure(Failure::Code::resource_exhausted,
+                fmt::format("the answer has more than the limit of {} MiB; {}",
+                            limits::message_bytes / limits::mib, way_around));
 }
 
 void Call::check() {

@@ -81,7 +81,8 @@ class Call {
 
   /// Each throws if a message of this size is past the limit.
   static void check_request_size(std::size_t bytes);
-  static void check_answer_size(std::size_t bytes);
+  static void check_answer_size(
+      std::size_t bytes, std::string_view way_around = "ask for fewer hits or rays at a time");
 
  private:
   class Pause;

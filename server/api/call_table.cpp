@@ -53,6 +53,8 @@ std::vector<Method> make_table() {
       {queries, "Render", long_query, render},
       {queries, "IntersectSegments", long_query, unary<intersect_segments>},
       {queries, "StreamIntersections", long_query, stream_intersections},
+      {queries, "SplitSegments", long_query, unary<split_segments>},
+      {queries, "StreamPieces", long_query, stream_pieces},
       // The two versions are the same on the wire.
       {"grpc.reflection.v1.ServerReflection", "ServerReflectionInfo", quick_query, reflect},
       {"grpc.reflection.v1alpha.ServerReflection", "ServerReflectionInfo", quick_query, reflect},
@@ -93,7 +95,7 @@ std::optional<Failure> run(const Method& method, Service& service, Wire& wire) {
   } catch (const std::bad_alloc&) {
     return Failure(Failure::Code::resource_exhausted, "the server is out of memory");
   } catch (const std::exception& error) {
-    return Failure(Failure::Code::internal, error.what());
+    return Failure(Failure::Code::internal, error.what(), Failure::Blame::server);
   }
 }
 
@@ -107,7 +109,7 @@ std::span<const Method> call_table() {
 std::optional<Failure> serve(const Method& method, Service& service, Wire& wire) {
   const Clock::time_point start = Clock::now();
   std::optional<Failure> failure = run(method, service, wire);
-  if (failure) failure = Failure(failure->code(), shortened(failure->what()));
+  if (failure) failure = Failure(failure->code(), shortened(failure->what()), failure->blame());
   if (failure || logs_every_call())
     log_call(method.path, wire.peer(), failure ? &*failure : nullptr, Clock::now() - start);
   return failure;

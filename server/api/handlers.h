@@ -43,6 +43,9 @@ void find_closest_points(Call& call, const v1::FindClosestPointsRequest& request
 void intersect_segments(Call& call, const v1::IntersectSegmentsRequest& request,
                         v1::IntersectSegmentsResponse& response);
 void stream_intersections(Call& call);
+void split_segments(Call& call, const v1::SplitSegmentsRequest& request,
+                    v1::SplitSegmentsResponse& response);
+void stream_pieces(Call& call);
 
 void reflect(Call& call);
 

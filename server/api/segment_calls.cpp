@@ -9,13 +9,28 @@
 #include "api/segment_reader.h"
 #include "api/work_ahead.h"
 #include "core/limits.h"
-#include "core/segments/segment_query.h"
+#include "core/segments/near_pairs.h"
+#include "core/segments/split.h"
 
 namespace hitscan::api {
 namespace {
 
+/// Joins the parts of a streamed request.
+template <class Reader, class Request>
+Reader read_parts(Call& call) {
+  Request request;
+  call.read_first(request);
+  Reader reader(request.part());
+  while (call.read_next(request)) {
+    call.claim(reader.bytes() + request.ByteSizeLong());  // An array that grows is copied.
+    reader.add(request.part());
+  }
+  return reader;
+}
+
 /// Claims room for the index. The pairs cannot be foreseen, and are left to the checkpoint.
-SegmentQuestion finish(Call& call, const SegmentReader& reader) {
+template <class Reader>
+auto finish(Call& call, const Reader& reader) {
   call.claim(2 * reader.bytes());
   return reader.finish();
 }
@@ -35,7 +50,8 @@ std::vector<SegmentPair> pairs_of(const SegmentQuestion& question, std::size_t m
     return pairs;
   }
   try {
-    return meeting_pairs(question.a, question.b ? &*question.b : nullptr, most, checkpoint);
+    return near_pairs(question.tolerance, question.a, question.b ? &*question.b : nullptr, most,
+                      checkpoint);
   } catch (const TooManyPairs&) {
     throw too_many();
   }
@@ -52,7 +68,7 @@ void intersect_pairs(const SegmentQuestion& question, std::span<const SegmentPai
         checkpoint();
         std::size_t next = range.begin();
         for_each_intersection(
-            question.a, b, pairs.subspan(range.begin(), range.size()),
+            question.a, b, pairs.subspan(range.begin(), range.size()), question.tolerance,
             [&](SegmentPair, const Intersection& found) { visit(next++, found); });
       },
       tbb::simple_partitioner());
@@ -71,9 +87,10 @@ void write(SegmentPair pair, const Intersection& result, v1::Intersection& messa
   message.set_end_t_a(result.end_t_a);
   message.set_end_t_b(result.end_t_b);
   message.set_turn(static_cast<int>(result.turn));
+  message.set_gap(result.gap);
 }
 
-/// One message of a streamed answer, and room for the ends of its overlaps.
+/// One message of a streamed answer, and room for the ends of its overlaps or its gaps.
 struct Part {
   v1::StreamIntersectionsResponse message;
   std::vector<std::array<double, 4>> ends;
@@ -99,22 +116,57 @@ void make_part(const SegmentQuestion& question, std::span<const SegmentPair> pai
     t_a[i] = result.t_a;
     t_b[i] = result.t_b;
     turns[i] = static_cast<int>(result.turn);
+    if (result.contact == Contact::near) part.ends[i][0] = result.gap;
     if (result.contact != Contact::overlap) return;
     part.ends[i] = {result.end.x, result.end.y, result.end_t_a, result.end_t_b};
   });
 
   message.clear_overlap_ends();
+  message.clear_gaps();
   for (std::size_t i = 0; i < pairs.size(); ++i) {
+    if (contacts[i] == v1::CONTACT_NEAR) message.add_gaps(part.ends[i][0]);
     if (contacts[i] != v1::CONTACT_OVERLAP) continue;
     message.mutable_overlap_ends()->Add(part.ends[i].begin(), part.ends[i].end());
   }
+}
+
+Pieces pieces_for(const SplitQuestion& question, std::size_t most, std::string_view way_around,
+                  const Checkpoint& checkpoint) {
+  try {
+    if (question.grid_size == 0) return split(question.lines, most, checkpoint);
+    return split_on_grid(question.lines, question.grid_size, most, checkpoint);
+  } catch (const TooManyPairs&) {
+    throw Failure(
+        Failure::Code::resource_exhausted,
+        fmt::format("the lines need cutting at more than the limit of {} intersections; {}", most,
+                    way_around));
+  }
+}
+
+/// Writes `count` entries of each array, from `first` on, or those that there are.
+void write(const Pieces& pieces, std::size_t first, std::size_t count,
+           v1::SplitSegmentsResponse& message) {
+  const auto copy = [&](const auto& all, auto* column) {
+    const std::size_t start = std::min(first, all.size());
+    const auto part = std::span(all).subspan(start, std::min(count, all.size() - start));
+    column->Assign(part.begin(), part.end());
+  };
+  copy(pieces.polylines.coords, message.mutable_pieces()->mutable_coords());
+  copy(pieces.polylines.sizes, message.mutable_pieces()->mutable_polyline_sizes());
+  copy(pieces.source_counts, message.mutable_source_counts());
+  copy(pieces.sources, message.mutable_sources());
+  copy(pieces.collapsed, message.mutable_collapsed());
+}
+
+std::size_t longest_array(const Pieces& pieces) {
+  return std::max({pieces.polylines.coords.size(), pieces.sources.size(), pieces.collapsed.size()});
 }
 
 }  // namespace
 
 void intersect_segments(Call& call, const v1::IntersectSegmentsRequest& request,
                         v1::IntersectSegmentsResponse& response) {
-  const SegmentReader reader(request);
+  const IntersectReader reader(request);
   const SegmentQuestion question = finish(call, reader);
   const std::vector<SegmentPair> pairs = pairs_of(question, limits::intersections_in_message,
                                                   "use StreamIntersections", call.checkpoint());
@@ -131,13 +183,7 @@ void stream_intersections(Call& call) {
   constexpr std::size_t most_entry_bytes = 74;
   static_assert(entries_in_part * most_entry_bytes < limits::part_bytes);
 
-  v1::StreamIntersectionsRequest request;
-  call.read_first(request);
-  SegmentReader reader(request.part());
-  while (call.read_next(request)) {
-    call.claim(reader.bytes() + request.ByteSizeLong());  // An array that grows is copied.
-    reader.add(request.part());
-  }
+  const auto reader = read_parts<IntersectReader, v1::StreamIntersectionsRequest>(call);
   const SegmentQuestion question = finish(call, reader);
   const std::vector<SegmentPair> pairs =
       pairs_of(question, limits::intersections_in_stream, "ask about one region at a time",
@@ -150,6 +196,31 @@ void stream_intersections(Call& call) {
   };
   work_ahead<Part>((pairs.size() + entries_in_part - 1) / entries_in_part, make,
                    [&](const Part& part) { call.write(part.message); });
+}
+
+void split_segments(Call& call, const v1::SplitSegmentsRequest& request,
+                    v1::SplitSegmentsResponse& response) {
+  const SplitReader reader(request);
+  const Pieces pieces = pieces_for(finish(call, reader), limits::intersections_in_message,
+                                   "use StreamPieces", call.checkpoint());
+  call.claim(2 * sizeof(double) * longest_array(pieces));
+  write(pieces, 0, longest_array(pieces), response);
+  Call::check_answer_size(response.ByteSizeLong(), "use StreamPieces");
+}
+
+void stream_pieces(Call& call) {
+  constexpr std::size_t entries_in_part = 32'768;
+  constexpr std::size_t most_entry_bytes = 25;
+  static_assert(entries_in_part * most_entry_bytes < limits::part_bytes);
+
+  const auto reader = read_parts<SplitReader, v1::StreamPiecesRequest>(call);
+  const Pieces pieces = pieces_for(finish(call, reader), limits::intersections_in_stream,
+                                   "split one region at a time", call.checkpoint());
+  v1::StreamPiecesResponse response;
+  for (std::size_t first = 0; first < longest_array(pieces); first += entries_in_part) {
+    write(pieces, first, entries_in_part, *response.mutable_part());
+    call.write(response);
+  }
 }
 
 }  // namespace hitscan::api

@@ -1,5 +1,7 @@
 #include "api/segment_reader.h"
 
+#include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "core/limits.h"
@@ -33,65 +35,97 @@ void check_polylines(std::span<const std::uint32_t> sizes, std::size_t point_cou
   }
 }
 
+double read_length(double length, const Field& field) {
+  if (read_number(length, field) < 0) field.refuse("is {}, but cannot be negative", length);
+  return length;
+}
+
 }  // namespace
 
-SegmentReader::SegmentReader(const v1::IntersectSegmentsRequest& first_part)
-    : a_{"a", read_extent(first_part.a().extent(), "a.extent")},
-      b_{"b", read_extent(first_part.b().extent(), "b.extent")},
-      pairwise_(first_part.pairwise()) {
+SetReader::SetReader(const Field& field, v1::Extent extent)
+    : field_(field), extent_(read_extent(extent, field / "extent")) {}
+
+void SetReader::add(const v1::SegmentSet& part) {
+  (field_ / "coords")
+      .check_size((coords_.size() + part.coords_size()) / 2, limits::segment_points, "points",
+                  "ask about one region at a time");
+  check_numbers(span_of(part.coords()), field_ / "coords", coords_.size());
+  // Room that is never touched costs no memory, and longer strides copy less.
+  const std::size_t size = coords_.size() + part.coords_size();
+  if (size > coords_.capacity()) coords_.reserve(coords_.empty() ? size : 4 * size);
+  coords_.insert(coords_.end(), part.coords().data(), part.coords().data() + part.coords_size());
+  polyline_sizes_.insert(polyline_sizes_.end(), part.polyline_sizes().begin(),
+                         part.polyline_sizes().end());
+}
+
+SegmentSet SetReader::finish() const {
+  if (polyline_sizes_.empty() && coords_.size() % 4 != 0) {
+    (field_ / "coords")
+        .refuse("has {} numbers, but with no polyline_sizes every 4 are a segment", coords_.size());
+  }
+  if (coords_.size() % 2 != 0) {
+    (field_ / "coords").refuse("has {} numbers, but each point has 2", coords_.size());
+  }
+  if (!polyline_sizes_.empty()) {
+    check_polylines(polyline_sizes_, coords_.size() / 2, field_ / "polyline_sizes");
+  }
+
+  SegmentSet set(coords_, polyline_sizes_, extent_);
+  for (std::size_t i = 0; extent_ != Extent::segment && i < set.size(); ++i) {
+    if (!set[i].is_point()) continue;
+    (field_ / "coords")
+        .refuse("gives {} {} two equal points, so it has no direction",
+                extent_ == Extent::ray ? "ray" : "line", i);
+  }
+  return set;
+}
+
+IntersectReader::IntersectReader(const v1::IntersectSegmentsRequest& first_part)
+    : a_("a", first_part.a().extent()),
+      b_("b", first_part.b().extent()),
+      pairwise_(first_part.pairwise()),
+      tolerance_(read_length(first_part.tolerance(), "tolerance")) {
   add(first_part);
 }
 
-void SegmentReader::add(const v1::IntersectSegmentsRequest& part) {
+void IntersectReader::add(const v1::IntersectSegmentsRequest& part) {
   a_.add(part.a());
   b_.add(part.b());
   has_b_ |= part.has_b();
 }
 
-SegmentQuestion SegmentReader::finish() const {
-  SegmentQuestion question{a_.finish(), std::nullopt, pairwise_};
+SegmentQuestion IntersectReader::finish() const {
+  SegmentQuestion question{a_.finish(), std::nullopt, pairwise_, tolerance_};
   if (has_b_) question.b = b_.finish();
-  if (pairwise_ && !has_b_) b_.field.refuse("is required with pairwise");
+  if (pairwise_ && !has_b_) Field("b").refuse("is required with pairwise");
   if (pairwise_ && question.a.size() != question.b->size()) {
-    b_.field.refuse("has {} segments, but pairwise needs as many as a has, {}", question.b->size(),
-                    question.a.size());
+    Field("b").refuse("has {} segments, but pairwise needs as many as a has, {}",
+                      question.b->size(), question.a.size());
   }
   return question;
 }
 
-void SegmentReader::Arrays::add(const v1::SegmentSet& part) {
-  (field / "coords")
-      .check_size((coords.size() + part.coords_size()) / 2, limits::segment_points, "points",
-                  "ask about one region at a time");
-  check_numbers(span_of(part.coords()), field / "coords", coords.size());
-  // Room that is never touched costs no memory, and longer strides copy less.
-  const std::size_t size = coords.size() + part.coords_size();
-  if (size > coords.capacity()) coords.reserve(coords.empty() ? size : 4 * size);
-  coords.insert(coords.end(), part.coords().data(), part.coords().data() + part.coords_size());
-  polyline_sizes.insert(polyline_sizes.end(), part.polyline_sizes().begin(),
-                        part.polyline_sizes().end());
+SplitReader::SplitReader(const v1::SplitSegmentsRequest& first_part)
+    : lines_("lines", first_part.lines().extent()),
+      grid_size_(read_length(first_part.grid_size(), "grid_size")) {
+  const Field extent("lines.extent");
+  if (read_extent(first_part.lines().extent(), extent) != Extent::segment) {
+    extent.refuse("is {}, but only segments can be split",
+                  Extent_Name(first_part.lines().extent()));
+  }
+  add(first_part);
 }
 
-SegmentSet SegmentReader::Arrays::finish() const {
-  if (polyline_sizes.empty() && coords.size() % 4 != 0) {
-    (field / "coords")
-        .refuse("has {} numbers, but with no polyline_sizes every 4 are a segment", coords.size());
+SplitQuestion SplitReader::finish() const {
+  double largest = 0;
+  for (const double number : lines_.coords()) largest = std::max(largest, std::abs(number));
+  const double least = std::max(largest * limits::finest_grid, limits::least_grid_size);
+  if (grid_size_ > 0 && grid_size_ < least) {
+    Field("grid_size")
+        .refuse("is {}, which is finer than doubles are at coordinates up to {}; the least is {}",
+                grid_size_, largest, least);
   }
-  if (coords.size() % 2 != 0) {
-    (field / "coords").refuse("has {} numbers, but each point has 2", coords.size());
-  }
-  if (!polyline_sizes.empty()) {
-    check_polylines(polyline_sizes, coords.size() / 2, field / "polyline_sizes");
-  }
-
-  SegmentSet set(coords, polyline_sizes, extent);
-  for (std::size_t i = 0; extent != Extent::segment && i < set.size(); ++i) {
-    if (!set[i].is_point()) continue;
-    (field / "coords")
-        .refuse("gives {} {} two equal points, so it has no direction",
-                extent == Extent::ray ? "ray" : "line", i);
-  }
-  return set;
+  return {lines_.finish(), grid_size_};
 }
 
 }  // namespace hitscan::api

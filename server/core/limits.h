@@ -14,6 +14,9 @@ inline constexpr double coordinate = 1e30;
 /// One request or answer. It is held whole in memory; anything larger goes as a stream.
 inline constexpr std::size_t message_bytes = 64 * mib;
 
+/// The body of one HTTP request. JSON takes many times as long to read as binary.
+inline constexpr std::size_t http_body_bytes = 16 * mib;
+
 /// One page of a list or message of a streamed answer: what a gRPC client accepts by default.
 inline constexpr std::size_t part_bytes = 4 * mib;
 
@@ -60,11 +63,16 @@ inline constexpr std::size_t mesh_triangles = 250'000'000;
 /// Points of one set of segments. Those of two sets are numbered together, in 32 bits.
 inline constexpr std::size_t segment_points = 2'000'000'000;
 
-/// Intersections in one message, so that it stays under `message_bytes`.
+/// Intersections in one message, or cut in one, so that it stays under `message_bytes`.
 inline constexpr std::size_t intersections_in_message = 500'000;
 
-/// Intersections in one stream. Their pairs are all held, to be sorted.
+/// Intersections in one stream, or cut in one. Their pairs are all held, to be sorted.
 inline constexpr std::size_t intersections_in_stream = 50'000'000;
+
+/// The least size of a grid, as a share of the largest coordinate, and outright. Any finer, and
+/// doubles could not tell the centre of a square from its sides.
+inline constexpr double finest_grid = 1e-15;
+inline constexpr double least_grid_size = 1e-300;
 
 /// Entries of one page of a list: when the caller names no size, and at most.
 inline constexpr std::size_t default_page_size = 1'000;

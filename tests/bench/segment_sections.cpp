@@ -51,7 +51,7 @@ void find_in_process(const Drawing& drawing, Meetings& meetings) {
   meetings.resize(pairs.size());
   tbb::parallel_for(tbb::blocked_range<std::size_t>(0, pairs.size()), [&](const auto& range) {
     Meeting* next = &meetings[range.begin()];
-    for_each_intersection(set, set, std::span(pairs).subspan(range.begin(), range.size()),
+    for_each_intersection(set, set, std::span(pairs).subspan(range.begin(), range.size()), 0,
                           [&](SegmentPair pair, const Intersection& found) {
                             *next++ = {pair.a, pair.b, found.point.x, found.point.y};
                           });

@@ -106,6 +106,17 @@ TEST_F(BadRequests, RaysNameTheField) {
                   {"rays: [1,1,1, 1,1,1] segments: true", "two ends are equal"}});
 }
 
+TEST_F(BadRequests, SplitsNameTheField) {
+  const std::vector<Bad> cases{
+      {"lines {coords: [0,0, 1,1, 2,2]}", "lines.coords has 6 numbers"},
+      {"lines {coords: [0,0, 1,1] extent: EXTENT_RAY}", "only segments can be split"},
+      {"grid_size: -1", "grid_size is -1"},
+      {"grid_size: inf", "grid_size is inf"},
+      {"lines {coords: [0,0, 1,-4e6]} grid_size: 3e-9", "the least is 4e-09"}};
+  expect_refused([&](const std::string& text) { client.split_segments(Text(text)); }, cases);
+  expect_refused([&](const std::string& text) { client.stream_pieces(Text(text)); }, cases);
+}
+
 TEST_F(BadRequests, SegmentsNameTheField) {
   const std::vector<Bad> cases{
       {"a {coords: [0,0, 1,1, 2,2]}", "a.coords has 6 numbers"},
@@ -117,6 +128,8 @@ TEST_F(BadRequests, SegmentsNameTheField) {
       {"b {coords: [1,1, 1,1] extent: EXTENT_LINE}", "line 0 two equal points"},
       {"a {extent: 7}", "a.extent is 7"},
       {"pairwise: true", "b is required"},
+      {"tolerance: -1", "tolerance is -1, but cannot be negative"},
+      {"tolerance: nan", "tolerance is nan"},
       {"a {coords: [0,0, 1,1]} b {} pairwise: true", "b has 0 segments"}};
   expect_refused([&](const std::string& text) { client.intersect_segments(Text(text)); }, cases);
   expect_refused(

@@ -157,5 +157,43 @@ TEST_F(Served, AnErrorThatQuotesLongNamesStillArrives) {
                          [&] { client.get_scene(Text("scene: '" + name + "'")); }));
 }
 
+using LineCalls = Served;
+
+TEST_F(LineCalls, AToleranceFindsAGapInEitherCall) {
+  const v1::IntersectSegmentsRequest request =
+      Text("a {coords: [0,0, 8,0,  2,4, 2,0.25,  4,1, 4,-1]} tolerance: 0.5");
+  expect_message(client.intersect_segments(request), R"(
+      intersections {a: 0 b: 1 contact: CONTACT_NEAR x: 2 t_a: 0.25 t_b: 1 turn: -1 gap: 0.25}
+      intersections {a: 0 b: 2 contact: CONTACT_CROSS x: 4 t_a: 0.5 t_b: 0.5 turn: -1})");
+  v1::StreamIntersectionsResponse columns;
+  client.stream_intersections(request, [&](const auto& part) { columns.MergeFrom(part); });
+  EXPECT_THAT(columns.contacts(), ElementsAre(v1::CONTACT_NEAR, v1::CONTACT_CROSS));
+  EXPECT_THAT(columns.gaps(), ElementsAre(0.25));
+}
+
+TEST_F(LineCalls, SplitNamesTheSourcesOfEachPiece) {
+  expect_message(client.split_segments(Text(
+                     "lines {coords: [0,0, 4,0.2,  6,0, 2,0,  9,9, 9.1,9]} grid_size: 1")),
+                 R"(pieces {coords: [0,0, 2,0,  2,0, 4,0,  6,0, 4,0] polyline_sizes: [2, 2, 2]}
+                    source_counts: [1, 2, 1] sources: [0, 0, 1, 1] collapsed: 2)");
+}
+
+TEST_F(LineCalls, AStreamOfPiecesJoinsToTheSameAnswerAndGoesPastItsLimit) {
+  const auto lattice = [](int lines) {
+    v1::SplitSegmentsRequest request;
+    for (int i = 1; i <= lines; ++i) {
+      for (const int x : {0, i, lines + 1, i, i, 0, i, lines + 1}) {
+        request.mutable_lines()->add_coords(x);
+      }
+    }
+    return request;
+  };
+  EXPECT_EQ(client.stream_pieces(lattice(100)).SerializeAsString(),
+            client.split_segments(lattice(100)).SerializeAsString());
+  EXPECT_TRUE(fails_with(grpc::RESOURCE_EXHAUSTED, "use StreamPieces",
+                         [&] { client.split_segments(lattice(708)); }));
+  EXPECT_EQ(client.stream_pieces(lattice(708)).sources_size(), 2 * 708 * 709);
+}
+
 }  // namespace
 }  // namespace hitscan::test

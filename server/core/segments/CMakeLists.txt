@@ -3,11 +3,17 @@ target_sources(hitscan_core PRIVATE
   convex_hull.cpp
   crossing.cpp
   division.cpp
+  gap.cpp
+  grid.cpp
   intersection.cpp
   joints.cpp
+  near_pairs.cpp
   pair_collector.cpp
+  pieces.cpp
+  point_tree.cpp
   segment.cpp
   segment_query.cpp
   segment_set.cpp
+  split.cpp
   tiling.cpp)
 target_link_libraries(hitscan_core PRIVATE hwy::hwy_contrib)

@@ -16,6 +16,7 @@ enum class Contact : std::uint8_t {
   touch,    ///< One point, an end of one and inside the other.
   join,     ///< One point, an end of both. A segment that is a point is its own end.
   overlap,  ///< A shared stretch.
+  near,     ///< No point, but a gap within a tolerance. See gap.h.
 };
 
 /// Each number is the double nearest to the true value, and is never -0. So a point has the same
@@ -37,6 +38,9 @@ struct Intersection {
 
   /// The sign of cross(direction of a, direction of b), whatever the contact.
   Sign turn = Sign::zero;
+
+  /// The distance between two that are near. It alone may be off the nearest double, by 16 u.
+  double gap = 0;
 };
 
 /// Exact for all finite inputs.

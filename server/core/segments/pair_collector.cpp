@@ -29,9 +29,11 @@ bool overlap(const Segment& a, const Segment& b) {
 
 }  // namespace
 
-PairCollector::PairCollector(const Joints& joints, std::size_t size_of_a, std::uint32_t first_of_b,
-                             std::size_t most, const Checkpoint& checkpoint)
+PairCollector::PairCollector(const Joints& joints, Joins joins, std::size_t size_of_a,
+                             std::uint32_t first_of_b, std::size_t most,
+                             const Checkpoint& checkpoint)
     : joints_(joints),
+      joins_(joins),
       bin_shift_(std::max(static_cast<int>(std::bit_width(size_of_a)) - bin_bits, least_bin_shift)),
       bin_count_((size_of_a >> bin_shift_) + 1),
       first_of_b_(first_of_b),
@@ -75,9 +77,11 @@ void PairCollector::test(Worker& worker, std::span<const Entry> a, std::span<con
     const Entry& p = a[candidate.a];
     const Entry& q = b[candidate.b];
     if (!belong_here(p, q)) continue;
-    const bool are_neighbours = !joints_.is_empty() && joints_.are_neighbours(p.index, q.index);
+    const bool share_an_unwanted_end =
+        joins_ == Joins::left_out ? p.ends_at(q.first) || p.ends_at(q.second)
+                                  : !joints_.is_empty() && joints_.are_neighbours(p.index, q.index);
     met[size] = {p.index, q.index};
-    size += static_cast<std::size_t>(are_neighbours ? overlap(p, q) : meet(p, q));
+    size += static_cast<std::size_t>(share_an_unwanted_end ? overlap(p, q) : meet(p, q));
   }
   keep(worker, std::span(met).first(size));
   count_work(worker, candidates.size());

@@ -17,12 +17,15 @@
 
 namespace hitscan::segments {
 
+/// What becomes of two that share just an end, and are not neighbours in a polyline.
+enum class Joins : std::uint8_t { kept, left_out };
+
 /// Tests pairs of entries, from any thread, and keeps those that meet. It is shown no pair twice.
 class PairCollector {
  public:
   /// Entries are numbered through the first set and on through the second, which starts at
   /// `first_of_b`: zero for one set against itself.
-  PairCollector(const Joints& joints, std::size_t size_of_a, std::uint32_t first_of_b,
+  PairCollector(const Joints& joints, Joins joins, std::size_t size_of_a, std::uint32_t first_of_b,
                 std::size_t most, const Checkpoint& checkpoint);
 
   /// Tests every pair; each once if `a` and `b` are the same span.
@@ -54,6 +57,7 @@ class PairCollector {
   void count_work(Worker& worker, std::size_t steps) const;
 
   const Joints& joints_;
+  Joins joins_;
   int bin_shift_;
   std::size_t bin_count_;
   std::uint32_t first_of_b_;

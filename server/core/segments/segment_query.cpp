@@ -217,15 +217,11 @@ struct List {
   }
 };
 
-}  // namespace
-}  // namespace segments
-
-std::vector<SegmentPair> meeting_pairs(const SegmentSet& a, const SegmentSet* b, std::size_t most,
-                                       const Checkpoint& checkpoint) {
-  using namespace segments;
+std::vector<SegmentPair> find_pairs(const SegmentSet& a, const SegmentSet* b, Joins joins,
+                                    std::size_t most, const Checkpoint& checkpoint) {
   const Joints joints = b == nullptr ? Joints(a) : Joints();
   const auto first_of_b = static_cast<std::uint32_t>(b == nullptr ? 0 : a.size());
-  PairCollector collector(joints, a.size(), first_of_b, most, checkpoint);
+  PairCollector collector(joints, joins, a.size(), first_of_b, most, checkpoint);
   Search search(collector);
   if (b != nullptr) {
     List list_a(a, 0, joints);
@@ -239,6 +235,19 @@ std::vector<SegmentPair> meeting_pairs(const SegmentSet& a, const SegmentSet* b,
     search.within(list.entries, list.bounds);
   }
   return collector.take_sorted();
+}
+
+}  // namespace
+}  // namespace segments
+
+std::vector<SegmentPair> meeting_pairs(const SegmentSet& a, const SegmentSet* b, std::size_t most,
+                                       const Checkpoint& checkpoint) {
+  return segments::find_pairs(a, b, segments::Joins::kept, most, checkpoint);
+}
+
+std::vector<SegmentPair> cutting_pairs(const SegmentSet& set, std::size_t most,
+                                       const Checkpoint& checkpoint) {
+  return segments::find_pairs(set, nullptr, segments::Joins::left_out, most, checkpoint);
 }
 
 }  // namespace hitscan

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -7,7 +8,7 @@
 #include <vector>
 
 #include "core/failure.h"
-#include "core/segments/intersection.h"
+#include "core/segments/gap.h"
 #include "core/segments/segment_set.h"
 
 namespace hitscan {
@@ -16,7 +17,7 @@ struct SegmentPair {
   std::uint32_t a;
   std::uint32_t b;
 
-  friend bool operator==(SegmentPair, SegmentPair) = default;
+  friend auto operator<=>(SegmentPair, SegmentPair) = default;
 };
 
 struct TooManyPairs : Failure {
@@ -36,15 +37,20 @@ struct TooManyPairs : Failure {
                                                      std::size_t most,
                                                      const Checkpoint& checkpoint);
 
-/// Calls `visit(pair, intersect(a[pair.a], b[pair.b]))` for each of `pairs`, in order, on this
-/// thread. Pairs jump about in `b`, so it fetches ahead, which a plain loop does not.
+/// The `meeting_pairs` of one set that are more than a `join`. Joins cost time, but do not count.
+[[nodiscard]] std::vector<SegmentPair> cutting_pairs(const SegmentSet& set, std::size_t most,
+                                                     const Checkpoint& checkpoint);
+
+/// Calls `visit(pair, intersect(a[pair.a], b[pair.b], tolerance))` for each of `pairs`, in order,
+/// on this thread. Pairs jump about in `b`, so it fetches ahead, which a plain loop does not.
 template <class Visit>
 void for_each_intersection(const SegmentSet& a, const SegmentSet& b,
-                           std::span<const SegmentPair> pairs, const Visit& visit) {
+                           std::span<const SegmentPair> pairs, double tolerance,
+                           const Visit& visit) {
   constexpr std::size_t lookahead = 12;
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     if (i + lookahead < pairs.size()) b.prefetch(pairs[i + lookahead].b);
-    visit(pairs[i], intersect(a[pairs[i].a], b[pairs[i].b]));
+    visit(pairs[i], intersect(a[pairs[i].a], b[pairs[i].b], tolerance));
   }
 }
 

@@ -2,12 +2,14 @@
 
 #include <gmpxx.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
 #include <utility>
+#include <vector>
 
 namespace hitscan::test {
 namespace {
@@ -58,6 +60,12 @@ struct Path {
 
   [[nodiscard]] mpq_class project(const Vector& p) const {
     return is_point() ? mpq_class(0) : mpq_class(dot(p - origin, step) / dot(step, step));
+  }
+
+  [[nodiscard]] mpq_class nearest_to(const Vector& p) const {
+    const mpq_class t = project(p);
+    if (least && t < *least) return *least;
+    return most && t > *most ? *most : t;
   }
 
   [[nodiscard]] bool allows(const mpq_class& t) const {
@@ -134,6 +142,35 @@ Intersection true_intersection(const Segment& a, const Segment& b) {
   if (truth.contact == Contact::overlap) {
     fill(shared.to, endless, truth.end, truth.end_t_a, truth.end_t_b);
   }
+  return truth;
+}
+
+Intersection true_intersection(const Segment& a, const Segment& b, double tolerance) {
+  Intersection truth = true_intersection(a, b);
+  if (truth.contact != Contact::disjoint) return truth;
+  const Path path_a(a);
+  const Path path_b(b);
+  std::vector<mpq_class> places;
+  for (const Limit& t : {path_a.least, path_a.most}) {
+    if (t) places.push_back(*t);
+  }
+  for (const Limit& t : {path_b.least, path_b.most}) {
+    if (t) places.push_back(path_a.nearest_to(path_b.at(*t)));
+  }
+  if (places.empty()) places.emplace_back(0);
+
+  const auto squared_gap = [&](const mpq_class& t) {
+    const Vector gap = path_b.at(path_b.nearest_to(path_a.at(t))) - path_a.at(t);
+    return dot(gap, gap);
+  };
+  std::ranges::sort(places);
+  const mpq_class t = *std::ranges::min_element(places, {}, squared_gap);
+  if (squared_gap(t) > mpq_class(tolerance) * tolerance) return truth;
+  truth.contact = Contact::near;
+  truth.point = {nearest(path_a.at(t).x), nearest(path_a.at(t).y)};
+  truth.t_a = nearest(t);
+  truth.t_b = nearest(path_b.nearest_to(path_a.at(t)));
+  truth.gap = mpf_class(sqrt(mpf_class(squared_gap(t), 128))).get_d();
   return truth;
 }
 

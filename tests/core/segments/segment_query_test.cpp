@@ -14,6 +14,8 @@
 
 #include "core/limits.h"
 #include "core/segments/tiling.h"
+#include "tests/core/segments/cgal_oracle.h"
+#include "tests/core/segments/drawing.h"
 #include "tests/core/segments/oracle.h"
 #include "tests/support/random.h"
 
@@ -22,16 +24,8 @@ namespace {
 
 using Pairs = std::vector<SegmentPair>;
 
-/// The arrays of a set.
-struct Drawing {
-  std::vector<double> coords{};
-  std::vector<std::uint32_t> sizes{};
-  Extent extent = Extent::segment;
-
-  void add(Point2 p) { coords.insert(coords.end(), {p.x, p.y}); }
-  void add(Point2 p, Point2 q) { coords.insert(coords.end(), {p.x, p.y, q.x, q.y}); }
-  [[nodiscard]] SegmentSet set() const { return {coords, sizes, extent}; }
-};
+using test::Drawing;
+using test::walks;
 
 Pairs pairs_within(const Drawing& a, std::size_t most = limits::intersections_in_stream,
                    const Checkpoint& checkpoint = never_stop) {
@@ -83,24 +77,6 @@ Pairs every_pair_tried(const Drawing& a, const Drawing* b, ContactTest contact_t
 Contact contact_if_boxes_meet(const Segment& a, const Segment& b) {
   using segments::bounds_of;
   return common_part(bounds_of(a), bounds_of(b)).is_empty() ? Contact::disjoint : contact_of(a, b);
-}
-
-/// Polylines and rings that wander over a small grid, and often repeat a point if they may.
-Drawing walks(test::Random& random, std::size_t points, double scale, Extent extent) {
-  Drawing drawing{.extent = extent};
-  while (drawing.coords.size() < 2 * points) {
-    const Point2 start{1.0 * random.integer(-4, 4), 1.0 * random.integer(-4, 4)};
-    std::vector walk{start};
-    for (int steps = random.integer(1, 6); steps > 0; --steps) {
-      Point2 next{walk.back().x + random.integer(-2, 2), walk.back().y + random.integer(-2, 2)};
-      if (random.one_in(4)) next = random.one_of({walk.back(), start});
-      if (next == walk.back() && extent != Extent::segment) ++next.x;
-      walk.push_back(next);
-    }
-    for (const Point2 p : walk) drawing.add({p.x * scale, p.y * scale});
-    drawing.sizes.push_back(static_cast<std::uint32_t>(walk.size()));
-  }
-  return drawing;
 }
 
 enum class Pattern : std::uint8_t { scatter, grid, clusters, diagonals, spokes, pinwheel, mixed };
@@ -165,6 +141,21 @@ TEST(MeetingPairs, MatchesRationalsOnPolylinesAndRingsOfAnyScale) {
       EXPECT_EQ(pairs_within(a), every_pair_tried(a, nullptr, test::true_contact)) << scale;
       EXPECT_EQ(pairs_between(a, b), every_pair_tried(a, &b, test::true_contact)) << scale;
     }
+  }
+}
+
+TEST(MeetingPairs, MatchesCgalsExactKernelOnNearlyDegenerateLines) {
+  test::Random random(11);
+  for (int round = 0; round < 30; ++round) {
+    const Drawing drawing = test::tangle(random, 40);
+    const SegmentSet set = drawing.set();
+    Pairs expected;
+    for (std::uint32_t i = 0; i < set.size(); ++i) {
+      for (std::uint32_t j = i + 1; j < set.size(); ++j) {
+        if (test::cgal_finds_a_meeting(set[i], set[j])) expected.push_back({i, j});
+      }
+    }
+    EXPECT_EQ(pairs_within(drawing), expected) << "round " << round;
   }
 }
 
@@ -358,10 +349,11 @@ TEST(ForEachIntersection, VisitsEachPairInOrderWithItsAnswer) {
   const Drawing b = drawing_of(Pattern::grid, random, 300);
   const Pairs pairs = pairs_between(a, b);
   Pairs visited;
-  for_each_intersection(a.set(), b.set(), pairs, [&](SegmentPair pair, const Intersection& found) {
-    visited.push_back(pair);
-    EXPECT_EQ(found.point, test::true_intersection(a.set()[pair.a], b.set()[pair.b]).point);
-  });
+  for_each_intersection(
+      a.set(), b.set(), pairs, 0, [&](SegmentPair pair, const Intersection& found) {
+        visited.push_back(pair);
+        EXPECT_EQ(found.point, test::true_intersection(a.set()[pair.a], b.set()[pair.b]).point);
+      });
   EXPECT_GT(pairs.size(), 50U);
   EXPECT_EQ(visited, pairs);
 }
