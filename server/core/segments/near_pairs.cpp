@@ -66,7 +66,7 @@ std::vector<Site> ends_of(const SegmentSet& set) {
   ends.reserve(2 * set.size());
   for (std::uint32_t i = 0; i < set.size(); ++i) {
     ends.push_back({set[i].first, i});
-    if (set[i].extent == Extent::segment) ends.push_back({set[i].second, i});
+    if (set[i].extent == Extent::segment && !set[i].is_point()) ends.push_back({set[i].second, i});
   }
   return ends;
 }

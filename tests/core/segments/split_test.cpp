@@ -45,15 +45,17 @@ void expect_pieces_follow_segments(const Drawing& drawing, const Pieces& pieces,
   const SegmentSet lines = drawing.set();
   std::vector<std::map<std::pair<double, double>, int>> degrees(lines.size());
   auto source = pieces.sources.begin();
+  std::size_t first = 0;
   for (std::size_t piece = 0; piece < pieces.source_counts.size(); ++piece) {
-    ASSERT_EQ(pieces.polylines.sizes[piece], 2U);
-    for (const auto last = source + pieces.source_counts[piece]; source != last; ++source) {
-      for (const std::size_t end : {2 * piece, 2 * piece + 1}) {
-        const Point2 point = pieces.polylines.point(end);
+    const std::size_t last = first + pieces.polylines.sizes[piece] - 1;
+    for (const auto stop = source + pieces.source_counts[piece]; source != stop; ++source) {
+      for (std::size_t i = first; i <= last; ++i) {
+        const Point2 point = pieces.polylines.point(i);
         EXPECT_TRUE(is_within(reach, point, lines[*source]));
-        ++degrees[*source][{point.x, point.y}];
+        degrees[*source][{point.x, point.y}] += i == first || i == last ? 1 : 2;
       }
     }
+    first = last + 1;
   }
   for (std::uint32_t line = 0; line < lines.size(); ++line) {
     std::vector<Segment> ends;
