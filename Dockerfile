@@ -18,9 +18,9 @@ RUN /tmp/scripts/install-packages run \
  && install --directory --owner hitscan --group hitscan --mode 700 /data
 COPY --from=build /src/build/bin/ /usr/local/bin/
 USER 10001
-ENV HITSCAN_LISTEN=0.0.0.0:50051 HITSCAN_DATA=/data
+ENV HITSCAN_LISTEN=0.0.0.0:50051 HITSCAN_HTTP_LISTEN=0.0.0.0:8080 HITSCAN_DATA=/data
 VOLUME /data
-EXPOSE 50051
+EXPOSE 50051 8080
 # It needs no key. With TLS, it reads HITSCAN_TLS_CA and the like: see docs/cli.md.
 HEALTHCHECK --interval=10s --timeout=6s CMD ["hitscan", "health"]
 ENTRYPOINT ["hitscan-server"]

@@ -8,8 +8,10 @@ add_subdirectory(core)
 add_subdirectory(store)
 add_subdirectory(catalog)
 add_subdirectory(api)
+add_subdirectory(http)
 
 add_executable(hitscan-server access.cpp demo_scene.cpp main.cpp open_catalog.cpp options.cpp)
 target_link_libraries(hitscan-server
-  PRIVATE hitscan_grpc hitscan_services standard_services absl::strings CLI11::CLI11 OpenSSL::SSL)
+  PRIVATE hitscan_grpc hitscan_http hitscan_services standard_services
+    absl::strings CLI11::CLI11 OpenSSL::SSL)
 target_compile_definitions(hitscan-server PRIVATE HITSCAN_VERSION="${PROJECT_VERSION}")

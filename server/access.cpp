@@ -90,8 +90,10 @@ std::string kept_key(const fs::path& path) {
 }  // namespace
 
 api::Keys keys_for(const Options& options) {
+  const std::string& widest =
+      options.http_listen && is_loopback(options.listen) ? *options.http_listen : options.listen;
   const bool needs_key =
-      options.read_only_key || (!options.allow_anonymous && !is_loopback(options.listen));
+      options.read_only_key || (!options.allow_anonymous && !is_loopback(widest));
   if (options.api_key || !needs_key) return {options.api_key, options.read_only_key};
   if (options.data) return {kept_key(*options.data / "api-key"), options.read_only_key};
   if (options.read_only_key) return {std::nullopt, options.read_only_key};
@@ -99,7 +101,7 @@ api::Keys keys_for(const Options& options) {
       fmt::format("{} can be reached from other machines, and with --in-memory there is no folder "
                   "to keep a key in. "
                   "Pass --api-key KEY, or --allow-anonymous to let anyone edit.",
-                  options.listen));
+                  widest));
 }
 
 std::optional<api::Tls> tls_for(const Options& options) {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "api/grpc_server.h"
 #include "api/keys.h"
+#include "api/tls.h"
 #include "options.h"
 
 /// From options to who may call, and how. What cannot be done throws `std::runtime_error`.

@@ -10,6 +10,8 @@
 #include "access.h"
 #include "api/grpc_server.h"
 #include "api/log.h"
+#include "http/http_server.h"
+#include "http/site.h"
 #include "open_catalog.h"
 #include "options.h"
 
@@ -39,6 +41,23 @@ api::Clock::duration in_ticks(double seconds) {
   return duration_cast<api::Clock::duration>(std::chrono::duration<double>(seconds));
 }
 
+/// Null if there is to be no HTTP.
+std::unique_ptr<http::HttpServer> serve_http(const Options& options,
+                                             const std::optional<api::Tls>& tls, http::Site& site) {
+  if (!options.http_listen) return nullptr;
+  try {
+    auto server = std::make_unique<http::HttpServer>(
+        *options.http_listen, tls, in_ticks(options.max_stall_seconds),
+        [&](http::Exchange& exchange) { site.answer(exchange); });
+    api::log_info("viewer and HTTP calls at " + server->url());
+    return server;
+  } catch (const std::runtime_error& error) {
+    if (options.is_http_required) throw;
+    api::log_warning(fmt::format("{} Going on with gRPC alone.", error.what()));
+    return nullptr;
+  }
+}
+
 void run(const Options& options) {
   api::start_log(options.log_format == "json" ? api::LogFormat::json : api::LogFormat::text,
                  options.log_level);
@@ -54,6 +73,8 @@ void run(const Options& options) {
   api::Service service{*catalog, memory, keys_for(options), in_ticks(options.max_query_seconds),
                        in_ticks(options.max_stall_seconds)};
   api::GrpcServer server(options.listen, tls, service);
+  http::Site site(service, {options.allowed_origins, options.allowed_hosts});
+  const std::unique_ptr<http::HttpServer> http_server = serve_http(options, tls, site);
   api::log_info(options.data ? "scenes are kept in " + absolute(*options.data).string()
                              : "scenes are kept in memory, and end with the server");
   const char* const security = options.tls_client_ca.empty() ? ", over TLS" : ", over mutual TLS";
@@ -63,7 +84,10 @@ void run(const Options& options) {
   int signal = 0;
   sigwait(&stop_signals, &signal);
   api::log_info("stopping once the running calls have finished");
+  const auto deadline = api::Clock::now() + drain_time;
+  site.close();
   server.drain(drain_time);
+  if (http_server) http_server->drain(deadline);
   api::log_info("stopped");
 }
 

@@ -23,6 +23,25 @@ std::string check_address(const std::string& address) {
   return "\"" + address + "\" is not HOST:PORT, as in 127.0.0.1:50051";
 }
 
+/// As a browser sends it: in lower case, with no path and no default port.
+std::string to_origin(std::string text) {
+  text = CLI::detail::to_lower(text);
+  if (text.ends_with('/')) text.pop_back();
+  const std::size_t scheme_end = text.find("://");
+  if (scheme_end == std::string::npos || scheme_end + 3 == text.size() ||
+      text.find_first_of("/*?# ", scheme_end + 3) != std::string::npos) {
+    throw CLI::ValidationError("\"" + text + "\" is not one origin, as in http://localhost:5173");
+  }
+  const bool has_default_port = (text.starts_with("http:") && text.ends_with(":80")) ||
+                                (text.starts_with("https:") && text.ends_with(":443"));
+  return has_default_port ? text.substr(0, text.rfind(':')) : text;
+}
+
+std::string to_host_name(const std::string& text) {
+  if (text.find_first_of(":/* ") == std::string::npos) return CLI::detail::to_lower(text);
+  throw CLI::ValidationError("\"" + text + "\" is not one name without a port, as in hitscan.lan");
+}
+
 /// --in-memory is HITSCAN_IN_MEMORY.
 std::string variable_for(std::string flag) {
   std::ranges::transform(flag, flag.begin(), [](unsigned char letter) {
@@ -41,6 +60,15 @@ void add_access_options(CLI::App& app, Options& options) {
       ->check(fault_of_key);
   app.add_flag("--allow-anonymous", options.allow_anonymous,
                "Ask for no key, even beyond loopback");
+  app.add_option("--allow-origin", options.allowed_origins, "Pages from these may call over HTTP")
+      ->type_name("ORIGIN,")
+      ->delimiter(',')
+      ->transform(to_origin);
+  app.add_option("--allow-host", options.allowed_hosts,
+                 "With no key, answer HTTP to these names, besides localhost and addresses")
+      ->type_name("NAME,")
+      ->delimiter(',')
+      ->transform(to_host_name);
   auto* const cert = app.add_option("--tls-cert", options.tls_cert,
                                     "Serve TLS with this chain of certificates, in PEM")
                          ->check(CLI::ExistingFile.description(""))
@@ -123,7 +151,7 @@ std::string fault_of_key(const std::string& key) {
 
 std::variant<Options, int> parse_options(int argc, const char* const* argv) {
   Options options;
-  CLI::App app("Answers exact geometry queries over gRPC.", "hitscan-server");
+  CLI::App app("Answers exact geometry queries over gRPC and HTTP.", "hitscan-server");
   app.footer(
       "Each flag can also be set in the environment.\n\nExample:\n  hitscan-server --demo --listen "
       "127.0.0.1:50051");
@@ -131,6 +159,13 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
       ->type_name("HOST:PORT")
       ->check(check_address)
       ->capture_default_str();
+  std::string http_listen = *options.http_listen;
+  const CLI::Option* http_option =
+      app.add_option("--http-listen", http_listen,
+                     "Where to serve the viewer, JSON calls and metrics; or \"off\"")
+          ->type_name("HOST:PORT")
+          ->check([](const std::string& text) { return text == "off" ? "" : check_address(text); })
+          ->capture_default_str();
   app.add_option("--threads", options.threads, "Threads for one query; by default, one a processor")
       ->check(CLI::Range(1, 4096).description(""));
   app.add_flag("--demo", options.demo, "Add a scene of spheres and meshes, named \"demo\"");
@@ -162,6 +197,8 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
+  options.http_listen = http_listen == "off" ? std::nullopt : std::optional(http_listen);
+  options.is_http_required = http_option->count() > 0;
   options.data = in_memory->as<bool>() ? std::nullopt : std::optional(data);
   return options;
 }

@@ -5,12 +5,17 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 namespace hitscan {
 
 /// What the server's flags and environment say.
 struct Options {
   std::string listen = "127.0.0.1:50051";
+  /// Absent: no HTTP.
+  std::optional<std::string> http_listen = "127.0.0.1:8080";
+  /// Whether that was asked for. If not, the server does without HTTP when the port is taken.
+  bool is_http_required = false;
   /// 0: one for each processor.
   std::size_t threads = 0;
   bool demo = false;
@@ -20,6 +25,9 @@ struct Options {
   std::optional<std::string> api_key;
   std::optional<std::string> read_only_key;
   bool allow_anonymous = false;
+  /// In lower case.
+  std::vector<std::string> allowed_origins;
+  std::vector<std::string> allowed_hosts;
   /// Paths. The first two are both given, or both empty.
   std::string tls_cert;
   std::string tls_key;

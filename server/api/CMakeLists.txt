@@ -1,3 +1,5 @@
+pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+
 # The calls, whatever carries them.
 add_library(hitscan_api STATIC
   call.cpp
@@ -13,6 +15,7 @@ add_library(hitscan_api STATIC
   keys.cpp
   log.cpp
   mesh_messages.cpp
+  metrics.cpp
   object_messages.cpp
   proximity_calls.cpp
   ray_calls.cpp
@@ -20,11 +23,12 @@ add_library(hitscan_api STATIC
   render_call.cpp
   scene_calls.cpp
   segment_calls.cpp
-  segment_reader.cpp)
+  segment_reader.cpp
+  watchdog.cpp)
 target_link_libraries(hitscan_api
   PUBLIC hitscan_catalog hitscan_memory hitscan_proto absl::flat_hash_map fmt::fmt
-  PRIVATE absl::cleanup absl::strings nlohmann_json::nlohmann_json OpenSSL::Crypto spdlog::spdlog
-    standard_services)
+  PRIVATE absl::cleanup absl::strings nlohmann_json::nlohmann_json OpenSSL::Crypto
+    PkgConfig::prometheus spdlog::spdlog standard_services)
 
-add_library(hitscan_grpc STATIC grpc_server.cpp watchdog.cpp)
+add_library(hitscan_grpc STATIC grpc_server.cpp)
 target_link_libraries(hitscan_grpc PUBLIC hitscan_api PRIVATE gRPC::grpc++)

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "api/keys.h"
+#include "api/metrics.h"
 #include "catalog/catalog.h"
 #include "catalog/memory_budget.h"
 #include "core/failure.h"
@@ -26,6 +27,7 @@ struct Service {
   Clock::duration max_query_time;
   Clock::duration max_stall_time = max_query_time;
   std::atomic<std::size_t> long_calls = 0;
+  Metrics metrics{};
 };
 
 /// One call's connection to its caller, as a transport provides it.

@@ -110,8 +110,10 @@ std::optional<Failure> serve(const Method& method, Service& service, Wire& wire)
   const Clock::time_point start = Clock::now();
   std::optional<Failure> failure = run(method, service, wire);
   if (failure) failure = Failure(failure->code(), shortened(failure->what()), failure->blame());
-  if (failure || logs_every_call())
-    log_call(method.path, wire.peer(), failure ? &*failure : nullptr, Clock::now() - start);
+  const Failure* const cause = failure ? &*failure : nullptr;
+  const Clock::duration time = Clock::now() - start;
+  service.metrics.count_call(method, cause, time);
+  if (failure || logs_every_call()) log_call(method.path, wire.peer(), cause, time);
   return failure;
 }
 

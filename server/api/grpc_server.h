@@ -6,16 +6,9 @@
 #include <string>
 
 #include "api/call.h"
+#include "api/tls.h"
 
 namespace hitscan::api {
-
-/// Each is the text of a PEM file.
-struct Tls {
-  std::string certificates;
-  std::string key;
-  /// Not empty: callers must show a certificate that one of these has signed.
-  std::string client_authorities;
-};
 
 /// Serves the table of calls over gRPC, with the standard health service.
 class GrpcServer {

@@ -17,7 +17,7 @@ Keys::Keys(const std::optional<std::string>& read_write,
 }
 
 void Keys::require(Access access, std::string_view authorization) const {
-  if (!read_write_ && !read_only_) return;
+  if (!are_needed()) return;
   constexpr std::string_view scheme = "Bearer ";
   if (!absl::StartsWithIgnoreCase({authorization.data(), authorization.size()},
                                   {scheme.data(), scheme.size()})) {

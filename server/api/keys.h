@@ -16,6 +16,8 @@ class Keys {
   Keys() = default;
   Keys(const std::optional<std::string>& read_write, const std::optional<std::string>& read_only);
 
+  [[nodiscard]] bool are_needed() const { return read_write_ || read_only_; }
+
   /// Throws `Failure` unless a call with this `authorization` header has the access. The time that
   /// it takes tells nothing of the keys.
   void require(Access access, std::string_view authorization) const;

@@ -101,6 +101,8 @@ void log_detail(std::string_view library, std::string_view message) {
 
 void log_info(std::string_view message) { spdlog::info("{}", message); }
 
+void log_warning(std::string_view message) { spdlog::warn("{}", message); }
+
 void log_fatal(std::string_view message) { spdlog::error("{}", message); }
 
 }  // namespace hitscan::api

@@ -27,6 +27,7 @@ void log_call(std::string_view method, std::string_view peer, const Failure* fai
 void log_detail(std::string_view library, std::string_view message);
 
 void log_info(std::string_view message);
+void log_warning(std::string_view message);
 
 /// Why the server stops.
 void log_fatal(std::string_view message);

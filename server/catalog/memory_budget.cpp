@@ -16,17 +16,17 @@
 namespace hitscan {
 namespace {
 
-std::size_t bytes_in_use() {
+/// The allocator keeps freed pages for itself until it is asked.
+void return_free_pages() { malloc_trim(0); }
+
+}  // namespace
+
+std::size_t MemoryBudget::bytes_in_use() {
   std::size_t mapped = 0;
   std::size_t resident = 0;
   std::ifstream("/proc/self/statm") >> mapped >> resident;
   return resident * getpagesize();
 }
-
-/// The allocator keeps freed pages for itself until it is asked.
-void return_free_pages() { malloc_trim(0); }
-
-}  // namespace
 
 std::size_t MemoryBudget::default_limit() {
   auto least = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * getpagesize();

@@ -16,6 +16,9 @@ class MemoryBudget {
   /// Three quarters of what the machine has, or of what this process's control group may use.
   [[nodiscard]] static std::size_t default_limit();
 
+  /// The resident memory of the process.
+  [[nodiscard]] static std::size_t bytes_in_use();
+
   explicit MemoryBudget(std::size_t limit) : limit_(limit) {}
 
   [[nodiscard]] std::size_t limit() const { return limit_; }

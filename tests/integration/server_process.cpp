@@ -13,6 +13,12 @@ std::vector<std::string> command_line(std::vector<std::string> flags) {
   return flags;
 }
 
+/// Unless the command says otherwise.
+Command without_http(Command command) {
+  command.environment.emplace_back("HITSCAN_HTTP_LISTEN=off");
+  return command;
+}
+
 }  // namespace
 
 std::string server_program() { return HITSCAN_SERVER_PROGRAM; }
@@ -20,7 +26,8 @@ std::string server_program() { return HITSCAN_SERVER_PROGRAM; }
 ServerProcess::ServerProcess(std::vector<std::string> flags, std::vector<std::string> environment)
     : ServerProcess(Command{command_line(std::move(flags)), std::move(environment)}, nullptr) {}
 
-ServerProcess::ServerProcess(Command command, std::nullptr_t) : Process(std::move(command)) {
+ServerProcess::ServerProcess(Command command, std::nullptr_t)
+    : Process(without_http(std::move(command))) {
   const std::string rest = wait_for_log("listening on ");
   address_ = rest.substr(0, rest.find(' '));
 }
