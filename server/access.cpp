@@ -98,10 +98,10 @@ api::Keys keys_for(const Options& options) {
   if (options.data) return {kept_key(*options.data / "api-key"), options.read_only_key};
   if (options.read_only_key) return {std::nullopt, options.read_only_key};
   throw std::runtime_error(
-      fmt::format("{} can be reached from other machines, and with --in-memory there is no folder "
+      fmt::format("{} can be reached from other machines, and with {} there is no folder "
                   "to keep a key in. "
                   "Pass --api-key KEY, or --allow-anonymous to let anyone edit.",
-                  widest));
+                  widest, options.database ? "--database" : "--in-memory"));
 }
 
 std::optional<api::Tls> tls_for(const Options& options) {

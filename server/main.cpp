@@ -68,15 +68,13 @@ void run(const Options& options) {
   const tbb::global_control thread_limit(tbb::global_control::max_allowed_parallelism, threads);
 
   const std::optional<api::Tls> tls = tls_for(options);
-  const std::unique_ptr<Catalog> catalog = open_catalog(options);
   MemoryBudget memory(options.max_memory != 0 ? options.max_memory : MemoryBudget::default_limit());
+  const std::unique_ptr<Catalog> catalog = open_catalog(options, memory);
   api::Service service{*catalog, memory, keys_for(options), in_ticks(options.max_query_seconds),
                        in_ticks(options.max_stall_seconds)};
-  api::GrpcServer server(options.listen, tls, service);
+  api::GrpcServer server(options.listen, tls, service, /*is_replica=*/options.database.has_value());
   http::Site site(service, {options.allowed_origins, options.allowed_hosts});
   const std::unique_ptr<http::HttpServer> http_server = serve_http(options, tls, site);
-  api::log_info(options.data ? "scenes are kept in " + absolute(*options.data).string()
-                             : "scenes are kept in memory, and end with the server");
   const char* const security = options.tls_client_ca.empty() ? ", over TLS" : ", over mutual TLS";
   api::log_info(fmt::format("listening on {} with {} threads and {} MiB{}", server.address(),
                             threads, memory.limit() >> 20, tls ? security : ""));

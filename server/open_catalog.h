@@ -3,11 +3,12 @@
 #include <memory>
 
 #include "catalog/catalog.h"
+#include "catalog/memory_budget.h"
 #include "options.h"
 
 namespace hitscan {
 
 /// The scenes, kept where the options say. Throws `std::runtime_error` with the cause.
-[[nodiscard]] std::unique_ptr<Catalog> open_catalog(const Options& options);
+[[nodiscard]] std::unique_ptr<Catalog> open_catalog(const Options& options, MemoryBudget& memory);
 
 }  // namespace hitscan

@@ -86,8 +86,10 @@ void add_access_options(CLI::App& app, Options& options) {
 }
 
 void check_access_options(const Options& options) {
-  // As a deployment leaves one whose secret is missing. Taken for unset, it would open the server.
-  for (const char* flag : {"api-key", "read-only-key", "tls-cert", "tls-key", "tls-client-ca"}) {
+  // As a deployment leaves one whose secret is missing. Taken for unset, it would open the server,
+  // or keep its scenes apart from those of the other replicas.
+  for (const char* flag :
+       {"database", "api-key", "read-only-key", "tls-cert", "tls-key", "tls-client-ca"}) {
     const std::string variable = variable_for(flag);
     const char* const value = std::getenv(variable.c_str());
     if (value != nullptr && *value == '\0')
@@ -176,6 +178,9 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
   const CLI::Option* in_memory =
       app.add_flag("--in-memory")
           ->description("Keep scenes in memory alone, so that they end with the server");
+  app.add_option("--database", options.database,
+                 "Be one of many replicas that keep scenes at postgresql://...")
+      ->type_name("URL");
   add_access_options(app, options);
   add_limit_options(app, options);
   add_log_options(app, options);
@@ -194,12 +199,15 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
     if (is_data_typed && in_memory->as<bool>()) {
       throw CLI::ValidationError("--data", "excludes --in-memory and HITSCAN_IN_MEMORY");
     }
+    if (options.database && (is_data_typed || in_memory->as<bool>())) {
+      throw CLI::ValidationError("--database", "excludes --data and --in-memory");
+    }
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
   options.http_listen = http_listen == "off" ? std::nullopt : std::optional(http_listen);
   options.is_http_required = http_option->count() > 0;
-  options.data = in_memory->as<bool>() ? std::nullopt : std::optional(data);
+  options.data = in_memory->as<bool>() || options.database ? std::nullopt : std::optional(data);
   return options;
 }
 

@@ -19,8 +19,9 @@ struct Options {
   /// 0: one for each processor.
   std::size_t threads = 0;
   bool demo = false;
-  /// Absent: scenes are kept in memory alone.
+  /// At most one is there. With neither, scenes are kept in memory alone.
   std::optional<std::filesystem::path> data = "hitscan-data";
+  std::optional<std::string> database;
 
   std::optional<std::string> api_key;
   std::optional<std::string> read_only_key;

@@ -94,7 +94,7 @@ Diagnosis diagnose(const RpcError& error, const ClientOptions& options, std::str
     case grpc::PERMISSION_DENIED:
       return {error.what(), "set HITSCAN_API_KEY or --api-key to the read-write key"};
     case grpc::UNAVAILABLE:
-      if (message.starts_with("failed to connect") ||
+      if (message.starts_with("connections to all backends failing") ||
           message.starts_with("DNS resolution failed")) {
         return diagnose_connection(message, options, log);
       }

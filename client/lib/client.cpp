@@ -9,6 +9,7 @@
 
 #include "client/lib/credentials.h"
 #include "client/lib/parts.h"
+#include "client/lib/replicas.h"
 #include "hitscan/v1/services.grpc.pb.h"
 
 namespace hitscan {
@@ -30,11 +31,18 @@ std::shared_ptr<grpc::Channel> open_channel(const ClientOptions& options) {
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   // Otherwise a new client inherits another's broken connection, and waits out its back-off.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetServiceConfigJSON(client::service_config);
+  // Otherwise no request above 256 KiB is tried again, and a replica that is back waits minutes.
+  arguments.SetInt(GRPC_ARG_PER_RPC_RETRY_BUFFER_SIZE, answer_bytes);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 3000);
+
+  const std::string target = client::target_of(options.address);
   if (options.tls && !options.tls->server_name.empty()) {
     arguments.SetSslTargetNameOverride(options.tls->server_name);
+  } else if (options.tls && target != options.address) {
+    arguments.SetSslTargetNameOverride(options.address.substr(0, options.address.find(',')));
   }
-  return grpc::CreateCustomChannel(options.address, client::credentials_for(options.tls),
-                                   arguments);
+  return grpc::CreateCustomChannel(target, client::credentials_for(options.tls), arguments);
 }
 
 void require_ok(const grpc::Status& status) {
@@ -93,6 +101,49 @@ class Client::Connection {
     return response;
   }
 
+  /// Returns `send(request)`, with a `min_revision` that covers this client's edits of the scene.
+  template <class Request, class Send>
+  auto after_own_edits(const Request& request, const Send& send) {
+    const std::uint64_t revision = own_edits.latest(request.scene());
+    if (revision <= request.min_revision()) return send(request);
+    Request raised = request;
+    raised.set_min_revision(revision);
+    try {
+      return send(raised);
+    } catch (const RpcError& error) {
+      // The store has gone back to a backup. The caller is told once.
+      if (error.code() == grpc::FAILED_PRECONDITION) own_edits.forget(request.scene(), revision);
+      throw;
+    }
+  }
+
+  template <class Stub, class Method, class Request>
+  auto query(Stub& stub, Method method, const Request& request) {
+    return after_own_edits(request, [&](const Request& sent) { return call(stub, method, sent); });
+  }
+
+  /// A query whose answer is a stream.
+  template <class Stub, class Method, class Request, class Response>
+  void query(Stub& stub, Method method, const Request& request,
+             const std::function<void(const Response&)>& on_message) {
+    after_own_edits(request, [&](const Request& sent) {
+      grpc::ClientContext context;
+      prepare(context);
+      const auto stream = (stub.*method)(&context, sent);
+      run_stream(context, *stream, [&] {
+        for (Response response; stream->Read(&response);) on_message(response);
+      });
+    });
+  }
+
+  /// Takes and returns the answer to an edit.
+  template <class Response>
+  Response noted(const std::string& scene, Response response) {
+    own_edits.note(scene, response.revision());
+    return response;
+  }
+
+  client::OwnEdits own_edits;
   std::shared_ptr<grpc::Channel> channel;
   Scenes scenes;
   Queries queries;
@@ -107,7 +158,8 @@ Client::Client(const ClientOptions& options) : connection_(std::make_shared<Conn
 Client::Client(std::string address) : Client(ClientOptions{.address = std::move(address)}) {}
 
 v1::UpdateSceneResponse Client::update_scene(const v1::UpdateSceneRequest& request) const {
-  return connection_->call(connection_->scenes, &Scenes::UpdateScene, request);
+  return connection_->noted(request.scene(),
+                            connection_->call(connection_->scenes, &Scenes::UpdateScene, request));
 }
 
 v1::UploadSceneResponse Client::upload_scene(const v1::UploadSceneRequest& request,
@@ -117,7 +169,7 @@ v1::UploadSceneResponse Client::upload_scene(const v1::UploadSceneRequest& reque
   v1::UploadSceneResponse response;
   const auto stream = connection_->scenes.UploadScene(&context, &response);
   run_stream(context, *stream, [&] { write_parts(request, *stream, on_progress); });
-  return response;
+  return connection_->noted(request.scene(), response);
 }
 
 v1::UploadSceneResponse Client::upload_parts(const v1::UploadSceneRequest& first,
@@ -135,20 +187,15 @@ v1::UploadSceneResponse Client::upload_parts(const v1::UploadSceneRequest& first
     }
     stream->WritesDone();
   });
-  return response;
+  return connection_->noted(first.scene(), response);
 }
 
 void Client::export_scene(const v1::ExportSceneRequest& request, const OnPart& on_part) const {
-  grpc::ClientContext context;
-  connection_->prepare(context);
-  const auto stream = connection_->scenes.ExportScene(&context, request);
-  run_stream(context, *stream, [&] {
-    for (v1::ExportSceneResponse response; stream->Read(&response);) on_part(response);
-  });
+  connection_->query(connection_->scenes, &Scenes::ExportScene, request, on_part);
 }
 
 v1::GetSceneResponse Client::get_scene(const v1::GetSceneRequest& request) const {
-  return connection_->call(connection_->scenes, &Scenes::GetScene, request);
+  return connection_->query(connection_->scenes, &Scenes::GetScene, request);
 }
 
 v1::ListScenesResponse Client::list_scenes(const v1::ListScenesRequest& request) const {
@@ -156,45 +203,41 @@ v1::ListScenesResponse Client::list_scenes(const v1::ListScenesRequest& request)
 }
 
 v1::ListObjectsResponse Client::list_objects(const v1::ListObjectsRequest& request) const {
-  return connection_->call(connection_->scenes, &Scenes::ListObjects, request);
+  return connection_->query(connection_->scenes, &Scenes::ListObjects, request);
 }
 
 v1::ListGroupsResponse Client::list_groups(const v1::ListGroupsRequest& request) const {
-  return connection_->call(connection_->scenes, &Scenes::ListGroups, request);
+  return connection_->query(connection_->scenes, &Scenes::ListGroups, request);
 }
 
 v1::DeleteSceneResponse Client::delete_scene(const v1::DeleteSceneRequest& request) const {
-  return connection_->call(connection_->scenes, &Scenes::DeleteScene, request);
+  return connection_->noted(request.scene(),
+                            connection_->call(connection_->scenes, &Scenes::DeleteScene, request));
 }
 
 v1::PickRayResponse Client::pick_ray(const v1::PickRayRequest& request) const {
-  return connection_->call(connection_->queries, &Queries::PickRay, request);
+  return connection_->query(connection_->queries, &Queries::PickRay, request);
 }
 
 v1::CastRayResponse Client::cast_ray(const v1::CastRayRequest& request) const {
-  return connection_->call(connection_->queries, &Queries::CastRay, request);
+  return connection_->query(connection_->queries, &Queries::CastRay, request);
 }
 
 v1::CastRaysResponse Client::cast_rays(const v1::CastRaysRequest& request) const {
-  return connection_->call(connection_->queries, &Queries::CastRays, request);
+  return connection_->query(connection_->queries, &Queries::CastRays, request);
 }
 
 v1::PickAreaResponse Client::pick_area(const v1::PickAreaRequest& request) const {
-  return connection_->call(connection_->queries, &Queries::PickArea, request);
+  return connection_->query(connection_->queries, &Queries::PickArea, request);
 }
 
 v1::FindClosestPointsResponse Client::find_closest_points(
     const v1::FindClosestPointsRequest& request) const {
-  return connection_->call(connection_->queries, &Queries::FindClosestPoints, request);
+  return connection_->query(connection_->queries, &Queries::FindClosestPoints, request);
 }
 
 void Client::render(const v1::RenderRequest& request, const OnRows& on_rows) const {
-  grpc::ClientContext context;
-  connection_->prepare(context);
-  const auto stream = connection_->queries.Render(&context, request);
-  run_stream(context, *stream, [&] {
-    for (v1::RenderResponse band; stream->Read(&band);) on_rows(band);
-  });
+  connection_->query(connection_->queries, &Queries::Render, request, on_rows);
 }
 
 v1::IntersectSegmentsResponse Client::intersect_segments(

@@ -13,9 +13,9 @@
 namespace hitscan::api {
 namespace {
 
-/// What an object or a mesh takes in a scene's maps and trees, and each of its groups and entries
-/// of metadata.
-constexpr std::size_t entry_bytes = 1024;
+constexpr std::size_t entry_bytes = Scene::entry_bytes;
+
+/// What each of an object's groups and entries of metadata takes.
 constexpr std::size_t metadata_entry_bytes = 128;
 
 }  // namespace

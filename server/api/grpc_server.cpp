@@ -164,7 +164,8 @@ struct GrpcServer::Parts {
   std::unique_ptr<grpc::Server> server;
 };
 
-GrpcServer::GrpcServer(const std::string& address, const std::optional<Tls>& tls, Service& service)
+GrpcServer::GrpcServer(const std::string& address, const std::optional<Tls>& tls, Service& service,
+                       bool is_replica)
     : parts_(std::make_unique<Parts>(service)) {
   // Debian builds Abseil with its search for deadlocks on, at a cost to every call.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
@@ -177,6 +178,7 @@ GrpcServer::GrpcServer(const std::string& address, const std::optional<Tls>& tls
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // With the default of two, a thread is made and ended for most calls that overlap another.
   builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 16);
+  if (is_replica) builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS, 300'000);
   set_limits(builder, service.memory.limit());
   builder.RegisterService(&parts_->table);
   parts_->server = builder.BuildAndStart();

@@ -14,7 +14,10 @@ namespace hitscan::api {
 class GrpcServer {
  public:
   /// Listens at HOST:PORT, where port 0 is any free one. Throws `std::runtime_error` if it cannot.
-  GrpcServer(const std::string& address, const std::optional<Tls>& tls, Service& service);
+  /// A replica asks its callers to connect anew every few minutes, which is when they look for
+  /// others.
+  GrpcServer(const std::string& address, const std::optional<Tls>& tls, Service& service,
+             bool is_replica);
   ~GrpcServer();
 
   /// With the port that it got.

@@ -14,7 +14,8 @@ namespace hitscan::api {
 /// The snapshot that a query asks about.
 template <class Request>
 [[nodiscard]] SnapshotPtr find_scene(const Call& call, const Request& request) {
-  return call.catalog().find(read_scene_name(request.scene()), request.min_revision());
+  return call.catalog().find(read_scene_name(request.scene()), request.min_revision(),
+                             call.checkpoint());
 }
 
 void update_scene(Call& call, const v1::UpdateSceneRequest& request,

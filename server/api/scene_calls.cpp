@@ -10,18 +10,23 @@
 namespace hitscan::api {
 namespace {
 
-void write(const std::string& name, const Snapshot& snapshot, v1::SceneInfo& info) {
-  const Scene& scene = snapshot.scene;
+void write(const std::string& name, const SceneSummary& scene, v1::SceneInfo& info) {
   info.set_name(name);
-  info.set_revision(snapshot.revision);
-  info.set_object_count(scene.objects().size());
-  info.set_mesh_count(scene.meshes().size());
-  info.set_triangle_count(scene.triangle_count());
-  info.set_placed_triangle_count(scene.placed_triangle_count());
-  info.set_line_count(scene.line_count());
-  info.set_point_count(scene.point_count());
-  info.set_group_count(scene.groups().size());
-  if (!scene.bounds().is_empty()) api::write(scene.bounds(), *info.mutable_bounds());
+  info.set_revision(scene.revision);
+  info.set_object_count(scene.objects);
+  info.set_mesh_count(scene.meshes);
+  info.set_triangle_count(scene.triangles);
+  info.set_placed_triangle_count(scene.placed_triangles);
+  info.set_line_count(scene.lines);
+  info.set_point_count(scene.points);
+  info.set_group_count(scene.groups);
+  if (!scene.bounds.is_empty()) api::write(scene.bounds, *info.mutable_bounds());
+}
+
+template <class Request>
+std::size_t page_size_of(const Request& request) {
+  if (request.page_size() == 0) return limits::default_page_size;
+  return std::min<std::size_t>(request.page_size(), limits::page_size);
 }
 
 /// Adds the requested page of `entries` to a response. `add` returns the message that it made.
@@ -32,9 +37,7 @@ void write_page(const PersistentMap<Value>& entries, const Request& request, Res
   // Leaves room for the entry that passes it, however its metadata is divided, and for the token.
   constexpr std::size_t byte_budget = limits::part_bytes - 24 * limits::metadata_bytes;
 
-  std::size_t room = request.page_size() == 0
-                         ? limits::default_page_size
-                         : std::min<std::size_t>(request.page_size(), limits::page_size);
+  std::size_t room = page_size_of(request);
   std::size_t bytes = 0;
   const std::string* last_key = nullptr;
   entries.visit_after(request.page_token(), [&](const std::string& key, const Value& value) {
@@ -95,16 +98,20 @@ void upload_scene(Call& call) {
 }
 
 void get_scene(Call& call, const v1::GetSceneRequest& request, v1::GetSceneResponse& response) {
-  const std::string name = read_scene_name(request.scene());
-  write(name, *call.catalog().find(name, request.min_revision()), *response.mutable_scene());
+  const SnapshotPtr snapshot = find_scene(call, request);
+  write(read_scene_name(request.scene()), summary_of(snapshot->revision, snapshot->scene),
+        *response.mutable_scene());
 }
 
 void list_scenes(Call& call, const v1::ListScenesRequest& request,
                  v1::ListScenesResponse& response) {
-  write_page(call.catalog().scenes(), request, response,
-             [&](const std::string& name, const SnapshotPtr& snapshot) -> auto& {
+  // One more tells whether there is another page.
+  const ScenePage page =
+      call.catalog().list(request.page_token(), page_size_of(request) + 1, call.checkpoint());
+  write_page(page.scenes, request, response,
+             [&](const std::string& name, const SceneSummary& summary) -> auto& {
                v1::SceneInfo& info = *response.add_scenes();
-               write(name, *snapshot, info);
+               write(name, summary, info);
                return info;
              });
 }
@@ -140,9 +147,9 @@ void list_groups(Call& call, const v1::ListGroupsRequest& request,
 }
 
 void delete_scene(Call& call, const v1::DeleteSceneRequest& request,
-                  v1::DeleteSceneResponse& /*response*/) {
-  call.catalog().remove(read_scene_name(request.scene()), read_expected_revision(request),
-                        call.checkpoint());
+                  v1::DeleteSceneResponse& response) {
+  response.set_revision(call.catalog().remove(read_scene_name(request.scene()),
+                                              read_expected_revision(request), call.checkpoint()));
 }
 
 }  // namespace hitscan::api

@@ -1,14 +1,8 @@
 #pragma once
 
-#include <condition_variable>
-#include <memory>
-#include <mutex>
 #include <optional>
-#include <set>
-#include <span>
 #include <string>
 
-#include "catalog/commit_queue.h"
 #include "catalog/snapshot.h"
 #include "core/failure.h"
 #include "core/scene/persistent_map.h"
@@ -23,13 +17,18 @@ namespace hitscan {
 /// Safe for any number of threads. What cannot be done throws `Failure`, and changes nothing.
 class Catalog {
  public:
-  /// Loads every scene of the store. With none, scenes are kept in memory alone.
-  explicit Catalog(std::unique_ptr<Store> store = nullptr);
+  virtual ~Catalog() = default;
 
-  [[nodiscard]] PersistentMap<SnapshotPtr> scenes() const;
+  /// Those that are in memory.
+  [[nodiscard]] virtual PersistentMap<SnapshotPtr> scenes() const = 0;
 
-  /// The scene's latest revision, which must be `min_revision` or later.
-  [[nodiscard]] SnapshotPtr find(const std::string& name, Revision min_revision = 0) const;
+  /// Up to `count` of all scenes, which is at least 1, from the first whose name is above `after`.
+  [[nodiscard]] virtual ScenePage list(const std::string& after, std::size_t count,
+                                       const Checkpoint& checkpoint) = 0;
+
+  /// The scene's latest known revision, which must be `min_revision` or later.
+  [[nodiscard]] SnapshotPtr find(const std::string& name, Revision min_revision = 0,
+                                 const Checkpoint& checkpoint = never_stop);
 
   /// Creates the scene if it is missing, and returns its new revision. A missing scene counts as
   /// being at revision 0. The checkpoint cannot stop an edit that has gone to be committed.
@@ -37,15 +36,11 @@ class Catalog {
                   std::optional<Revision> expected = std::nullopt,
                   const Checkpoint& checkpoint = never_stop, const Shorthand& shorthand = {});
 
-  void remove(const std::string& name, std::optional<Revision> expected = std::nullopt,
-              const Checkpoint& checkpoint = never_stop);
+  /// Returns one more than the scene's last revision. A later scene of that name starts above it.
+  Revision remove(const std::string& name, std::optional<Revision> expected = std::nullopt,
+                  const Checkpoint& checkpoint = never_stop);
 
- private:
-  class Turn;
-
-  /// Null if there is no such scene.
-  [[nodiscard]] SnapshotPtr latest(const std::string& name) const;
-
+ protected:
   struct Order {
     const std::string& name;
     /// Null removes the scene.
@@ -54,27 +49,24 @@ class Catalog {
     std::optional<Revision> expected;
   };
 
-  Revision change(const Order& order, const Checkpoint& checkpoint);
+  /// Throws unless the order can be carried out on a scene at `revision`.
+  void check(const Order& order, Revision revision, const Checkpoint& checkpoint);
 
-  /// Makes the next revision, and queues it. Null if that must be tried again. The ticket may point
-  /// to `written_out`.
-  [[nodiscard]] CommitQueue::Ticket stage(const Order& order, Edit& written_out,
-                                          const Checkpoint& checkpoint);
+  /// Edits `scene`. Returns the edit to be stored, which may be `written_out`.
+  static const Edit* apply(const Order& order, Scene& scene, Edit& written_out,
+                           const Checkpoint& checkpoint);
 
-  [[nodiscard]] Revision revision_after(const Snapshot* before);
-  void commit(std::span<const CommitQueue::Ticket> batch);
+  /// A new scene starts from the clock, and above `highest`, which no scene of its name has passed.
+  [[nodiscard]] static Revision next_revision(Revision revision, Revision highest);
 
-  std::unique_ptr<Store> store_;
-  CommitQueue queue_{[this](auto batch) { commit(batch); }};
+ private:
+  /// Null if there is no such scene. Below `min_revision` only if the store has none so late.
+  [[nodiscard]] virtual SnapshotPtr reach(const std::string& name, Revision min_revision,
+                                          const Checkpoint& checkpoint) = 0;
 
-  /// The only lock that a query takes. It is held to find a scene, or to swap the map.
-  mutable std::mutex scenes_mutex_;
-  PersistentMap<SnapshotPtr> scenes_;
+  virtual Revision change(const Order& order, const Checkpoint& checkpoint) = 0;
 
-  std::mutex editors_mutex_;
-  Revision highest_revision_ = 0;
-  std::set<std::string> being_edited_;
-  std::condition_variable turn_ended_;
+  [[nodiscard]] Failure no_such_scene(const std::string& name, const Checkpoint& checkpoint);
 };
 
 }  // namespace hitscan

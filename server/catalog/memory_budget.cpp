@@ -45,6 +45,11 @@ std::size_t MemoryBudget::default_limit() {
   return least / 4 * 3;
 }
 
+void MemoryBudget::when_short(std::function<bool()> give_up) {
+  const std::scoped_lock lock(mutex_);
+  give_up_ = std::move(give_up);
+}
+
 void MemoryBudget::check() {
   if (bytes_in_use() <= limit_) return;
   const std::scoped_lock lock(mutex_);
@@ -57,6 +62,10 @@ void MemoryBudget::require_room(std::size_t claimed, std::size_t wanted) {
   if (taken + wanted > limit_ && now >= next_trim_) {
     return_free_pages();
     next_trim_ = now + 4 * (std::chrono::steady_clock::now() - now);
+    taken = bytes_in_use() + claimed;
+  }
+  while (taken + wanted > limit_ && claimed + wanted < limit_ && give_up_ && give_up_()) {
+    return_free_pages();
     taken = bytes_in_use() + claimed;
   }
   if (taken + wanted <= limit_) return;

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <mutex>
 
 namespace hitscan {
@@ -22,6 +23,10 @@ class MemoryBudget {
   explicit MemoryBudget(std::size_t limit) : limit_(limit) {}
 
   [[nodiscard]] std::size_t limit() const { return limit_; }
+
+  /// `give_up` frees something that can be had again, or returns false. It is called when there is
+  /// no room, and must not use this budget.
+  void when_short(std::function<bool()> give_up);
 
   /// Throws `Failure` if the process has passed the limit.
   void check();
@@ -52,6 +57,7 @@ class MemoryBudget {
 
   std::size_t limit_;
   std::mutex mutex_;
+  std::function<bool()> give_up_;
   std::size_t claimed_ = 0;
   std::chrono::steady_clock::time_point next_trim_;
 };

@@ -1,3 +1,4 @@
+find_package(PostgreSQL REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -11,9 +12,14 @@ target_compile_options(hitscan_records PRIVATE -w)
 add_library(hitscan_store STATIC
   data_folder.cpp
   database.cpp
+  postgres/connection.cpp
+  postgres/link.cpp
+  postgres/postgres_store.cpp
+  postgres/tables.cpp
+  record_bodies.cpp
   record_table.cpp
   scene_records.cpp
   sqlite_store.cpp)
 target_link_libraries(hitscan_store
   PUBLIC hitscan_core
-  PRIVATE fmt::fmt hitscan_records SQLite::SQLite3 ZLIB::ZLIB)
+  PRIVATE absl::strings fmt::fmt hitscan_records PostgreSQL::PostgreSQL SQLite::SQLite3 ZLIB::ZLIB)

@@ -7,17 +7,9 @@
 #include <string_view>
 
 #include "store/database.h"
+#include "store/record_bodies.h"
 
 namespace hitscan::store {
-
-/// What a record's body is. The numbers are part of the format.
-enum class Kind : std::uint8_t { root = 0, scene_head = 1, mesh_part = 2, object = 3 };
-
-struct Key {
-  Kind kind;
-  std::string_view id{};
-  std::int64_t part = 0;
-};
 
 /// The records of one owner. Whoever keeps this can tell if one of them is missing, stale or stray.
 struct Shelf {

@@ -1,20 +1,11 @@
 #pragma once
 
 #include <string>
-#include <utility>
-#include <vector>
 
 #include "store/record_table.h"
 #include "store/store.h"
 
 namespace hitscan::store {
-
-/// A scene as it is read, before its meshes have their trees.
-struct SceneArrays {
-  Revision revision = 0;
-  std::vector<std::pair<std::string, MeshArrays>> meshes;
-  std::vector<Object> objects;
-};
 
 /// Scenes as records, in three levels: the root, a head for each scene, and the scene's meshes and
 /// objects. Each level holds the digest of the next. Nothing is remembered between calls.

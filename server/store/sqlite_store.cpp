@@ -1,7 +1,6 @@
 #include "store/sqlite_store.h"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <mutex>
 #include <utility>
@@ -128,14 +127,7 @@ class SqliteStore final : public Store {
     std::unique_lock lock(mutex_);
     SceneArrays arrays = records_.read(scene);
     lock.unlock();
-
-    std::vector<NamedMesh> meshes(arrays.meshes.size());
-    tbb::parallel_for(std::size_t{0}, meshes.size(), [&](std::size_t i) {
-      auto& [id, mesh] = arrays.meshes[i];
-      meshes[i] = {std::move(id), std::make_shared<const Mesh>(std::move(mesh))};
-    });
-    return {arrays.revision,
-            {.put_meshes = std::move(meshes), .put_objects = std::move(arrays.objects)}};
+    return std::move(arrays).build(never_stop);
   }
 
   void commit(std::span<const Change> changes) override {

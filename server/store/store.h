@@ -18,6 +18,39 @@ struct Change {
   Revision revision = 0;
   /// One that `Scene::edited` has accepted. Null removes the scene.
   const Edit* edit = nullptr;
+  /// What the edit leads to, for a store that lists scenes without loading them.
+  const Scene* result = nullptr;
+};
+
+/// What a list of scenes says of each.
+struct SceneSummary {
+  Revision revision = 0;
+  std::size_t objects = 0;
+  std::size_t meshes = 0;
+  std::size_t groups = 0;
+  std::size_t triangles = 0;
+  std::size_t placed_triangles = 0;
+  std::size_t lines = 0;
+  std::size_t points = 0;
+  Box bounds{};
+};
+
+[[nodiscard]] inline SceneSummary summary_of(Revision revision, const Scene& scene) {
+  return {.revision = revision,
+          .objects = scene.objects().size(),
+          .meshes = scene.meshes().size(),
+          .groups = scene.groups().size(),
+          .triangles = scene.triangle_count(),
+          .placed_triangles = scene.placed_triangle_count(),
+          .lines = scene.line_count(),
+          .points = scene.point_count(),
+          .bounds = scene.bounds()};
+}
+
+/// Some scenes that are next to each other by name, and how many there are in all.
+struct ScenePage {
+  PersistentMap<SceneSummary> scenes;
+  std::size_t total = 0;
 };
 
 struct StoredScene {

@@ -1,4 +1,4 @@
-#include "catalog/catalog.h"
+#include "catalog/local_catalog.h"
 
 #include <gmock/gmock.h>
 
@@ -87,7 +87,7 @@ class StoredCatalog : public testing::Test {
   ScratchFolder folder;
   Gate gate;
   FaultyDisk disk;
-  std::optional<Catalog> catalog;
+  std::optional<LocalCatalog> catalog;
 };
 
 TEST_F(StoredCatalog, ComesBackAsItWas) {

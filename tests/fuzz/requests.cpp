@@ -8,6 +8,7 @@
 
 #include "api/call_table.h"
 #include "api/log.h"
+#include "catalog/local_catalog.h"
 #include "tests/fuzz/message_maker.h"
 
 namespace hitscan::test {
@@ -64,7 +65,7 @@ std::size_t fuzz_requests(Subject subject, std::span<const std::uint8_t> bytes) 
   [[maybe_unused]] static const bool is_quiet =
       (api::start_log(api::LogFormat::text, "error"), true);
   static MemoryBudget memory(MemoryBudget::default_limit());
-  Catalog catalog;
+  LocalCatalog catalog;
   api::Service service{catalog, memory, {}, std::chrono::milliseconds(200)};
   const std::vector<const api::Method*> methods = methods_about(subject);
 

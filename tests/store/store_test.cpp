@@ -5,6 +5,7 @@
 #include "store/sqlite_store.h"
 #include "tests/store/faulty_disk.h"
 #include "tests/store/stored_bits.h"
+#include "tests/store/test_database.h"
 #include "tests/support/process.h"
 #include "tests/support/random.h"
 
@@ -61,20 +62,81 @@ TEST(StoreFormat, AStoreOfFormat1Opens) {
   EXPECT_EQ(bits_after_crash(folder.path()), expected);
 }
 
-TEST(Store, KeepsEveryBitOfEveryField) {
-  const ScratchFolder scratch;
-  const auto folder = scratch.path() / "new/a ?#%41 é/";
-  const Edit contents = contents_of_format_1();
-  commit(*open_sqlite_store(folder), "s", 5, contents);
-  EXPECT_EQ(status(folder).permissions(), std::filesystem::perms::owner_all);
-  EXPECT_EQ(status(folder / "scenes.db").permissions(), std::filesystem::perms{0600});
-  EXPECT_EQ(bits_of(*open_sqlite_store(folder)),
-            (SceneBits{{"s", bits_of(5, Scene().edited(contents))}}));
+TEST(StoreFormat, ADatabaseOfFormat1Opens) {
+  const TestDatabase database;
+  database.sql("\\i '" HITSCAN_OLD_STORES "/postgres-format-1.sql'");
+  const auto store = database.open();
+  const Scene all = Scene().edited(contents_of_format_1()).edited({.delete_meshes = {"two parts"}});
+  SceneBits expected{{"all\0✓"s, bits_of(1'800'000'000'000'001, all)},
+                     {"thin", bits_of(7, Scene().edited(thin_contents_of_format_1()))}};
+  EXPECT_EQ(bits_of(*store), expected);
+  EXPECT_EQ(store->list().highest_revision, 4'000'000'000'000'001U);
+  EXPECT_EQ(store->page("b", 1, never_stop).scenes.find("thin")->lines, 1U);
+
+  commit(*store, "new", 8, {});
+  expected["new"] = bits_of(8, {});
+  EXPECT_EQ(bits_of(*store), expected);
 }
 
-TEST(Store, JoinsTheRightPartsOfAMeshThatGrowsAndShrinks) {
-  const ScratchFolder folder;
-  const auto store = open_sqlite_store(folder.path());
+TEST(Tmp, Dump) {
+  const TestDatabase database;
+  const auto store = database.open();
+  const auto put = [&](const std::string& n, Revision r, const Edit& e, const Scene& s) {
+    store->commit(std::array{Change{n, r, &e, &s}});
+  };
+  const Scene all = Scene().edited(contents_of_format_1());
+  put("all\0✓"s, 1'800'000'000'000'000, contents_of_format_1(), all);
+  put("all\0✓"s, 1'800'000'000'000'001, {.delete_meshes = {"two parts"}},
+      all.edited({.delete_meshes = {"two parts"}}));
+  put("thin", 7, thin_contents_of_format_1(), Scene().edited(thin_contents_of_format_1()));
+  put("gone", 4'000'000'000'000'000, {}, {});
+  store->commit(std::array{Change{"gone", 4'000'000'000'000'001}});
+  run({{"pg_dump", "--no-owner", "--inserts", "-f", "/tmp/dump.sql", database.url()}});
+}
+
+TEST(Sqlite, MakesAFolderOfAnyNameForItsOwnerAlone) {
+  const ScratchFolder scratch;
+  const auto folder = scratch.path() / "new/a ?#%41 é/";
+  commit(*open_sqlite_store(folder), "s", 5, {});
+  EXPECT_EQ(status(folder).permissions(), std::filesystem::perms::owner_all);
+  EXPECT_EQ(status(folder / "scenes.db").permissions(), std::filesystem::perms{0600});
+  EXPECT_EQ(bits_of(*open_sqlite_store(folder)), (SceneBits{{"s", bits_of(5, {})}}));
+}
+
+/// What holds for every kind of store.
+class EachStore : public testing::TestWithParam<std::string> {
+ protected:
+  EachStore() {
+    if (GetParam() == "Postgres") database.emplace();
+  }
+
+  [[nodiscard]] std::unique_ptr<Store> open() const {
+    if (database) return database->open();
+    return open_sqlite_store(folder.path());
+  }
+
+  [[nodiscard]] SceneBits bits_after_a_crash() {
+    if (!database) return bits_after_crash(folder.path());
+    database->crash();
+    database->start();
+    return bits_of(*open());
+  }
+
+  ScratchFolder folder;
+  std::optional<TestDatabase> database;
+};
+
+INSTANTIATE_TEST_SUITE_P(Store, EachStore, testing::Values("Sqlite", "Postgres"),
+                         [](const auto& kind) { return kind.param; });
+
+TEST_P(EachStore, KeepsEveryBitOfEveryField) {
+  const Edit contents = contents_of_format_1();
+  commit(*open(), "s\0é"s, 5, contents);
+  EXPECT_EQ(bits_of(*open()), (SceneBits{{"s\0é"s, bits_of(5, Scene().edited(contents))}}));
+}
+
+TEST_P(EachStore, JoinsTheRightPartsOfAMeshThatGrowsAndShrinks) {
+  const auto store = open();
   Revision revision = 0;
   for (const std::uint32_t faces : {65'537, 65'536, 1, 131'072, 65'535}) {
     MeshArrays arrays{
@@ -97,9 +159,8 @@ Edit random_edit(Random& random) {
   return edit;
 }
 
-TEST(Store, AgreesWithScenesInMemoryAfterRandomBatches) {
-  const ScratchFolder folder;
-  auto store = open_sqlite_store(folder.path());
+TEST_P(EachStore, AgreesWithScenesInMemoryAfterRandomBatches) {
+  auto store = open();
   Random random(1);
   std::map<std::string, Scene> scenes;
   SceneBits expected;
@@ -127,14 +188,14 @@ TEST(Store, AgreesWithScenesInMemoryAfterRandomBatches) {
     store->commit(changes);
     if (random.one_in(20)) {
       store.reset();
-      store = open_sqlite_store(folder.path());
+      store = open();
     }
     ASSERT_EQ(bits_of(*store), expected) << round;
     ASSERT_EQ(store->list().highest_revision, revision);
   }
 }
 
-TEST(Store, MovingOneOfManyObjectsWritesAFewPagesAndThenSyncs) {
+TEST(Sqlite, MovingOneOfManyObjectsWritesAFewPagesAndThenSyncs) {
   const ScratchFolder folder;
   FaultyDisk disk;
   const auto store = open_sqlite_store(folder.path());
@@ -155,15 +216,15 @@ TEST(Store, MovingOneOfManyObjectsWritesAFewPagesAndThenSyncs) {
   EXPECT_THAT(operations, testing::MatchesRegex("w{2,8}s"));
 }
 
-TEST(Store, KeepsTopologiesUvsAndGroups) {
-  const ScratchFolder folder;
+TEST_P(EachStore, KeepsTopologiesUvsAndGroupsThroughACrash) {
   MeshArrays cloud{
       std::vector<double>(120'000, 1), {}, {}, Topology::points, std::vector<double>(80'000, -0.0)};
   const Edit edit{.put_meshes = {{"cloud", mesh(std::move(cloud))},
                                  {"wire", mesh({{0, 0, 0, 1, 1, 1}, {1, 0}, {}, Topology::lines})}},
                   .put_objects = {{.id = "a", .shape = MeshId{"wire"}, .groups = {"z", "é\0"s}}}};
-  commit(*open_sqlite_store(folder.path()), "s", 1, edit);
-  EXPECT_EQ(bits_after_crash(folder.path()), (SceneBits{{"s", bits_of(1, Scene().edited(edit))}}));
+  const auto store = open();
+  commit(*store, "s", 1, edit);
+  EXPECT_EQ(bits_after_a_crash(), (SceneBits{{"s", bits_of(1, Scene().edited(edit))}}));
 }
 
 }  // namespace

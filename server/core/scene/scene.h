@@ -36,6 +36,9 @@ using ObjectIndex = PersistentMap<PersistentMap<std::monostate>>;
 /// all that it left alone, so queries need no locks.
 class Scene {
  public:
+  /// About what an object or a mesh takes in a scene's maps and trees.
+  static constexpr std::size_t entry_bytes = 1024;
+
   /// Throws `Failure` if the edit would leave an object without its mesh.
   [[nodiscard]] Scene edited(const Edit& edit, const Checkpoint& checkpoint = never_stop) const;
 

@@ -25,7 +25,8 @@ struct TlsOptions {
 };
 
 struct ClientOptions {
-  /// HOST:PORT. It is reached directly, whatever `http_proxy` says.
+  /// HOST:PORT, or several with commas between. Calls go in turn to each address that the names
+  /// have, directly, whatever `http_proxy` says.
   std::string address = "127.0.0.1:50051";
   /// How long each call may take before DEADLINE_EXCEEDED. Absent: as long as it needs.
   std::optional<std::chrono::milliseconds> timeout = std::nullopt;
@@ -40,6 +41,9 @@ struct ClientOptions {
 /// Every method blocks until it has its answer, and throws `RpcError` if the call fails. Any
 /// number of threads may use one client, and copies share one connection. It is opened by the
 /// first call, and again after it breaks.
+///
+/// A query sees the client's own earlier edits on any replica, and is tried again if its replica is
+/// lost. An edit is never sent twice.
 class Client {
  public:
   /// Told what fraction of a request has been sent, rising to 1.
@@ -50,7 +54,8 @@ class Client {
   using OnRows = std::function<void(const v1::RenderResponse&)>;
   using OnIntersections = std::function<void(const v1::StreamIntersectionsResponse&)>;
 
-  /// Throws `RpcError`, with INVALID_ARGUMENT, for a key or certificate that cannot be used.
+  /// Throws `RpcError`, with INVALID_ARGUMENT, for a key or certificate that cannot be used, and
+  /// with UNAVAILABLE for a list in which no name has an address.
   explicit Client(const ClientOptions& options = {});
   explicit Client(std::string address);
 

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+
+#include "catalog/catalog.h"
+#include "catalog/commit_queue.h"
+
+namespace hitscan {
+
+/// The catalog of a server that has its store to itself, and so holds every scene. Edits that
+/// arrive together share a commit.
+class LocalCatalog final : public Catalog {
+ public:
+  /// Loads every scene of the store. With none, scenes are kept in memory alone.
+  explicit LocalCatalog(std::unique_ptr<Store> store = nullptr);
+
+  [[nodiscard]] PersistentMap<SnapshotPtr> scenes() const override;
+  [[nodiscard]] ScenePage list(const std::string& after, std::size_t count,
+                               const Checkpoint& checkpoint) override;
+
+ private:
+  class Turn;
+
+  [[nodiscard]] SnapshotPtr reach(const std::string& name, Revision min_revision,
+                                  const Checkpoint& checkpoint) override;
+  Revision change(const Order& order, const Checkpoint& checkpoint) override;
+
+  /// Null if there is no such scene.
+  [[nodiscard]] SnapshotPtr latest(const std::string& name) const;
+
+  /// Makes the next revision, and queues it. Null if that must be tried again. The ticket may point
+  /// to `written_out`.
+  [[nodiscard]] CommitQueue::Ticket stage(const Order& order, Edit& written_out,
+                                          const Checkpoint& checkpoint);
+
+  [[nodiscard]] Revision revision_after(const Snapshot* before);
+  void commit(std::span<const CommitQueue::Ticket> batch);
+
+  std::unique_ptr<Store> store_;
+  CommitQueue queue_{[this](auto batch) { commit(batch); }};
+
+  /// The only lock that a query takes. It is held to find a scene, or to swap the map.
+  mutable std::mutex scenes_mutex_;
+  PersistentMap<SnapshotPtr> scenes_;
+
+  std::mutex editors_mutex_;
+  Revision highest_revision_ = 0;
+  std::set<std::string> being_edited_;
+  std::condition_variable turn_ended_;
+};
+
+}  // namespace hitscan

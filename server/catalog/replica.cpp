@@ -1,0 +1,282 @@
+#include "catalog/replica.h"
+
+#include <absl/cleanup/cleanup.h>
+
+#include <algorithm>
+#include <chrono>
+#include <exception>
+#include <utility>
+
+namespace hitscan {
+namespace {
+
+/// A few large loads at once leave threads for the small changes of other scenes.
+constexpr std::size_t follower_count = 6;
+
+constexpr std::chrono::milliseconds between_checkpoints(20);
+
+/// A change that is smaller needs no claim, so a replica that is full still follows moves.
+constexpr std::size_t small_change_bytes = 1 << 20;
+
+}  // namespace
+
+/// What is known of one scene. It is guarded by the replica's lock.
+struct Replica::Entry {
+  explicit Entry(std::string scene) : name(std::move(scene)) {}
+
+  const std::string name;
+  State state;
+  std::size_t holds = 0;
+  std::uint64_t last_use = 0;
+  bool is_being_edited = false;
+  /// The revision that an edit here is committing, which need not be read back.
+  std::optional<Revision> coming;
+
+  // One read runs at a time. A caller that needs a fresh one waits for the next to begin and end.
+  std::uint64_t reads_wanted = 0;
+  std::uint64_t reads_begun = 0;
+  std::uint64_t reads_ended = 0;
+  /// Why the last one failed, if it did.
+  std::optional<Failure> failure;
+};
+
+/// Keeps an entry from being dropped. The entry of a missing scene lasts only while it is held.
+class Replica::Hold {
+ public:
+  /// With the lock held, which the destructor takes for itself.
+  Hold(Replica& replica, Entry& entry) : replica_(replica), entry_(entry) { ++entry_.holds; }
+  Hold(const Hold&) = delete;
+  Hold& operator=(const Hold&) = delete;
+
+  ~Hold() {
+    const std::scoped_lock lock(replica_.mutex_);
+    if (--entry_.holds > 0 || entry_.state.snapshot) return;
+    replica_.entries_.erase(replica_.entries_.find(entry_.name));
+  }
+
+  /// Makes the entry if it is missing.
+  [[nodiscard]] static Hold of(Replica& replica, const std::string& name) {
+    const std::scoped_lock lock(replica.mutex_);
+    auto found = replica.entries_.find(name);
+    if (found == replica.entries_.end()) {
+      found = replica.entries_.emplace(name, std::make_unique<Entry>(name)).first;
+    }
+    found->second->last_use = ++replica.uses_;
+    return {replica, *found->second};
+  }
+
+  [[nodiscard]] Entry& entry() const { return entry_; }
+
+  /// Returns with the lock held, once `is_ready()`.
+  template <class Ready>
+  void wait(std::unique_lock<std::mutex>& lock, const Ready& is_ready,
+            const Checkpoint& checkpoint) const {
+    while (!replica_.entry_changed_.wait_for(lock, between_checkpoints, is_ready)) {
+      lock.unlock();
+      checkpoint();
+      lock.lock();
+    }
+  }
+
+ private:
+  Replica& replica_;
+  Entry& entry_;
+};
+
+Replica::Replica(std::unique_ptr<SharedStore> store, MemoryBudget& memory)
+    : store_(std::move(store)), memory_(memory) {
+  for (std::size_t i = 0; i < follower_count; ++i) {
+    followers_.emplace_back([this](const std::stop_token& stop) { follow(stop); });
+  }
+  memory_.when_short([this] { return drop_idlest(); });
+  store_->watch({.hear = std::bind_front(&Replica::hear, this), .scenes = [this] {
+                   const std::scoped_lock lock(mutex_);
+                   std::vector<std::string> names;
+                   names.reserve(entries_.size());
+                   for (const auto& [name, entry] : entries_) names.push_back(name);
+                   return names;
+                 }});
+}
+
+Replica::~Replica() {
+  store_->watch({});
+  memory_.when_short(nullptr);
+  followers_.clear();
+  to_read_.clear();
+}
+
+PersistentMap<SnapshotPtr> Replica::scenes() const {
+  PersistentMap<SnapshotPtr> loaded;
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [name, entry] : entries_) {
+    if (entry->state.snapshot) loaded[name] = entry->state.snapshot;
+  }
+  return loaded;
+}
+
+ScenePage Replica::list(const std::string& after, std::size_t count, const Checkpoint& checkpoint) {
+  return store_->page(after, count, checkpoint);
+}
+
+SnapshotPtr Replica::reach(const std::string& name, Revision min_revision,
+                           const Checkpoint& checkpoint) {
+  const Hold hold = Hold::of(*this, name);
+  Entry& entry = hold.entry();
+  std::unique_lock lock(mutex_);
+  const auto will_do = [&] { return entry.state.snapshot && entry.state.revision >= min_revision; };
+  if (will_do()) return entry.state.snapshot;
+
+  ask_for_read(entry);
+  const std::uint64_t read = entry.reads_wanted;
+  hold.wait(lock, [&] { return will_do() || entry.reads_ended >= read; }, checkpoint);
+  if (!will_do() && entry.failure) throw Failure(*entry.failure);
+  return entry.state.snapshot;
+}
+
+Revision Replica::change(const Order& order, const Checkpoint& checkpoint) {
+  const Hold hold = Hold::of(*this, order.name);
+  Entry& entry = hold.entry();
+  // Other replicas wait while this one has the store's lock, so a load comes before that.
+  const bool needs_scene = order.edit != nullptr && !order.edit->clear;
+  if (needs_scene) static_cast<void>(reach(order.name, 0, checkpoint));
+
+  // Edits take turns here too, so that a scene's take only one of the store's connections.
+  std::unique_lock lock(mutex_);
+  hold.wait(lock, [&] { return !entry.is_being_edited; }, checkpoint);
+  entry.is_being_edited = true;
+  const Revision base = entry.state.revision;
+  lock.unlock();
+  const absl::Cleanup end_turn = [&] {
+    const std::scoped_lock relock(mutex_);
+    entry.is_being_edited = false;
+    entry.coming.reset();
+    entry_changed_.notify_all();
+  };
+
+  const std::unique_ptr<SharedStore::Turn> turn = store_->take_turn(order.name, checkpoint);
+  check(order, turn->revision(), checkpoint);
+  State after{next_revision(turn->revision(), turn->highest_removed())};
+  Change change{order.name, after.revision};
+  Edit written_out;
+  if (order.edit != nullptr) {
+    const auto read = [&](Revision known) { return turn->since(known); };
+    const SnapshotPtr before = needs_scene ? catch_up(entry, read, checkpoint).snapshot : nullptr;
+    Scene scene = before ? before->scene : Scene();
+    change.edit = apply(order, scene, written_out, checkpoint);
+    after.snapshot = std::make_shared<const Snapshot>(Snapshot{after.revision, std::move(scene)});
+    change.result = &after.snapshot->scene;
+  }
+  lock.lock();
+  entry.coming = change.revision;
+  lock.unlock();
+  turn->commit(change);
+  publish(entry, std::move(after), base);
+  return change.revision;
+}
+
+Replica::State Replica::catch_up(Entry& entry,
+                                 const std::function<SharedStore::News(Revision)>& read,
+                                 const Checkpoint& checkpoint) {
+  std::unique_lock lock(mutex_);
+  State state = entry.state;
+  lock.unlock();
+  const Revision base = state.revision;
+  auto [extent, arrays] = read(state.snapshot ? base : 0);
+  if (extent == SharedStore::Extent::changes && arrays.revision == base) return state;
+
+  state.revision = arrays.revision;
+  if (extent == SharedStore::Extent::missing) {
+    state.snapshot = nullptr;
+  } else {
+    MemoryBudget::Claim claim(memory_);
+    if (arrays.bytes_to_build() > small_change_bytes) claim.set(arrays.bytes_to_build());
+    const Scene from = extent == SharedStore::Extent::whole ? Scene() : state.snapshot->scene;
+    const Edit edit = std::move(arrays).build(checkpoint).contents;
+    state.snapshot =
+        std::make_shared<const Snapshot>(Snapshot{state.revision, from.edited(edit, checkpoint)});
+  }
+  publish(entry, state, base);
+  return state;
+}
+
+void Replica::publish(Entry& entry, State state, Revision base) {
+  const std::scoped_lock lock(mutex_);
+  // Where nothing has come between, the store is right even if it has gone back to a backup.
+  if (state.revision > entry.state.revision || entry.state.revision == base) {
+    std::swap(entry.state, state);  // The old one is freed outside the lock.
+  }
+  entry_changed_.notify_all();
+}
+
+void Replica::ask_for_read(Entry& entry) {
+  const bool is_idle = entry.reads_wanted == entry.reads_ended;
+  entry.reads_wanted = entry.reads_begun + 1;
+  if (!is_idle) return;
+  to_read_.push_back(std::make_unique<Hold>(*this, entry));
+  read_wanted_.notify_one();
+}
+
+void Replica::hear(const std::string& name, Revision revision) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = entries_.find(name);
+  if (found == entries_.end()) return;
+  Entry& entry = *found->second;
+  if (revision != entry.state.revision && revision != entry.coming) ask_for_read(entry);
+}
+
+void Replica::follow(const std::stop_token& stop) {
+  const Checkpoint checkpoint = [&] {
+    if (stop.stop_requested()) throw Failure(Failure::Code::unavailable, "the server is stopping");
+  };
+  while (true) {
+    std::unique_ptr<Hold> hold;  // These two end outside the lock.
+    State given_up;
+    std::unique_lock lock(mutex_);
+    if (!read_wanted_.wait(lock, stop, [&] { return !to_read_.empty(); })) return;
+    hold = std::move(to_read_.front());
+    to_read_.pop_front();
+    Entry& entry = hold->entry();
+    ++entry.reads_begun;
+    lock.unlock();
+
+    std::optional<Failure> failure;
+    try {
+      const auto read = [&](Revision known) {
+        return store_->since(entry.name, known, checkpoint, [&] { memory_.check(); });
+      };
+      catch_up(entry, read, checkpoint);
+    } catch (const Failure& refusal) {
+      failure = refusal;
+    } catch (const std::exception& error) {
+      failure = Failure(Failure::Code::internal, error.what(), Failure::Blame::server);
+    }
+
+    lock.lock();
+    if (failure && failure->code() != Failure::Code::unavailable) {
+      // A scene that cannot be kept up to date must not go on answering, nor be tried for ever.
+      std::swap(entry.state, given_up);
+      entry.reads_begun = entry.reads_wanted;
+    }
+    entry.failure = std::move(failure);
+    entry.reads_ended = entry.reads_begun;
+    if (entry.reads_ended < entry.reads_wanted) to_read_.push_back(std::move(hold));
+    entry_changed_.notify_all();
+  }
+}
+
+bool Replica::drop_idlest() {
+  if (store_->is_away()) return false;  // It could not be loaded again.
+  std::unique_ptr<Entry> dropped;       // Freed outside the lock.
+  const std::scoped_lock lock(mutex_);
+  auto idlest = entries_.end();
+  for (auto next = entries_.begin(); next != entries_.end(); ++next) {
+    const Entry& entry = *next->second;
+    if (entry.holds > 0 || entry.state.snapshot.use_count() > 1) continue;
+    if (idlest == entries_.end() || entry.last_use < idlest->second->last_use) idlest = next;
+  }
+  if (idlest == entries_.end()) return false;
+  dropped = std::move(entries_.extract(idlest).mapped());
+  return true;
+}
+
+}  // namespace hitscan

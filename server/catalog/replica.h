@@ -1,0 +1,74 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "catalog/catalog.h"
+#include "catalog/memory_budget.h"
+#include "store/shared_store.h"
+
+namespace hitscan {
+
+/// The catalog of one of many servers on one store, which holds the truth and orders the edits.
+///
+/// It keeps the scenes that it has been asked for, follows their changes, and drops the longest
+/// idle when memory is short. A query that a scene in memory can answer asks nothing of the store.
+/// Its own threads do the reading, so a load outlasts a caller whose deadline is too short for it.
+class Replica final : public Catalog {
+ public:
+  Replica(std::unique_ptr<SharedStore> store, MemoryBudget& memory);
+  ~Replica() override;
+
+  [[nodiscard]] PersistentMap<SnapshotPtr> scenes() const override;
+  [[nodiscard]] ScenePage list(const std::string& after, std::size_t count,
+                               const Checkpoint& checkpoint) override;
+
+ private:
+  struct Entry;
+  class Hold;
+
+  /// A scene at a revision. If it did not exist, the snapshot is null.
+  struct State {
+    Revision revision = 0;
+    SnapshotPtr snapshot{};
+  };
+
+  [[nodiscard]] SnapshotPtr reach(const std::string& name, Revision min_revision,
+                                  const Checkpoint& checkpoint) override;
+  Revision change(const Order& order, const Checkpoint& checkpoint) override;
+
+  /// Applies what `read` says has changed since the entry's state. Returns the new state.
+  State catch_up(Entry& entry, const std::function<SharedStore::News(Revision)>& read,
+                 const Checkpoint& checkpoint);
+
+  /// `base` is the entry's revision from before the store was asked for `state`.
+  void publish(Entry& entry, State state, Revision base);
+
+  void hear(const std::string& name, Revision revision);
+  void follow(const std::stop_token& stop);
+  bool drop_idlest();
+
+  /// With the lock held.
+  void ask_for_read(Entry& entry);
+
+  std::unique_ptr<SharedStore> store_;
+  MemoryBudget& memory_;
+
+  /// The only lock that a query takes. It is never held for long.
+  mutable std::mutex mutex_;
+  std::map<std::string, std::unique_ptr<Entry>> entries_;
+  std::deque<std::unique_ptr<Hold>> to_read_;
+  std::condition_variable_any read_wanted_;
+  std::condition_variable entry_changed_;
+  std::uint64_t uses_ = 0;
+
+  std::vector<std::jthread> followers_;
+};
+
+}  // namespace hitscan

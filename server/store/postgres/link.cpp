@@ -1,0 +1,134 @@
+#include "store/postgres/link.h"
+
+#include <utility>
+
+namespace hitscan::store::postgres {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t connections_for_each_work = 8;
+constexpr auto longest_idle = 30s;
+constexpr auto between_pulses = 3s;
+constexpr auto longest_pulse = 10s;
+constexpr auto between_tries = 250ms;
+
+constexpr const char* settings =
+    // An acknowledged edit is durable. A stricter setting is left alone.
+    "SELECT set_config('synchronous_commit', 'on', false)"
+    "  WHERE current_setting('synchronous_commit') = 'off';"
+    // A server that vanishes or freezes during its turn must not keep a scene from the others.
+    "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;"
+    "SET idle_in_transaction_session_timeout = '5min';"
+    // Rows are sent as they are found, and no statement runs long enough to repay compiling it.
+    "SET jit = off";
+
+}  // namespace
+
+Link::Session::Session(Link& link, Work work, const Checkpoint& checkpoint)
+    : link_(link), leased_(link.leased_[static_cast<std::size_t>(work)]), checkpoint_([&] {
+        checkpoint();
+        link.require_presence();
+      }) {
+  link_.require_presence();
+  std::unique_lock lock(link_.mutex_);
+  while (
+      !link_.returned_.wait_for(lock, 20ms, [&] { return leased_ < connections_for_each_work; })) {
+    lock.unlock();
+    checkpoint_();
+    lock.lock();
+  }
+  for (; !connection_ && !link_.idle_.empty(); link_.idle_.pop_back()) {
+    Connection& latest = link_.idle_.back().connection;
+    if (latest.is_ready()) connection_ = std::move(latest);
+  }
+  ++leased_;
+  lock.unlock();
+  try {
+    if (!connection_) connection_ = link_.open(checkpoint_);
+  } catch (...) {
+    lock.lock();
+    --leased_;
+    throw;
+  }
+}
+
+Link::Session::~Session() {
+  connection_->roll_back();
+  const std::scoped_lock lock(link_.mutex_);
+  if (connection_->is_ready()) link_.idle_.push_back({std::move(*connection_), Clock::now()});
+  --leased_;
+  link_.returned_.notify_all();
+}
+
+void Link::Session::run(const char* sql, std::initializer_list<Value> values,
+                        const std::function<void(const Row&)>& visit) {
+  connection_->run(sql, values, checkpoint_, visit);
+}
+
+void Link::Session::run_script(const char* sql) { connection_->run_script(sql, checkpoint_); }
+
+void Link::Session::commit() {
+  connection_->run_script("COMMIT", [&] { link_.require_presence(); });
+}
+
+void Link::listen(Listener listener) {
+  listening_ = std::jthread([this, kept = std::move(listener)](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      try {
+        keep_listening(kept, stop);
+      } catch (const std::exception& error) {
+        if (stop.stop_requested()) return;
+        note(kept, error.what());
+        std::this_thread::sleep_for(between_tries);
+      }
+    }
+  });
+}
+
+bool Link::is_away() const {
+  const std::scoped_lock lock(mutex_);
+  return absence_.has_value();
+}
+
+Connection Link::open(const Checkpoint& checkpoint) const {
+  Connection connection(url_);
+  connection.run_script(settings, checkpoint);
+  return connection;
+}
+
+void Link::require_presence() const {
+  const std::scoped_lock lock(mutex_);
+  if (absence_) throw Error(*absence_);
+}
+
+void Link::keep_listening(const Listener& listener, const std::stop_token& stop) {
+  Clock::time_point pulse_began = Clock::now();
+  const Checkpoint is_prompt = [&] {
+    if (stop.stop_requested() || Clock::now() > pulse_began + longest_pulse) {
+      throw Error("it does not answer");
+    }
+  };
+  Connection connection = open(is_prompt);
+  connection.run_script("LISTEN hitscan", is_prompt);
+  note(listener, std::nullopt);
+  while (!stop.stop_requested()) {
+    pulse_began = Clock::now();
+    listener.pulse(connection, is_prompt);
+    while (!stop.stop_requested() && Clock::now() < pulse_began + between_pulses) {
+      if (const auto payload = connection.next_notice()) listener.notice(*payload);
+    }
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(idle_, [&](const Idle& idle) { return idle.since + longest_idle < pulse_began; });
+  }
+}
+
+void Link::note(const Listener& listener, const std::optional<std::string>& absence) {
+  std::unique_lock lock(mutex_);
+  const bool is_change = std::exchange(absence_, absence).has_value() != absence.has_value();
+  if (absence) idle_.clear();
+  lock.unlock();
+  if (is_change) listener.change(absence);
+}
+
+}  // namespace hitscan::store::postgres
