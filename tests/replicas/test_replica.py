@@ -1,0 +1,75 @@
+"""What one replica asks of its database, and what it keeps in memory."""
+
+import json
+import subprocess
+
+import numpy as np
+import pytest
+
+import hitscan
+from cluster import PASSWORD, Database, Replica
+from servers import PROGRAMS, real_server
+
+BALL = hitscan.Object("ball", hitscan.Sphere((0, 0, 0), 1))
+
+
+def command(address, *arguments):
+    return subprocess.check_output([PROGRAMS / "hitscan", "--server", address, *arguments])
+
+
+def test_a_pick_on_a_loaded_scene_asks_nothing_of_the_database():
+    with Database("-c", "log_statement=all") as database, Replica(database) as replica:
+        scene = hitscan.Client(replica.address).scene()
+        scene.update(put_objects=[BALL])
+        view = hitscan.look_at((0, 0, 5), (0, 0, 0))
+        camera = hitscan.Camera(view, hitscan.perspective(1, 1, 0.1), 9, 9, clip_space="opengl")
+
+        def statements():
+            """All but the pulse, which comes every few seconds whatever is asked."""
+            return [line for line in database.log().splitlines() if "LOG:" in line and " AS held " not in line]
+
+        before = statements()
+        assert "COMMIT" in before[-1]
+        for _ in range(1000):
+            assert scene.pick_ray(camera, 4.5, 4.5).hits[0].object_id == "ball"
+        assert statements() == before
+
+
+def test_scenes_together_may_be_larger_than_a_replicas_memory():
+    soup = np.random.default_rng(1).random((40_000, 1, 3)) + np.eye(3) / 100
+    mesh = hitscan.Mesh("soup", soup.reshape(-1, 3))
+    with Database() as database, Replica(database, "--max-memory=120M") as replica:
+        client = hitscan.Client(replica.address)
+        scenes = [client.scene(str(number)) for number in range(24)]
+        hits = []
+        for scene in scenes:
+            scene.update(put_meshes=[mesh], put_objects=[hitscan.Object(scene.name, "soup")])
+            hits.append(scene.cast_ray((-1, -1, -1), (1, 1, 1)).hits[0])
+        assert len(client.list_scenes()) == len(scenes)
+        for scene, hit in zip(scenes, hits, strict=True):
+            again = scene.cast_ray((-1, -1, -1), (1, 1, 1)).hits[0]
+            assert (again.object_id, again.distance) == (scene.name, hit.distance)
+
+
+def test_scenes_move_from_sqlite_by_export_and_load(tmp_path):
+    with real_server("--demo", store=("--data", tmp_path / "data")) as old:
+        command(old.address, "--scene=demo", "export", tmp_path / "demo.hitscan")
+        expected = json.loads(command(old.address, "--scene=demo", "--json", "pick", "400", "200"))
+    with Database() as database, Replica(database) as one, Replica(database) as other:
+        command(f"{one.address},{other.address}", "--scene=demo", "load", tmp_path / "demo.hitscan")
+        for replica in one, other:
+            pick = json.loads(command(replica.address, "--scene=demo", "--json", "pick", "400", "200"))
+            assert pick["hits"] == expected["hits"] != []
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [([], "cannot use the database"), (["--in-memory"], "excludes"), (["--data=x"], "excludes")],
+)
+def test_a_server_that_cannot_start_says_why_without_the_password(tmp_path, flags, words):
+    url = f"postgresql://hitscan:{PASSWORD}@/none?host={tmp_path}"
+    arguments = [PROGRAMS / "hitscan-server", "--listen=127.0.0.1:0", "--database", url, *flags]
+    outcome = subprocess.run(arguments, capture_output=True, text=True, timeout=60, check=False)
+    assert outcome.returncode != 0
+    assert words in outcome.stderr
+    assert PASSWORD not in outcome.stdout + outcome.stderr
