@@ -3,6 +3,7 @@ WORKDIR /src
 COPY scripts/install-packages scripts/packages.txt scripts/
 RUN scripts/install-packages build
 COPY CMakeLists.txt ./
+COPY packaging packaging
 COPY proto proto
 COPY server server
 COPY client client

@@ -1,7 +1,9 @@
-find_package(fmt REQUIRED)
 find_package(glm REQUIRED)
 
 add_subdirectory(lib)
-add_subdirectory(formats)
-add_subdirectory(cli)
-add_subdirectory(examples)
+if(HITSCAN_PROGRAMS)
+  find_package(fmt REQUIRED)
+  add_subdirectory(formats)
+  add_subdirectory(cli)
+  add_subdirectory(examples)
+endif()

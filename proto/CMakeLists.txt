@@ -16,8 +16,10 @@ set(cpp_out --cpp_out=${CMAKE_CURRENT_BINARY_DIR})
 add_library(hitscan_proto STATIC)
 foreach(subject geometry camera scene picking segments)
   generate(hitscan_proto ${here} hitscan/v1/${subject} pb ${cpp_out})
+  target_sources(hitscan_proto PUBLIC FILE_SET HEADERS BASE_DIRS ${CMAKE_CURRENT_BINARY_DIR}
+    FILES ${CMAKE_CURRENT_BINARY_DIR}/hitscan/v1/${subject}.pb.h)
 endforeach()
-target_include_directories(hitscan_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(hitscan_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
 target_link_libraries(hitscan_proto PUBLIC protobuf::libprotobuf)
 
 # The description of the services, for reflection. No code refers to it, so as a static library it
@@ -26,7 +28,18 @@ add_library(hitscan_services OBJECT)
 generate(hitscan_services ${here} hitscan/v1/services pb ${cpp_out})
 target_link_libraries(hitscan_services PUBLIC hitscan_proto)
 
-# The same for gRPC's standard services.
+# The client's stubs. The server has its own table of calls instead.
+add_library(hitscan_stubs STATIC)
+generate(hitscan_stubs ${here} hitscan/v1/services grpc.pb --grpc_out=${CMAKE_CURRENT_BINARY_DIR}
+  --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+target_link_libraries(hitscan_stubs PUBLIC hitscan_proto gRPC::grpc++
+  PRIVATE $<BUILD_INTERFACE:hitscan_services>)
+
+if(NOT HITSCAN_PROGRAMS)
+  return()
+endif()
+
+# The description of gRPC's standard services.
 find_path(GRPC_PROTO_DIR grpc/reflection/v1/reflection.proto
   PATHS /usr/share/grpc-proto /usr/local/share/grpc-proto REQUIRED)
 add_library(standard_services OBJECT)
@@ -35,9 +48,3 @@ foreach(name health/v1/health reflection/v1/reflection reflection/v1alpha/reflec
 endforeach()
 target_compile_options(standard_services PRIVATE -O1 -Wno-deprecated-declarations)
 target_link_libraries(standard_services PUBLIC hitscan_proto)
-
-# The client's stubs. The server has its own table of calls instead.
-add_library(hitscan_stubs STATIC)
-generate(hitscan_stubs ${here} hitscan/v1/services grpc.pb --grpc_out=${CMAKE_CURRENT_BINARY_DIR}
-  --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
-target_link_libraries(hitscan_stubs PUBLIC hitscan_proto gRPC::grpc++ PRIVATE hitscan_services)

@@ -70,7 +70,8 @@ void run(const Options& options) {
   const std::optional<api::Tls> tls = tls_for(options);
   MemoryBudget memory(options.max_memory != 0 ? options.max_memory : MemoryBudget::default_limit());
   const std::unique_ptr<Catalog> catalog = open_catalog(options, memory);
-  api::Service service{*catalog, memory, keys_for(options), in_ticks(options.max_query_seconds),
+  api::Service service{{*catalog, memory, in_ticks(options.max_query_seconds)},
+                       keys_for(options),
                        in_ticks(options.max_stall_seconds)};
   api::GrpcServer server(options.listen, tls, service, /*is_replica=*/options.database.has_value());
   http::Site site(service, {options.allowed_origins, options.allowed_hosts});

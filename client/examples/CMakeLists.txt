@@ -1,5 +1,10 @@
 add_executable(hitscan_quickstart quickstart.cpp)
-target_link_libraries(hitscan_quickstart PRIVATE hitscan_client)
-set_target_properties(hitscan_quickstart PROPERTIES
-  OUTPUT_NAME quickstart
+target_link_libraries(hitscan_quickstart PRIVATE hitscan::client)
+set_target_properties(hitscan_quickstart PROPERTIES OUTPUT_NAME quickstart)
+
+add_executable(hitscan_in_process in_process.cpp)
+target_link_libraries(hitscan_in_process PRIVATE hitscan::core)
+set_target_properties(hitscan_in_process PROPERTIES OUTPUT_NAME in_process)
+
+set_target_properties(hitscan_quickstart hitscan_in_process PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)

@@ -1,9 +1,6 @@
-pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
-
-# The calls, whatever carries them.
-add_library(hitscan_api STATIC
+# What each call does.
+add_library(hitscan_handlers STATIC
   call.cpp
-  call_table.cpp
   camera_messages.cpp
   census.cpp
   column_messages.cpp
@@ -12,21 +9,27 @@ add_library(hitscan_api STATIC
   field.cpp
   geometry_messages.cpp
   hit_messages.cpp
-  keys.cpp
-  log.cpp
   mesh_messages.cpp
-  metrics.cpp
   object_messages.cpp
   proximity_calls.cpp
   ray_calls.cpp
-  reflection_call.cpp
   render_call.cpp
   scene_calls.cpp
   segment_calls.cpp
-  segment_reader.cpp
-  watchdog.cpp)
+  segment_reader.cpp)
+target_link_libraries(hitscan_handlers
+  PUBLIC hitscan_catalog hitscan_proto absl::flat_hash_map fmt::fmt)
+
+if(NOT HITSCAN_PROGRAMS)
+  return()
+endif()
+pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+
+# What a server does around each, whatever carries it.
+add_library(hitscan_api STATIC
+  call_table.cpp keys.cpp log.cpp metrics.cpp reflection_call.cpp watchdog.cpp)
 target_link_libraries(hitscan_api
-  PUBLIC hitscan_catalog hitscan_memory hitscan_proto absl::flat_hash_map fmt::fmt
+  PUBLIC hitscan_handlers
   PRIVATE absl::cleanup absl::strings nlohmann_json::nlohmann_json OpenSSL::Crypto
     PkgConfig::prometheus spdlog::spdlog standard_services)
 

@@ -35,10 +35,10 @@ class Call::Pause {
   Clock::duration used_;
 };
 
-Call::Call(Service& service, Wire& wire, bool has_time_limit)
-    : service_(service),
+Call::Call(const Resources& resources, Wire& wire, bool has_time_limit)
+    : resources_(resources),
       wire_(wire),
-      claim_(service.memory),
+      claim_(resources.memory),
       checkpoint_([this] { check(); }),
       has_time_limit_(has_time_limit),
       start_(Clock::now()),
@@ -99,13 +99,13 @@ void Call::check() {
 
   if (now < next_check_.load(std::memory_order_relaxed)) return;
   wire_.check_caller();
-  if (has_time_limit_ && now - service_.max_query_time > start_.load()) {
+  if (has_time_limit_ && now - resources_.max_query_time > start_.load()) {
     throw Failure(Failure::Code::deadline_exceeded,
                   fmt::format("the query has taken more than the limit of {} s; ask for less at a "
                               "time, or raise --max-query-time",
-                              std::chrono::duration<double>(service_.max_query_time).count()));
+                              std::chrono::duration<double>(resources_.max_query_time).count()));
   }
-  if (has_claimed_) service_.memory.check();
+  if (has_claimed_) resources_.memory.check();
   next_check_.store(now + check_interval, std::memory_order_relaxed);
 }
 

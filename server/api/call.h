@@ -8,8 +8,6 @@
 #include <string>
 #include <string_view>
 
-#include "api/keys.h"
-#include "api/metrics.h"
 #include "catalog/catalog.h"
 #include "catalog/memory_budget.h"
 #include "core/failure.h"
@@ -18,16 +16,12 @@ namespace hitscan::api {
 
 using Clock = std::chrono::steady_clock;
 
-/// What all the calls of a server share.
-struct Service {
+/// What all calls share.
+struct Resources {
   Catalog& catalog;
   MemoryBudget& memory;
-  Keys keys;
-  /// How long a query may work, and how long any call may wait for its caller.
+  /// How long a query may work.
   Clock::duration max_query_time;
-  Clock::duration max_stall_time = max_query_time;
-  std::atomic<std::size_t> long_calls = 0;
-  Metrics metrics{};
 };
 
 /// One call's connection to its caller, as a transport provides it.
@@ -56,9 +50,9 @@ class Wire {
 class Call {
  public:
   /// The time for its work leaves out what it spends waiting for its caller.
-  Call(Service& service, Wire& wire, bool has_time_limit);
+  Call(const Resources& resources, Wire& wire, bool has_time_limit);
 
-  [[nodiscard]] Catalog& catalog() const { return service_.catalog; }
+  [[nodiscard]] Catalog& catalog() const { return resources_.catalog; }
 
   /// Throws when the call's work is no longer wanted, or has passed a limit.
   [[nodiscard]] const Checkpoint& checkpoint() const { return checkpoint_; }
@@ -92,7 +86,7 @@ class Call {
   void parse(std::string_view bytes, google::protobuf::Message& message);
   void check();
 
-  Service& service_;
+  const Resources& resources_;
   Wire& wire_;
   MemoryBudget::Claim claim_;
   std::atomic<bool> has_claimed_ = false;

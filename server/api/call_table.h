@@ -1,13 +1,25 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 
 #include "api/call.h"
+#include "api/keys.h"
+#include "api/metrics.h"
 
 namespace hitscan::api {
+
+/// What a server adds to that.
+struct Service : Resources {
+  Keys keys{};
+  /// How long any call may wait for its caller.
+  Clock::duration max_stall_time = max_query_time;
+  std::atomic<std::size_t> long_calls = 0;
+  Metrics metrics{};
+};
 
 enum class Kind : std::uint8_t {
   /// Reads, and is never turned away to make room for others.

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "api/call.h"
+#include "api/call_table.h"
 #include "api/tls.h"
 
 namespace hitscan::api {

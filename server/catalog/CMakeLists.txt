@@ -1,5 +1,7 @@
-add_library(hitscan_catalog STATIC catalog.cpp commit_queue.cpp local_catalog.cpp replica.cpp)
-target_link_libraries(hitscan_catalog PUBLIC hitscan_memory hitscan_store PRIVATE absl::cleanup fmt::fmt)
+add_library(hitscan_catalog STATIC catalog.cpp commit_queue.cpp local_catalog.cpp memory_budget.cpp)
+target_link_libraries(hitscan_catalog PUBLIC hitscan_core PRIVATE fmt::fmt)
 
-add_library(hitscan_memory STATIC memory_budget.cpp)
-target_link_libraries(hitscan_memory PUBLIC hitscan_core PRIVATE fmt::fmt)
+if(HITSCAN_PROGRAMS)
+  add_library(hitscan_replica STATIC replica.cpp)
+  target_link_libraries(hitscan_replica PUBLIC hitscan_catalog hitscan_store PRIVATE absl::cleanup)
+endif()

@@ -2,7 +2,7 @@ find_package(embree 3 REQUIRED)
 find_package(glm REQUIRED)
 find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
-pkg_check_modules(exact REQUIRED IMPORTED_TARGET gmpxx mpfr)
+pkg_check_modules(hitscan_exact REQUIRED IMPORTED_TARGET gmpxx mpfr)
 
 add_library(hitscan_core STATIC
   bvh/tree_node.cpp
@@ -40,9 +40,9 @@ add_library(hitscan_core STATIC
   shapes/round_crossing.cpp
   shapes/shapes.cpp
   shapes/surface_point.cpp)
-target_include_directories(hitscan_core PUBLIC ${PROJECT_SOURCE_DIR}/server)
+target_include_directories(hitscan_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/server>)
 target_link_libraries(hitscan_core
-  PUBLIC glm::glm PkgConfig::exact TBB::tbb
+  PUBLIC $<BUILD_INTERFACE:glm::glm> PkgConfig::hitscan_exact TBB::tbb
   PRIVATE embree hwy::hwy)
 
 add_subdirectory(segments)

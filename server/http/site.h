@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "api/call.h"
+#include "api/call_table.h"
 #include "http/exchange.h"
 
 namespace hitscan::http {

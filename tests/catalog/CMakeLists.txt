@@ -1,3 +1,3 @@
 add_test_program(catalog_tests
   SOURCES catalog_test.cpp commit_queue_test.cpp replica_test.cpp
-  LIBRARIES hitscan_catalog store_fixtures)
+  LIBRARIES hitscan_replica store_fixtures)

@@ -1,0 +1,6 @@
+add_library(hitscan_engine STATIC engine.cpp)
+add_library(hitscan::core ALIAS hitscan_engine)
+set_target_properties(hitscan_engine PROPERTIES EXPORT_NAME core)
+target_sources(hitscan_engine PUBLIC FILE_SET HEADERS BASE_DIRS include FILES include/hitscan/engine.h)
+target_compile_features(hitscan_engine PUBLIC cxx_std_20)
+target_link_libraries(hitscan_engine PUBLIC hitscan_proto PRIVATE hitscan_handlers)
