@@ -7,11 +7,14 @@ add_library(hitscan_commands STATIC
   access.cpp
   backup.cpp
   closest.cpp
+  contact_reports.cpp
   diagnosis.cpp
   edits.cpp
   explanation.cpp
   framing.cpp
   health.cpp
+  line_io.cpp
+  line_picture.cpp
   load.cpp
   output_file.cpp
   pages.cpp
@@ -21,6 +24,7 @@ add_library(hitscan_commands STATIC
   render.cpp
   scenes.cpp
   segments.cpp
+  split.cpp
   terminal.cpp
   unprojection.cpp)
 target_link_libraries(hitscan_commands

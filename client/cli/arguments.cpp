@@ -156,7 +156,9 @@ std::optional<Invocation> parse_arguments(std::span<char*> arguments) {
   TlsFlags tls;
   describe_access(app, settings.connection.api_key, tls);
 
-  add_command<Load>(app, command, "load", "Put models into a scene", "load engine.glb floor.obj");
+  add_command<Load>(app, command, "load", "Put models into a scene",
+                    "load engine.glb floor.obj\n"
+                    "  hitscan load part.stl --scale 0.001 --rotate -90,0,0 --move 0,2,0");
   add_command<Export>(app, command, "export", "Write a scene to a file that load restores",
                       "export workshop.hitscan --scene workshop");
   add_command<Pick>(app, command, "pick", "What lies under a point of a viewport",
@@ -173,9 +175,13 @@ std::optional<Invocation> parse_arguments(std::span<char*> arguments) {
                        "  hitscan closest --points probes.csv --max-distance 0.5");
   add_command<Render>(app, command, "render", "Draw a scene, with a pick for every pixel",
                       "render scene.png --size 1920x1080");
-  add_command<Segments>(app, command, "segments", "Where 2D segments meet",
-                        "segments roads.geojson rivers.csv\n"
-                        "  hitscan segments --pair 0,0,4,4 0,4,4,0");
+  add_command<Segments>(
+      app, command, "segments", "Where 2D segments meet",
+      "segments roads.geojson rivers.csv\n"
+      "  hitscan segments roads.geojson --check --tolerance 0.01 --output faults.svg\n"
+      "  hitscan segments --pair 0,0,4,4 0,4,4,0");
+  add_command<Split>(app, command, "split", "Cut 2D lines wherever they meet",
+                     "split roads.geojson --grid 1e-6 --output pieces.geojson");
   add_command<List>(app, command, "list", "List the scenes", "list");
   std::optional<std::string> named_scene;
   add_command<Show>(app, command, "show", "Show a scene, its objects or its groups",

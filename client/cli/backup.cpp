@@ -66,6 +66,10 @@ void restore(const Load& load, const Settings& settings) {
   if (load.files.size() > 1) throw UsageError("a .hitscan file is loaded by itself");
   if (!load.name.empty()) throw UsageError("--name: a .hitscan file has its own ids");
   if (!load.groups.empty()) throw UsageError("--group: a .hitscan file has its own groups");
+  if (load.placement) {
+    throw UsageError(
+        "a .hitscan file is restored as it was; load it, then use edit to move its objects");
+  }
 
   const std::string& file = load.files.front();
   formats::SceneFileReader reader(file);

@@ -1,5 +1,7 @@
 #include "client/cli/command_flags.h"
 
+#include <algorithm>
+
 #include "client/cli/flag_values.h"
 
 namespace hitscan::cli {
@@ -124,12 +126,75 @@ void describe(Flags flags, v1::Snapping& snapping) {
       .needs(snap);
 }
 
+client::Matrix translation(const client::Vector& v) {
+  return {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, v[0], v[1], v[2], 1};
+}
+
+void describe(Flags flags, std::optional<Placement>& placement) {
+  const auto placed = [&]() -> Placement& { return placement ? *placement : placement.emplace(); };
+  flags.heading("Placement (in this order)");
+  flags.value("--scale", "S|X,Y,Z", "Scale the models about the origin", [=](Text text) {
+    const bool is_even = text.find(',') == std::string::npos;
+    client::Vector& scale = placed().scale;
+    if (is_even) scale.fill(to_number("--scale", text));
+    if (!is_even) scale = to_numbers<3>("--scale", text);
+    if (std::ranges::count(scale, 0) > 0) {
+      throw UsageError("--scale: no query would find a model that is scaled by 0");
+    }
+  });
+  add_vector(flags, "--rotate", "Turn them about x, then y, then z, in degrees",
+             [=](client::Vector v) { placed().degrees = v; });
+  const auto move_by = [=](client::Vector v) { placed().move = translation(v); };
+  const Flag move = add_vector(flags, "--move", "Move them by this much", move_by);
+  const Flag translate =
+      add_vector(flags, "--translate", "The same as --move", move_by).excludes(move);
+  flags
+      .value("--move-by", "MATRIX", "Or by 16 numbers, in world space; translation at 12, 13, 14",
+             [=](Text text) {
+               const client::Matrix& m = placed().move = to_numbers<16>("--move-by", text);
+               if (m[3] == 0 && m[7] == 0 && m[11] == 0 && m[15] == 1) return;
+               throw UsageError("--move-by: must be affine, with 0, 0, 0, 1 at 3, 7, 11, 15");
+             })
+      .excludes(move)
+      .excludes(translate);
+}
+
+void describe(Flags flags, LineFlags& lines) {
+  using formats::LineFormat;
+  flags.heading("Input");
+  flags.value(
+      "--input-format", "KIND", "geojson, wkt or csv [by extension, or first bytes]",
+      [&](Text word) {
+        lines.input_format = choose<LineFormat>(
+            "--input-format", word,
+            {{"geojson", LineFormat::geojson}, {"wkt", LineFormat::wkt}, {"csv", LineFormat::csv}});
+      });
+  flags.value("--name-field", "FIELD", "The property or column that names each line [name]",
+              [&](Text field) { lines.name_field = to_name("--name-field", field); });
+  flags.heading("Result");
+  flags.value("--output", "FILE", "Write it to this file, and print the summary", [&](Text path) {
+    if (path.empty()) throw UsageError("--output: must not be empty");
+    if (path != "-") lines.output_file = path;
+  });
+  flags.value("--format", "KIND", "table, json, csv, geojson or svg [by extension, or table]",
+              [&](Text word) {
+                lines.format = choose<ResultFormat>("--format", word,
+                                                    {{"table", ResultFormat::table},
+                                                     {"json", ResultFormat::json},
+                                                     {"csv", ResultFormat::csv},
+                                                     {"geojson", ResultFormat::geojson},
+                                                     {"svg", ResultFormat::svg}});
+              });
+  flags.toggle("--summary", "Print only the counts", [&] { lines.summary_only = true; });
+}
+
 }  // namespace
 
 void describe(Flags flags, Load& load) {
   flags
-      .values("FILE", "", "OBJ, PLY, STL, glTF, GLB, a SceneEdit in JSON, or .hitscan", 1,
-              Flags::any_number, [&](const Words& files) { load.files = files; })
+      .values("FILE", "",
+              "OBJ, PLY, STL, OFF, glTF, GLB, FBX, Collada, 3MF, a SceneEdit in JSON, or .hitscan",
+              1, Flags::any_number, [&](const Words& files) { load.files = files; })
       .required();
   flags.value("--name", "NAME", "Its group, and what its ids start with [the file's name]",
               [&](Text name) {
@@ -143,6 +208,7 @@ void describe(Flags flags, Load& load) {
              [&](Text name) { load.groups.insert(to_name("--group", name)); })
       .repeatable();
   flags.toggle("--clear", "Empty the scene first", [&] { load.clear = true; });
+  describe(flags, load.placement);
 }
 
 void describe(Flags flags, Export& backup) {
@@ -231,8 +297,9 @@ void describe(Flags flags, Render& render) {
 
 void describe(Flags flags, Segments& segments) {
   v1::IntersectSegmentsRequest& request = segments.request;
-  const Flag files = flags.values("FILE", "", "GeoJSON or CSV: one against itself, or two", 1, 2,
-                                  [&](const Words& words) { segments.files = words; });
+  const Flag files = flags.values(
+      "FILE", "", "GeoJSON, WKT or CSV, or - for standard input: one against itself, or two", 1, 2,
+      [&](const Words& words) { segments.files = words; });
   const auto set_pair = [&](const Words& pair) {
     for (const double n : to_numbers<4>("--pair", pair[0])) request.mutable_a()->add_coords(n);
     for (const double n : to_numbers<4>("--pair", pair[1])) request.mutable_b()->add_coords(n);
@@ -254,7 +321,21 @@ void describe(Flags flags, Segments& segments) {
                 request.mutable_a()->set_extent(choose("--extent", text.substr(0, comma), extents));
                 request.mutable_b()->set_extent(choose("--extent", of_b, extents));
               });
-  flags.toggle("--summary", "Only the count of each kind", [&] { segments.summary_only = true; });
+  flags.value("--tolerance", "D", "Also pairs that miss by no more than D, as NEAR",
+              [&](Text text) { request.set_tolerance(to_length("--tolerance", text)); });
+  flags.toggle("--check", "List only contacts other than JOIN, and exit with 3 if there are any",
+               [&] { segments.check = true; });
+  describe(flags, segments.flags);
+}
+
+void describe(Flags flags, Split& split) {
+  flags
+      .value("FILE", "", "GeoJSON, WKT or CSV, or - for standard input",
+             [&](Text path) { split.file = path; })
+      .required();
+  flags.value("--grid", "SIZE", "Round to multiples of SIZE, so that no contact but JOIN is left",
+              [&](Text text) { split.grid_size = to_length("--grid", text); });
+  describe(flags, split.flags);
 }
 
 void describe(Flags flags, Show& show) {
@@ -276,9 +357,8 @@ void describe(Flags flags, Edit& edit) {
   const auto move_by = [&](const client::Matrix& matrix) {
     change.mutable_move_by()->Add(matrix.begin(), matrix.end());
   };
-  const Flag move = add_vector(flags, "--move", "Move them by this much", [=](client::Vector v) {
-    move_by({1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, v[0], v[1], v[2], 1});
-  });
+  const Flag move = add_vector(flags, "--move", "Move them by this much",
+                               [=](client::Vector v) { move_by(translation(v)); });
   flags
       .value("--move-by", "MATRIX", "Or by 16 numbers, in world space; translation at 12, 13, 14",
              [=](Text text) { move_by(to_numbers<16>("--move-by", text)); })

@@ -3,12 +3,15 @@
 #include <cstdint>
 #include <optional>
 #include <set>
+#include <stdexcept>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "client/cli/framing.h"
+#include "client/cli/line_io.h"
 #include "client/cli/picture.h"
+#include "client/cli/placement.h"
 #include "client/cli/usage_error.h"
 #include "hitscan/client.h"
 
@@ -29,6 +32,7 @@ struct Load {
   /// Besides the one of each model's name.
   std::set<std::string> groups;
   bool clear = false;
+  std::optional<Placement> placement;
 };
 
 struct Export {
@@ -88,7 +92,21 @@ struct Segments {
   /// Without files, the request holds the segments already.
   std::vector<std::string> files;
   v1::IntersectSegmentsRequest request;
-  bool summary_only = false;
+  LineFlags flags;
+  bool check = false;
+};
+
+/// A whole answer has been given, and it is one that --check fails on.
+class CheckFailure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Split {
+  std::string file;
+  /// 0: none.
+  double grid_size = 0;
+  LineFlags flags;
 };
 
 struct List {};
@@ -117,8 +135,8 @@ struct Delete {
 
 struct Health {};
 
-using Command = std::variant<Load, Export, Pick, Cast, Select, Closest, Render, Segments, List,
-                             Show, Edit, Delete, Health>;
+using Command = std::variant<Load, Export, Pick, Cast, Select, Closest, Render, Segments, Split,
+                             List, Show, Edit, Delete, Health>;
 
 // Each prints its answer, or throws.
 void run(const Load& load, const Settings& settings);
@@ -129,6 +147,7 @@ void run(const Select& select, const Settings& settings);
 void run(const Closest& closest, const Settings& settings);
 void run(const Render& render, const Settings& settings);
 void run(const Segments& segments, const Settings& settings);
+void run(const Split& split, const Settings& settings);
 void run(const List& list, const Settings& settings);
 void run(const Show& show, const Settings& settings);
 void run(const Edit& edit, const Settings& settings);

@@ -10,6 +10,7 @@
 #include "client/cli/pages.h"
 #include "client/cli/progress.h"
 #include "client/cli/terminal.h"
+#include "client/formats/coordinate_range.h"
 #include "client/formats/model.h"
 #include "client/formats/scene_file.h"
 
@@ -57,6 +58,21 @@ void add_to_groups(formats::Model& model, std::set<std::string> groups) {
   groups.insert(*model.name);
   for (v1::Object& object : *model.edit.mutable_put_objects()) {
     object.mutable_groups()->Add(groups.begin(), groups.end());
+  }
+}
+
+void place(formats::Model& model, const Placement& placement) {
+  if (!model.name) {
+    throw UsageError(
+        "a SceneEdit has its own transforms; load it, then use edit to move its objects");
+  }
+  const client::Matrix world_from_model = placement.matrix();
+  for (v1::Object& object : *model.edit.mutable_put_objects()) {
+    client::Matrix transform = identity;
+    std::ranges::copy(object.transform(), transform.begin());
+    transform = product(world_from_model, transform);
+    object.mutable_transform()->Assign(transform.begin(), transform.end());
+    formats::require_in_range(object.transform(), "once placed, the transform of " + object.id());
   }
 }
 
@@ -156,6 +172,7 @@ void run(const Load& load, const Settings& settings) {
     } else if (!load.groups.empty()) {
       throw UsageError("--group: a SceneEdit has its own groups");
     }
+    if (load.placement) place(model, *load.placement);
     print_omissions(file, model.left_out);
     report += fmt::format("Loaded {} into {}: {}\n", printable(model.name.value_or(file)),
                           printable(settings.scene), describe(model.edit));

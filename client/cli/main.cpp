@@ -12,8 +12,10 @@ namespace {
 constexpr int answered = 0;
 constexpr int failed = 1;
 constexpr int wrong_usage = 2;
+constexpr int check_failed = 3;
 
 int run_invocation(const Invocation& invocation) {
+  std::optional<CheckFailure> failure;
   try {
     std::visit([&](const auto& command) { run(command, invocation.settings); }, invocation.command);
   } catch (const RpcError& error) {
@@ -21,11 +23,15 @@ int run_invocation(const Invocation& invocation) {
     print_notice(cause);
     if (!remedy.empty()) print_notice(remedy);
     return failed;
+  } catch (const CheckFailure& caught) {
+    failure = caught;
   }
   if (std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write the answer");
   }
-  return answered;
+  if (!failure) return answered;
+  print_notice(failure->what());
+  return check_failed;
 }
 
 }  // namespace

@@ -25,6 +25,10 @@ void Progress::show(std::string_view activity) {
   shown_ = true;
 }
 
+void Progress::show_beside_output(std::string_view activity) {
+  if (isatty(STDOUT_FILENO) != 1) show(activity);
+}
+
 Client::OnProgress Progress::while_sending(std::string_view afterwards) {
   return [this, afterwards = std::string(afterwards)](double fraction) {
     const std::string bar(static_cast<std::size_t>(fraction * bar_width), '#');

@@ -17,6 +17,9 @@ class Progress {
 
   void show(std::string_view activity);
 
+  /// The same, unless standard output is a terminal too, where the two would be mixed.
+  void show_beside_output(std::string_view activity);
+
   /// Shows a bar while a request is sent, and then `afterwards`.
   [[nodiscard]] Client::OnProgress while_sending(std::string_view afterwards);
 

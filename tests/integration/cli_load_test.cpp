@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "tests/integration/cli_fixture.h"
 
 namespace hitscan::test {
@@ -40,6 +42,38 @@ TEST_F(Cli, LoadingANameAgainReplacesThatModelWholeAndSaysSo) {
   EXPECT_THAT(outcome.err, HasSubstr("replaced the earlier m.obj (3 objects)"));
   EXPECT_THAT(object_ids(), ElementsAre("m.obj/kept", "m.obj/new", "m.objection"));
   EXPECT_EQ(json_of<v1::GetSceneResponse>({"show"}).scene().mesh_count(), 3);
+}
+
+TEST_F(Cli, LoadScalesThenTurnsThenMovesAModel) {
+  const std::string file = folder.write("m.obj", parts({"a"}));
+  const auto transform_after = [&](Words flags) {
+    flags.insert(flags.begin(), {"load", file});
+    output_of(flags);
+    return json_of<v1::ListObjectsResponse>({"show", "--objects"}).objects().at(0).transform();
+  };
+  EXPECT_THAT(
+      transform_after({"--translate", "5,6,7", "--rotate", "-270,0,450", "--scale", "2,3,4"}),
+      ElementsAre(0, 2, 0, 0, 0, 0, 3, 0, 4, 0, 0, 0, 5, 6, 7, 1));
+  EXPECT_THAT(transform_after({"--move", "1,0,0", "--rotate", "0,-90,0", "--scale", "2"}),
+              ElementsAre(0, 0, 2, 0, 0, 2, 0, 0, -2, 0, 0, 0, 1, 0, 0, 1));
+  EXPECT_THAT(
+      transform_after({"--rotate", "0,0,180", "--move-by", "1,0,0,0,1,1,0,0,0,0,1,0,0,0,9,1"}),
+      ElementsAre(-1, 0, 0, 0, -1, -1, 0, 0, 0, 0, 1, 0, 0, 0, 9, 1));
+  const auto turned = transform_after({"--rotate", "0,0,120"});
+  EXPECT_NEAR(turned.at(0), -0.5, 1e-15);
+  EXPECT_NEAR(turned.at(1), std::sqrt(0.75), 1e-15);
+}
+
+TEST_F(Cli, APlacementThatCannotApplyIsRefused) {
+  const std::string model = folder.write("m.obj", parts({"a"}));
+  EXPECT_THAT(hitscan({"load", model, folder.write("e.json", "{}"), "--scale", "2"}),
+              fails_with(2, "has its own transforms"));
+  EXPECT_THAT(hitscan({"load", "a.hitscan", "--move", "1,0,0"}),
+              fails_with(2, "restored as it was"));
+  EXPECT_THAT(hitscan({"load", model, "--scale", "1,0,1"}), fails_with(2, "scaled by 0"));
+  EXPECT_THAT(hitscan({"load", model, "--move-by", "1,0,0,5,0,1,0,0,0,0,1,0,0,0,0,1"}),
+              fails_with(2, "must be affine"));
+  EXPECT_THAT(hitscan({"load", model, "--scale", "1e31"}), fails_with(1, "once placed"));
 }
 
 TEST_F(Cli, ClearEmptiesTheSceneFirst) {

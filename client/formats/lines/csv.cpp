@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <cctype>
-#include <exception>
-#include <numeric>
 #include <optional>
 
-#include "client/formats/lines/csv_rows.h"
+#include "client/formats/coordinate_range.h"
+#include "client/formats/lines/csv_layout.h"
+#include "client/formats/lines/line_work.h"
+#include "client/formats/lines/wkt.h"
 #include "client/formats/read_error.h"
 #include "client/formats/text.h"
 
@@ -16,33 +17,14 @@ namespace hitscan::formats {
 namespace {
 
 using Row = CsvRows::Row;
-using Names = std::vector<std::string_view>;
-using Columns = std::vector<std::size_t>;
-
-/// How many rows of title may stand above the table.
-constexpr std::size_t longest_title = 50;
-
-struct Layout {
-  char separator;
-  /// Empty if there is none.
-  Row header = {};
-  std::size_t title_rows = 0;
-  /// Where each of the names is.
-  Columns columns = {};
-};
 
 /// Reads a file's numbers, which may have a decimal point or a decimal comma, but not some of each.
 class Decimals {
  public:
   explicit Decimals(char separator) : separator_(separator) {}
 
-  static std::optional<double> parse(std::string cell) {
-    std::ranges::replace(cell, ',', '.');
-    return parse_number(cell);
-  }
-
-  double read(const std::string& cell, std::string_view column, std::size_t line) {
-    const std::optional<double> number = parse(cell);
+  double read(std::string_view cell, std::string_view column, std::size_t line) {
+    const std::optional<double> number = parse_decimal(cell);
     if (!number) {
       throw ReadError("line {}: {} is {}, which is not a plain number", line, column,
                       excerpt(cell));
@@ -82,106 +64,148 @@ class Decimals {
   bool mark_is_decimal_ = false;
 };
 
-/// "X 1" and "x_1" are x1.
-std::string plain_name(std::string_view cell) {
-  std::string name = lower_case(cell);
-  std::erase_if(name, [](unsigned char c) { return std::isalnum(c) == 0; });
-  return name;
-}
-
-std::optional<Columns> columns_named_in(Row row, const Names& names) {
-  std::ranges::transform(row, row.begin(), plain_name);
-  Columns columns(names.size());
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    columns[i] = std::ranges::find(row, names[i]) - row.begin();
-    if (columns[i] == row.size()) return std::nullopt;
-  }
-  for (const std::string_view name : names) {
-    if (std::ranges::count(row, name) > 1) throw ReadError("two columns are called {}", name);
-  }
-  return columns;
-}
-
-bool is_number(const std::string& cell) { return Decimals::parse(cell).has_value(); }
-
-/// Neither a row of data with a fault in it, nor a header that means other columns.
-bool is_surely_title(const Row& row) { return row.size() <= 2 && !is_number(row.front()); }
-
 /// A spreadsheet's row of sums would pass for data.
 bool is_total(const Row& row) {
   return std::ranges::any_of(row, [](const std::string& cell) {
+    if (std::isdigit(static_cast<unsigned char>(cell[0])) != 0) return false;
     const std::string name = plain_name(cell);
     return name == "total" || name == "totals" || name == "grandtotal" || name == "sum";
   });
 }
 
-std::optional<Layout> layout_with(char separator, std::string_view text, const Names& names) {
-  CsvRows rows(text, separator, names.size());
-  bool only_titles = true;
-  for (std::size_t above = 0; above <= longest_title; ++above) {
-    const std::optional<Row> row = rows.next();
-    if (!row) break;
-    if (only_titles && row->size() == names.size() && std::ranges::all_of(*row, is_number)) {
-      Columns in_order(names.size());
-      std::iota(in_order.begin(), in_order.end(), 0);
-      return Layout{separator, {}, above, in_order};
+/// The rows of data of a CSV text, one at a time.
+class DataRows {
+ public:
+  DataRows(std::string_view text, const CsvLayout& layout, Omissions& left_out)
+      : layout_(layout),
+        rows_(text, layout.separator, layout.names.size()),
+        decimals_(layout.separator) {
+    for (std::size_t i = 0; i < layout.title_rows; ++i) {
+      rows_.next();
+      ++left_out["title row"];
     }
-    if (const auto columns = columns_named_in(*row, names))
-      return Layout{separator, *row, above, *columns};
-    only_titles = only_titles && is_surely_title(*row);
   }
-  return std::nullopt;
+
+  /// Moves to the next, if there is one.
+  bool advance() {
+    std::optional<Row> row = rows_.next();
+    while (row == layout_.header) row = rows_.next();
+    if (!row) {
+      decimals_.require_unambiguous();
+      return false;
+    }
+    row_ = std::move(*row);
+    const bool is_wkt = layout_.names.empty();
+    if (is_wkt && layout_.separator == ',') rejoin_wkt(row_);
+    const std::size_t width = std::max(layout_.header.size(), layout_.names.size());
+    if (width > 0 && row_.size() > width) {
+      throw ReadError("line {}: expected {} columns, but found {}", rows_.line(), width,
+                      row_.size());
+    }
+    if (!is_wkt && width > layout_.names.size() && is_total(row_)) {
+      throw ReadError("line {}: this looks like a row of totals; remove or rename it",
+                      rows_.line());
+    }
+    return true;
+  }
+
+  [[nodiscard]] const CsvRows& position() const { return rows_; }
+
+  [[nodiscard]] std::string_view cell(std::optional<std::size_t> column) const {
+    return column && *column < row_.size() ? row_[*column] : std::string_view();
+  }
+
+  void add_numbers(google::protobuf::RepeatedField<double>& numbers) {
+    for (std::size_t i = 0; i < layout_.names.size(); ++i) {
+      numbers.Add(decimals_.read(cell(layout_.columns[i]), layout_.names[i], rows_.line()));
+    }
+  }
+
+  void add_geometry(LineWork& lines) const {
+    const std::string_view wkt = cell(layout_.columns.front());
+    try {
+      if (!wkt.empty() && wkt != "NULL" && wkt != "\\N") return add_wkt(wkt, lines);
+      if (std::ranges::any_of(row_, holds_positions)) {
+        throw ReadError("the geometry is not in column {}", layout_.columns.front() + 1);
+      }
+      ++lines.left_out["empty feature"];
+    } catch (const ReadError& error) {
+      throw ReadError("line {}: {}", rows_.line(), error.what());
+    }
+  }
+
+ private:
+  const CsvLayout& layout_;
+  CsvRows rows_;
+  Decimals decimals_;
+  Row row_;
+};
+
+/// The first column to which `rank` gives the most, if that is more than 0.
+template <class Rank>
+std::optional<std::size_t> best_column(const Row& header, Rank rank) {
+  const auto best = std::ranges::max_element(header, {}, rank);
+  if (best == header.end() || rank(*best) == 0) return std::nullopt;
+  return best - header.begin();
 }
 
-Layout find_layout(std::string_view text, const Names& names) {
-  // With the wrong separator, sound quotation marks look stray.
-  std::exception_ptr first_fault;
-  for (const char separator : {',', ';', '\t', '|'}) {
-    try {
-      if (const auto layout = layout_with(separator, text, names)) return *layout;
-    } catch (const ReadError&) {
-      if (!first_fault) first_fault = std::current_exception();
-    }
+/// Counts the columns that look like geometry, but are not read.
+void note_unread_columns(const CsvLayout& layout, Omissions& left_out) {
+  static const ColumnNames heights = {"z1",     "z2",   "z0",    "startz", "endz",
+                                      "zstart", "zend", "fromz", "toz"};
+  static const ColumnNames others = {"wkt", "x0", "y0", "x3", "y3", "x4", "y4"};
+  for (std::size_t i = 0; i < layout.header.size(); ++i) {
+    if (std::ranges::count(layout.columns, i) > 0) continue;
+    const std::string name = plain_name(layout.header[i]);
+    if (std::ranges::count(heights, name) > 0) ++left_out["height column"];
+    if (std::ranges::count(others, name) > 0) ++left_out["other geometry column"];
   }
-  if (first_fault) std::rethrow_exception(first_fault);
-  throw ReadError(
-      "expected a header with the columns {} and {}, or {} numbers, but the file starts with {}",
-      fmt::join(names.begin(), names.end() - 1, ", "), names.back(), names.size(),
-      excerpt(take_line(text)));
 }
 
 }  // namespace
 
-google::protobuf::RepeatedField<double> read_csv_columns(std::string_view bytes, const Names& names,
+google::protobuf::RepeatedField<double> read_csv_columns(std::string_view bytes,
+                                                         const ColumnNames& names,
                                                          Omissions& left_out) {
   const std::string_view text = as_text(bytes);
-  const Layout layout = find_layout(text, names);
-  const std::size_t width = layout.header.empty() ? layout.columns.size() : layout.header.size();
-
+  const CsvLayout layout = find_layout(text, {names}, /*takes_wkt=*/false);
   google::protobuf::RepeatedField<double> numbers;
-  CsvRows rows(text, layout.separator, names.size());
-  for (std::size_t i = 0; i < layout.title_rows; ++i) {
-    rows.next();
-    ++left_out["title row"];
-  }
-  Decimals decimals(layout.separator);
-  while (std::optional<Row> row = rows.next()) {
-    if (*row == layout.header) continue;
-    if (row->size() > width) {
-      throw ReadError("line {}: expected {} columns, but found {}", rows.line(), width,
-                      row->size());
-    }
-    if (width > layout.columns.size() && is_total(*row)) {
-      throw ReadError("line {}: this looks like a row of totals; remove or rename it", rows.line());
-    }
-    row->resize(width);
-    for (std::size_t i = 0; i < layout.columns.size(); ++i) {
-      const std::string& cell = (*row)[layout.columns[i]];
-      numbers.Add(decimals.read(cell, names[i], rows.line()));
-    }
-  }
-  decimals.require_unambiguous();
+  for (DataRows rows(text, layout, left_out); rows.advance();) rows.add_numbers(numbers);
   return numbers;
+}
+
+LineWork read_csv(std::string_view bytes, const LineOptions& options) {
+  const std::string_view text = as_text(bytes);
+  const CsvLayout layout = find_layout(text,
+                                       {{"x1", "y1", "x2", "y2"},
+                                        {"x0", "y0", "x1", "y1"},
+                                        {"startx", "starty", "endx", "endy"},
+                                        {"xstart", "ystart", "xend", "yend"},
+                                        {"fromx", "fromy", "tox", "toy"},
+                                        {"lon1", "lat1", "lon2", "lat2"}},
+                                       /*takes_wkt=*/true);
+  const auto id = best_column(layout.header, LineOptions::rank_as_id);
+  const auto name =
+      best_column(layout.header, [&](auto& cell) { return options.rank_as_name(cell); });
+  if (!name && !options.name_field.empty()) {
+    throw ReadError("no column is called {}", excerpt(options.name_field));
+  }
+
+  LineWork lines;
+  lines.records.noun = "row";
+  note_unread_columns(layout, lines.left_out);
+  for (DataRows rows(text, layout, lines.left_out); rows.advance();) {
+    if (layout.names.empty()) {
+      rows.add_geometry(lines);
+    } else {
+      rows.add_numbers(*lines.segments.mutable_coords());
+    }
+    lines.end_record(
+        {static_cast<std::uint32_t>(rows.position().number()), rows.cell(id), rows.cell(name)});
+    options.on_bytes_left(rows.position().bytes_left());
+  }
+  require_in_range(lines.segments.coords(), "a segment");
+  return lines;
 }
 
 }  // namespace hitscan::formats

@@ -16,6 +16,9 @@ class CsvRows {
   /// Without its empty cells at the end.
   using Row = std::vector<std::string>;
 
+  /// For rows whose geometry is WKT.
+  static constexpr std::size_t no_numbers = 0;
+
   /// A row of data has at least `numbers_in_row` numbers.
   CsvRows(std::string_view text, char separator, std::size_t numbers_in_row);
   CsvRows(const CsvRows&) = delete;
@@ -28,12 +31,19 @@ class CsvRows {
   /// The line on which the last row ended, from 1.
   [[nodiscard]] std::size_t line() const { return line_; }
 
+  /// The last row's number in a spreadsheet, where a cell may hold several lines.
+  [[nodiscard]] std::size_t number() const { return number_; }
+
+  [[nodiscard]] std::size_t bytes_left() const { return rest_.size(); }
+
  private:
   csv_parser parser_{};
   std::string_view rest_;
   char separator_;
   std::size_t numbers_in_row_;
   std::size_t line_ = 0;
+  std::size_t number_ = 0;
+  std::size_t last_width_ = 0;
 };
 
 }  // namespace hitscan::formats

@@ -1,121 +1,338 @@
+// Read as a stream of events, since a document in memory is ten times the size of its text.
+#include <algorithm>
+#include <array>
+#include <bitset>
 #include <cstdint>
+#include <istream>
 #include <string>
+#include <vector>
 
 #include "client/formats/json.h"
+#include "client/formats/lines/geojson_coordinates.h"
 #include "client/formats/lines/line_work.h"
 
 namespace hitscan::formats {
 namespace {
 
-/// Collections are read by recursion. RFC 7946 advises against nesting them at all.
-constexpr int deepest_collection = 100;
+/// RFC 7946 advises against nesting collections at all.
+constexpr std::size_t deepest_collection = 100;
 
-const Json::array_t& as_array(const Json& value, std::string_view what) {
-  if (!value.is_array()) throw ReadError("{} must be an array, not {}", what, value.type_name());
-  return value.get_ref<const Json::array_t&>();
-}
+/// Hands out a text a block at a time, and says how much is left.
+class Blocks : public std::streambuf {
+ public:
+  Blocks(std::string_view text, const LineOptions& options) : rest_(text), options_(options) {}
 
-const Json& member(const Json& object, const char* key) {
-  if (!object.contains(key)) throw ReadError("\"{}\" is missing", key);
-  return object[key];
-}
-
-const std::string& type_of(const Json& object) {
-  const Json& type = member(object, "type");
-  if (!type.is_string()) throw ReadError("\"type\" must be a string, not {}", type.type_name());
-  return type.get_ref<const std::string&>();
-}
-
-void add_position(const Json& position, LineWork& lines) {
-  const Json::array_t& numbers = as_array(position, "a position");
-  if (numbers.size() < 2 || !numbers[0].is_number() || !numbers[1].is_number()) {
-    throw ReadError("a position must start with two numbers");
+ private:
+  int_type underflow() override {
+    options_.on_bytes_left(rest_.size());
+    const std::size_t count = rest_.copy(block_.data(), block_.size());
+    rest_.remove_prefix(count);
+    setg(block_.data(), block_.data(), block_.data() + count);
+    return count == 0 ? traits_type::eof() : traits_type::to_int_type(block_[0]);
   }
-  lines.segments.add_coords(numbers[0].get<double>());
-  lines.segments.add_coords(numbers[1].get<double>());
-  if (numbers.size() > 2) ++lines.left_out["height"];
-}
 
-void add_point(const Json& position, LineWork& lines) {
-  add_position(position, lines);
-  const int x = lines.segments.coords_size() - 2;
-  lines.segments.add_coords(lines.segments.coords(x));
-  lines.segments.add_coords(lines.segments.coords(x + 1));
-  lines.segments.add_polyline_sizes(2);
-}
+  std::string_view rest_;
+  const LineOptions& options_;
+  std::array<char, 1 << 14> block_{};
+};
 
-void add_line(const Json& line, LineWork& lines) {
-  const Json::array_t& positions = as_array(line, "a line");
-  if (positions.size() < 2) {
-    throw ReadError("a line needs 2 positions or more, but has {}", positions.size());
+/// A value, or the start of one.
+struct Value {
+  enum class Kind : std::uint8_t { null, boolean, number, string, array, object };
+  Kind kind;
+  /// A string's content. Of any other, how it is written.
+  std::string_view text;
+  double number = 0;
+
+  [[nodiscard]] bool opens() const { return kind == Kind::array || kind == Kind::object; }
+  [[nodiscard]] bool can_name() const {
+    return (kind == Kind::string || kind == Kind::number) && !text.empty();
   }
-  for (const Json& position : positions) add_position(position, lines);
-  lines.segments.add_polyline_sizes(static_cast<std::uint32_t>(positions.size()));
-}
+  void require(Kind wanted, std::string_view what) const {
+    constexpr std::array names = {"null",     "a boolean", "a number",
+                                  "a string", "an array",  "an object"};
+    if (kind == wanted) return;
+    throw ReadError("{} must be {}, not {}", what, names[static_cast<int>(wanted)],
+                    names[static_cast<int>(kind)]);
+  }
+};
+using Kind = Value::Kind;
 
-void add_polygon(const Json& polygon, LineWork& lines) {
-  for (const Json& ring : as_array(polygon, "a polygon")) {
-    add_line(ring, lines);
-    if (ring.front()[0] != ring.back()[0] || ring.front()[1] != ring.back()[1]) {
-      throw ReadError("a polygon's ring must end where it starts");
+/// Passes over one value, and writes it out again if it has somewhere to.
+class Passage {
+ public:
+  [[nodiscard]] std::size_t depth() const { return depth_; }
+
+  void start(const Value& first, std::string* copy) {
+    copy_ = copy;
+    add(first);
+  }
+  void add(const Value& value) {
+    if (value.opens()) ++depth_;
+    if (copy_ == nullptr) return;
+    if (!copy_->empty() && std::string_view("[{:").find(copy_->back()) == std::string_view::npos) {
+      *copy_ += ',';
     }
+    *copy_ += value.kind == Kind::string ? Json(value.text).dump() : std::string(value.text);
   }
+  void add_key(std::string_view key, std::string* copy) {
+    copy_ = copy;
+    add_key(key);
+  }
+  void add_key(std::string_view key) {
+    add({Kind::string, key});
+    if (copy_ != nullptr) *copy_ += ':';
+  }
+  void close(char bracket) {
+    --depth_;
+    if (copy_ != nullptr) *copy_ += bracket;
+  }
+
+ private:
+  std::size_t depth_ = 0;
+  std::string* copy_ = nullptr;
+};
+
+/// The members that hold geometry. Each type of object has just one.
+enum Content : std::uint8_t { features, geometry, geometries, coordinates, none };
+constexpr std::array<std::string_view, 4> content_keys = {"features", "geometry", "geometries",
+                                                          "coordinates"};
+
+Content content_of(std::string_view type) {
+  if (type == "FeatureCollection") return features;
+  if (type == "Feature") return geometry;
+  return type == "GeometryCollection" ? geometries : coordinates;
 }
 
-void add_geometry(const Json& geometry, LineWork& lines, int depth = 0) {
-  if (geometry.is_null()) {
-    ++lines.left_out["empty feature"];
-    return;
+/// An object of GeoJSON that is open.
+struct Object {
+  enum class Role : std::uint8_t { document, feature, shape };
+  enum class Within : std::uint8_t { itself, list, properties };
+
+  Role role;
+  Within within = Within::itself;
+  std::optional<std::string> type = {};
+  std::bitset<content_keys.size()> has = {};
+  /// Whose list it is within.
+  Content listed = none;
+  GeoJsonCoordinates positions = {};
+
+  /// `none` until that is known.
+  [[nodiscard]] Content content() const {
+    if (role == Role::feature) return geometry;
+    return type ? content_of(*type) : none;
   }
-  const std::string_view type = type_of(geometry);
-  if (type == "GeometryCollection") {
-    if (depth == deepest_collection) throw ReadError("collections nest more than {} deep", depth);
-    for (const Json& part : as_array(member(geometry, "geometries"), "\"geometries\"")) {
-      add_geometry(part, lines, depth + 1);
-    }
-    return;
+};
+using Role = Object::Role;
+using Within = Object::Within;
+
+/// The best of the values that have been offered.
+struct Choice {
+  std::string text;
+  int rank = 0;
+
+  void offer(const Value& value, int its_rank) {
+    if (its_rank > rank && value.can_name()) *this = {std::string(value.text), its_rank};
+  }
+};
+
+/// The public methods are those that nlohmann's `sax_parse` calls.
+class GeoJsonReader {
+ public:
+  explicit GeoJsonReader(const LineOptions& options) : options_(options) {
+    lines_.records.noun = "feature";
   }
 
-  constexpr std::string_view multi = "Multi";
-  const std::string_view kind = type.substr(type.starts_with(multi) ? multi.size() : 0);
-  const auto add = kind == "Point"        ? add_point
-                   : kind == "LineString" ? add_line
-                   : kind == "Polygon"    ? add_polygon
-                                          : nullptr;
-  if (add == nullptr) throw ReadError("{} is not a type of GeoJSON geometry", excerpt(type));
-  const Json& coordinates = member(geometry, "coordinates");
-  if (as_array(coordinates, "\"coordinates\"").empty()) {
-    ++lines.left_out["empty feature"];
-  } else if (kind == type) {
-    add(coordinates, lines);
-  } else {
-    for (const Json& part : coordinates) add(part, lines);
-  }
-}
-
-void add_features(const Json::array_t& features, LineWork& lines) {
-  for (std::size_t i = 0; i < features.size(); ++i) {
+  LineWork read(std::string_view text) && {
+    Blocks blocks(text, options_);
+    std::istream stream(&blocks);
     try {
-      add_geometry(member(features[i], "geometry"), lines);
+      Json::sax_parse(stream, this);
     } catch (const ReadError& error) {
-      throw ReadError("features[{}]: {}", i, error.what());
+      if (objects_.size() < 2 || objects_[1].role != Role::feature) throw;
+      throw ReadError("features[{}]: {}", feature_, error.what());
     }
+    if (!options_.name_field.empty() && !has_name_field_) {
+      throw ReadError("no feature has the property {}", excerpt(options_.name_field));
+    }
+    return std::move(lines_);
   }
-}
+
+  bool null() { return add({Kind::null, "null"}); }
+  bool boolean(bool value) { return add({Kind::boolean, value ? "true" : "false"}); }
+  bool number_integer(std::int64_t value) { return add_whole(value); }
+  bool number_unsigned(std::uint64_t value) { return add_whole(value); }
+  bool number_float(double value, const std::string& text) {
+    return add({Kind::number, text, value});
+  }
+  bool string(const std::string& text) { return add({Kind::string, text}); }
+  static bool binary(const Json::binary_t& /*bytes*/) { return false; }
+  bool start_object(std::size_t /*size*/) { return add({Kind::object, "{"}); }
+  bool start_array(std::size_t /*size*/) { return add({Kind::array, "["}); }
+  bool end_object() { return close('}'); }
+  bool end_array() { return close(']'); }
+
+  bool key(const std::string& text) {
+    if (passage_.depth() > 0) {
+      passage_.add_key(text);
+    } else {
+      key_ = text;
+    }
+    return true;
+  }
+
+  static bool parse_error(std::size_t /*at*/, const std::string& token,
+                          const Json::exception& error) {
+    // The cause quotes the last token, which may be the rest of the file.
+    std::string cause(cause_of(error));
+    if (const auto at = cause.rfind('\'' + token + '\''); at != std::string::npos) {
+      cause.replace(at, token.size() + 2, excerpt(token));
+    }
+    throw ReadError("{}", cause);
+  }
+
+ private:
+  template <class Whole>
+  bool add_whole(Whole value) {
+    return add({Kind::number, std::to_string(value), static_cast<double>(value)});
+  }
+
+  bool add(const Value& value) {
+    if (passage_.depth() > 0) {
+      passage_.add(value);
+    } else if (objects_.empty()) {
+      open(value, Role::document, "GeoJSON");
+    } else if (Object& object = objects_.back(); object.positions.is_open()) {
+      add_coordinate(object.positions, value);
+    } else if (object.within == Within::properties) {
+      add_property(value);
+    } else if (object.within == Within::itself) {
+      add_member(object, value);
+    } else if (object.listed == features) {
+      open(value, Role::feature, fmt::format("features[{}]", feature_));
+    } else {
+      open_geometry(value);
+    }
+    return true;
+  }
+
+  bool close(char bracket) {
+    if (passage_.depth() > 0) {
+      passage_.close(bracket);
+    } else if (Object& object = objects_.back(); object.positions.is_open()) {
+      object.positions.close_array();
+    } else if (object.within != Within::itself) {
+      object.within = Within::itself;
+    } else {
+      finish(object);
+      objects_.pop_back();
+    }
+    return true;
+  }
+
+  void open(const Value& value, Role role, std::string_view what) {
+    value.require(Kind::object, what);
+    if (objects_.size() > deepest_collection + 2) {
+      throw ReadError("collections nest more than {} deep", deepest_collection);
+    }
+    if (role == Role::feature) forget_feature();
+    objects_.push_back({role});
+  }
+
+  void open_geometry(const Value& value) {
+    if (value.kind != Kind::null) return open(value, Role::shape, "a geometry");
+    ++lines_.left_out["empty feature"];
+  }
+
+  static void add_coordinate(GeoJsonCoordinates& positions, const Value& value) {
+    if (value.kind == Kind::array) return positions.open_array();
+    if (value.kind == Kind::object) value.require(Kind::array, "a position");
+    positions.add_value(value.kind == Kind::number ? std::optional(value.number) : std::nullopt);
+  }
+
+  void add_property(const Value& value) {
+    const int rank = options_.rank_as_name(key_);
+    has_name_field_ = has_name_field_ || rank > 0;
+    name_.offer(value, rank);
+    id_.offer(value, LineOptions::rank_as_id(key_));
+    const bool is_kept = options_.keep_properties && !key_.starts_with(own_property_prefix);
+    passage_.add_key(key_, is_kept ? &properties_ : nullptr);
+    passage_.add(value);
+  }
+
+  void add_member(Object& object, const Value& value) {
+    const auto content =
+        static_cast<Content>(std::ranges::find(content_keys, key_) - content_keys.begin());
+    if (content != none && (object.content() == content || object.content() == none)) {
+      return add_content(object, content, value);
+    }
+    if (key_ == "type" && object.role != Role::feature) {
+      value.require(Kind::string, "\"type\"");
+      object.type = value.text;
+    } else if (key_ == "id" && object.role != Role::shape) {
+      id_.offer(value, std::numeric_limits<int>::max());
+    } else if (key_ == "properties" && object.role != Role::shape && value.kind == Kind::object) {
+      object.within = Within::properties;
+      return;
+    } else if (key_ == "crs" && object.role == Role::document && value.kind == Kind::object) {
+      lines_.crs.clear();
+      return passage_.start(value, &lines_.crs);
+    }
+    passage_.start(value, nullptr);
+  }
+
+  void add_content(Object& object, Content content, const Value& value) {
+    if (object.has[content]) throw ReadError("\"{}\" comes twice", key_);
+    if (object.role == Role::shape && (content == features || content == geometry)) {
+      throw ReadError("a geometry must not have \"{}\"", key_);
+    }
+    object.has[content] = true;
+    if (content == geometry) return open_geometry(value);
+    value.require(Kind::array, '"' + key_ + '"');
+    if (content == coordinates) return object.positions.open_array();
+    object.within = Within::list;
+    object.listed = content;
+  }
+
+  void finish(Object& object) {
+    const Content content = object.content();
+    if (content == none) throw ReadError("\"type\" is missing");
+    if (content == coordinates || (object.role == Role::shape && content != geometries)) {
+      const auto type = GeoJsonCoordinates::type_called(*object.type);
+      if (object.has[coordinates]) object.positions.add_to(lines_, type);
+    }
+    if (!object.has[content]) throw ReadError("\"{}\" is missing", content_keys[content]);
+    for (std::size_t other = 0; other < content_keys.size(); ++other) {
+      if (other == content || !object.has[other]) continue;
+      throw ReadError("a {} must not have \"{}\"", *object.type, content_keys[other]);
+    }
+    if (object.role == Role::shape) return;
+    lines_.end_record({feature_++, id_.text, name_.text, properties_});
+  }
+
+  void forget_feature() {
+    id_ = name_ = {};
+    properties_.clear();
+  }
+
+  const LineOptions& options_;
+  LineWork lines_;
+  std::vector<Object> objects_;
+  std::string key_;
+  Passage passage_;
+  bool has_name_field_ = false;
+
+  // Of the feature that is being read.
+  std::uint32_t feature_ = 0;
+  Choice id_;
+  Choice name_;
+  std::string properties_;
+};
 
 }  // namespace
 
-LineWork read_geojson(std::string_view bytes) {
-  LineWork lines;
-  with_json(bytes, [&](const Json& document) {
-    const std::string& type = type_of(document);
-    if (type == "FeatureCollection") {
-      add_features(as_array(member(document, "features"), "\"features\""), lines);
-    } else {
-      add_geometry(type == "Feature" ? member(document, "geometry") : document, lines);
-    }
-  });
-  return lines;
+LineWork read_geojson(std::string_view bytes, const LineOptions& options) {
+  return GeoJsonReader(options).read(as_text(bytes));
 }
 
 }  // namespace hitscan::formats

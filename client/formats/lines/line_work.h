@@ -1,26 +1,75 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
 #include <string_view>
 
+#include "client/formats/lines/records.h"
 #include "client/formats/omissions.h"
 #include "hitscan/v1/segments.pb.h"
 
 namespace hitscan::formats {
 
+[[nodiscard]] std::size_t segments_in(const v1::SegmentSet& set);
+
 struct LineWork {
   /// In the file's order.
   v1::SegmentSet segments;
+  Records records;
+  /// The value of GeoJSON's `crs` member, if the file names a coordinate system.
+  std::string crs;
   Omissions left_out;
+
+  // Each takes x, y of each position, and throws `ReadError`.
+  void add_points(std::span<const double> coords);
+  void add_line(std::span<const double> coords);
+  void add_ring(std::span<const double> coords);
+
+  /// Gives `record` the segments added since the last.
+  void end_record(const Record& record) { records.add(record, segments_in(segments)); }
 };
 
-/// Reads GeoJSON or CSV, by the file's extension. Throws `ReadError`.
-[[nodiscard]] LineWork read_line_work(const std::filesystem::path& path);
+/// Properties that start with this are about an earlier split, and are not kept.
+inline constexpr std::string_view own_property_prefix = "hitscan_";
 
-/// A polyline for each line and ring, and a segment with equal ends for each point.
-[[nodiscard]] LineWork read_geojson(std::string_view bytes);
+struct LineOptions {
+  /// The property or column that holds names. Empty: `name`, `label` or `title`, if there is one.
+  std::string name_field = {};
+  bool keep_properties = false;
+  /// Told often how many bytes are still to be read.
+  std::function<void(std::size_t)> on_bytes_left = [](std::size_t) {};
 
-/// A segment for each row: from the columns x1, y1, x2 and y2, or from four without a header.
-[[nodiscard]] LineWork read_csv(std::string_view bytes);
+  /// How well a property or column suits as the id, or as the name: 0 if not at all.
+  [[nodiscard]] static int rank_as_id(std::string_view field);
+  [[nodiscard]] int rank_as_name(std::string_view field) const;
+};
+
+// Each of these throws `ReadError`. A line or a ring is a polyline, and a point is a segment with
+// equal ends.
+
+[[nodiscard]] LineWork read_geojson(std::string_view bytes, const LineOptions& options = {});
+
+/// Any number of geometries, each on one line or several.
+[[nodiscard]] LineWork read_wkt(std::string_view bytes, const LineOptions& options = {});
+
+/// A segment for each row, from columns such as x1, y1, x2 and y2 or from four without a header;
+/// or else a geometry for each, from a column of WKT.
+[[nodiscard]] LineWork read_csv(std::string_view bytes, const LineOptions& options = {});
+
+enum class LineFormat : std::uint8_t { geojson, wkt, csv };
+
+/// Reads a file, or standard input for "-". Without a `format`, the extension gives it, or else the
+/// first bytes do. `on_progress` is told what fraction has been read, every few megabytes.
+[[nodiscard]] LineWork read_line_work(const std::filesystem::path& path,
+                                      std::optional<LineFormat> format = {},
+                                      LineOptions options = {},
+                                      const std::function<void(double)>& on_progress = {});
+
+/// What messages call the file.
+[[nodiscard]] std::string input_name(const std::filesystem::path& path);
 
 }  // namespace hitscan::formats

@@ -39,6 +39,13 @@ TEST(GeoJson, AFaultIsNamedWithItsFeature) {
            {R"("LineString", "coordinates": [[1, 2], ["3", 4]])", "a position must start with two"},
            {R"("LineString", "coordinates": [1, 2])", "a position must be an array"},
            {R"("Polygon", "coordinates": [[[0, 0], [1, 0], [0, 1]]])", "a polygon's ring must end"},
+           {R"("LineString", "coordinates": [[1, 2], 3])", "a position must be an array"},
+           {R"("LineString", "coordinates": [[1, 2], [], [3, 4]])", "a line needs 2 positions"},
+           {R"("LineString", "coordinates": [[[1, 2], [3, 4]]])", "a position must start with two"},
+           {R"("Point", "coordinates": [1])", "a position must start with two"},
+           {R"("Point", "coordinates": [1, 2], "coordinates": [3, 4])",
+            "\"coordinates\" comes twice"},
+           {R"("Feature", "geometry": null)", "a geometry must not have \"geometry\""},
            {R"("Circle")", "\"Circle\" is not a type"},
            {R"("Point")", "\"coordinates\" is missing"}}) {
     const std::string text =

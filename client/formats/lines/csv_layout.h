@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/formats/lines/csv_rows.h"
+
+namespace hitscan::formats {
+
+using ColumnNames = std::vector<std::string_view>;
+
+/// Where the table of a CSV text is, and which of its columns hold the geometry.
+struct CsvLayout {
+  char separator;
+  /// Empty if there is none.
+  CsvRows::Row header = {};
+  std::size_t title_rows = 0;
+  /// One for each of `names`, or the one that holds WKT.
+  std::vector<std::size_t> columns = {};
+  /// Empty for WKT.
+  ColumnNames names = {};
+};
+
+/// Finds a header with one of the `namings`, or else rows of just so many numbers, or else, if
+/// `takes_wkt`, a column of that. Throws `ReadError`.
+[[nodiscard]] CsvLayout find_layout(std::string_view text, const std::vector<ColumnNames>& namings,
+                                    bool takes_wkt);
+
+/// "X 1" and "x_1" are x1.
+[[nodiscard]] std::string plain_name(std::string_view cell);
+
+/// With a decimal point or a decimal comma.
+[[nodiscard]] std::optional<double> parse_decimal(std::string_view cell);
+
+/// Makes one cell again of a geometry that stood between commas without quotation marks.
+void rejoin_wkt(CsvRows::Row& row);
+
+}  // namespace hitscan::formats

@@ -1,0 +1,91 @@
+#include "client/formats/lines/line_work.h"
+#include "tests/client/formats/samples.h"
+
+namespace hitscan::test {
+namespace {
+
+using formats::read_csv;
+using formats::read_geojson;
+using formats::read_line_work;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+/// "number/id/name" for each segment.
+std::vector<std::string> origins(const formats::LineWork& lines) {
+  std::vector<std::string> all;
+  for (std::size_t i = 0; i < formats::segments_in(lines.segments); ++i) {
+    const formats::Record record = lines.records.of_segment(i);
+    all.push_back(fmt::format("{}/{}/{}", record.number, record.id, record.name));
+  }
+  return all;
+}
+
+/// Members come in any order, and some that are not geometry look like it.
+const std::string named_features = R"({"features": [
+  {"geometry": {"coordinates": [[0, 0], [1, 1], [2, 0]], "type": "LineString"}},
+  {"id": "unused", "geometry": null},
+  {"geometry": {"type": "Point", "coordinates": [1, 2], "id": "no", "bbox": [1, 2, 1, 2]},
+   "properties": {"label": "no", "NAME": "Café", "fid": 3, "ref": 1.50, "hitscan_ids": "1",
+                  "geometry": {"name": "no", "list": [1, [], {}, "\"", null, true]}},
+   "id": 12345678901234567890},
+  {"properties": {"name": null, "id": "w4"}, "coordinates": [9, 9],
+   "geometry": {"type": "MultiPoint", "coordinates": [[1, 2]]}}],
+  "crs": {"type": "name", "properties": {"name": "EPSG:3857"}}, "type": "FeatureCollection"})";
+
+TEST(Records, ASegmentKnowsItsFeature) {
+  const auto lines = read_geojson(named_features);
+  EXPECT_THAT(origins(lines), ElementsAre("0//", "0//", "2/12345678901234567890/Café", "3/w4/"));
+  EXPECT_EQ(lines.crs, R"({"type":"name","properties":{"name":"EPSG:3857"}})");
+  EXPECT_EQ(lines.records.of_segment(2).properties, "");
+}
+
+TEST(Records, PropertiesAreKeptAsWrittenIfAskedFor) {
+  EXPECT_EQ(
+      read_geojson(named_features, {.keep_properties = true}).records.of_segment(2).properties,
+      R"("label":"no","NAME":"Café","fid":3,"ref":1.50,)"
+      R"("geometry":{"name":"no","list":[1,[],{},"\"",null,true]})");
+}
+
+TEST(Records, RowsAreNumberedAsASpreadsheetShowsThem) {
+  const std::string csv =
+      "Survey\n\nID;Name;Start X;Start Y;End X;End Y\n7;\"a\nb\";0;0;1;1\n;;;\n8;;0;0;1;1\n";
+  for (const std::string& text : {csv, as_windows_saves("sep=;\n" + csv)}) {
+    EXPECT_THAT(origins(read_csv(text)), ElementsAre("4/7/a\nb", "6/8/"));
+  }
+}
+
+TEST(Records, AnotherFieldMayGiveTheNames) {
+  const std::string csv = "name,Ref,x1,y1,x2,y2\na,b,0,0,1,1\n";
+  EXPECT_THAT(origins(read_csv(csv, {"ref"})), ElementsAre("2//b"));
+  EXPECT_EQ(read_geojson(named_features, {"ref"}).records.of_segment(2).name, "1.50");
+  EXPECT_EQ(complaint_of([&] { return read_csv(csv, {"k"}); }), "no column is called \"k\"");
+  EXPECT_EQ(complaint_of([&] { return read_geojson(named_features, {"k"}); }),
+            "no feature has the property \"k\"");
+}
+
+TEST(LineFiles, TheFirstBytesGiveTheFormatIfTheNameDoesNot) {
+  const ScratchFolder folder;
+  for (const char* text : {"1,2,3,4", "\n linestring(1 2,3 4)", "SRID=4326;LINESTRING(1 2,3 4)",
+                           "Point list\nx1,y1,x2,y2\n1,2,3,4",
+                           R"( {"type": "LineString", "coordinates": [[1, 2], [3, 4]]})"}) {
+    EXPECT_THAT(read_line_work(folder.write("lines.txt", as_windows_saves(text))).segments.coords(),
+                ElementsAre(1, 2, 3, 4));
+  }
+  const std::string file = folder.write("lines.dat", "1,2,3,4");
+  EXPECT_THAT(complaint_of([&] { return read_line_work(file); }), HasSubstr("--input-format"));
+  EXPECT_EQ(read_line_work(file, formats::LineFormat::csv).segments.coords_size(), 4);
+}
+
+TEST(LineFiles, ALargeFileTellsOfItsProgressAndIsReadWhole) {
+  const std::string gap(9 << 20, ' ');
+  const ScratchFolder folder;
+  std::vector<double> fractions;
+  const auto lines =
+      read_line_work(folder.write("wide.wkt", "POINT (1" + gap + "2) POINT (3" + gap + "4)"), {},
+                     {}, [&](double part) { fractions.push_back(part); });
+  EXPECT_THAT(lines.segments.coords(), ElementsAre(1, 2, 1, 2, 3, 4, 3, 4));
+  EXPECT_THAT(fractions, ElementsAre(testing::DoubleNear(0.5, 0.01), testing::DoubleNear(1, 0.01)));
+}
+
+}  // namespace
+}  // namespace hitscan::test

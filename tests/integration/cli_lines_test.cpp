@@ -1,0 +1,190 @@
+#include <fmt/core.h>
+
+#include "client/formats/lines/line_work.h"
+#include "tests/integration/cli_fixture.h"
+#include "tests/support/random.h"
+
+namespace hitscan::test {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+class Lines : public Cli {
+ protected:
+  Outcome piped(const std::string& input, Words arguments) const {
+    arguments.insert(arguments.begin(), HITSCAN_PROGRAM);
+    return run({std::move(arguments), {"HITSCAN_SERVER=" + server.address()}, input});
+  }
+
+  /// Main is crossed at 2, 0, and joined at its end. The last stops 0.25 short of it.
+  const std::string roads = folder.write("roads.geojson", R"json({"type": "FeatureCollection",
+    "crs": {"type": "name", "properties": {"name": "EPSG:27700"}}, "features": [
+    {"id": "r1", "properties": {"name": "Main", "lanes": 2},
+     "geometry": {"type": "LineString", "coordinates": [[0, 0], [4, 0]]}},
+    {"geometry": null},
+    {"geometry": {"type": "LineString", "coordinates": [[2, -1], [2, 1]]}},
+    {"geometry": {"type": "LineString", "coordinates": [[4, 0], [5, 5]]}},
+    {"geometry": {"type": "LineString", "coordinates": [[1, 0.25], [1, 3]]}}]})json");
+};
+
+TEST_F(Lines, EachFormatNamesTheUsersFeatures) {
+  EXPECT_EQ(output_of({"segments", roads, "--tolerance", "0.5"}),
+            "A  B  CONTACT   POINT            A FROM                B FROM\n"
+            "0  1  CROSS     2, 0             feature 0 (r1, Main)  feature 2\n"
+            "0  2  JOIN      4, 0             feature 0 (r1, Main)  feature 3\n"
+            "0  3  NEAR      1, 0 (gap 0.25)  feature 0 (r1, Main)  feature 4\n\n"
+            "4 segments: 1 CROSS, 0 TOUCH, 1 JOIN, 0 OVERLAP, 1 NEAR\n");
+  EXPECT_EQ(output_of({"segments", roads, "--tolerance", "0.5", "--format", "csv"}),
+            "contact,a_segment,a_feature,a_id,a_name,b_segment,b_feature,b_id,b_name,x,y,end_x,end_"
+            "y,gap\n"
+            "CROSS,0,0,\"r1\",\"Main\",1,2,,,2,0,,,\n"
+            "JOIN,0,0,\"r1\",\"Main\",2,3,,,4,0,,,\n"
+            "NEAR,0,0,\"r1\",\"Main\",3,4,,,1,0,,,0.25\n");
+  EXPECT_THAT(output_of({"segments", roads, "--format", "json"}),
+              AllOf(StartsWith("{\"contacts\":[\n"
+                               R"({"contact":"CROSS","a_segment":0,"a_feature":0,"a_id":"r1",)"),
+                    EndsWith(R"(],"counts":{"CROSS":1,"TOUCH":0,"JOIN":1,"OVERLAP":0}})"
+                             "\n")));
+  const auto marks = formats::read_geojson(output_of({"segments", roads, "--format", "geojson"}));
+  EXPECT_THAT(marks.segments.coords(), ElementsAre(2, 0, 2, 0, 4, 0, 4, 0));
+  EXPECT_THAT(marks.crs, HasSubstr("EPSG:27700"));
+  EXPECT_THAT(output_of({"segments", roads, "--format", "svg"}),
+              HasSubstr(R"(cx="436.67" cy="853.67" r="6" pointer-events="all">)"
+                        "<title>CROSS at 2, 0: feature 0 (r1, Main) and feature 2</title>"));
+}
+
+TEST_F(Lines, UsersTextStaysTextInEachFormat) {
+  const std::string csv = "name,x1,y1,x2,y2\n\"=1+1\"\"<b>&\x1b[2J\xff;@x\",0,0,2,2\nb,0,2,2,0\n";
+  for (const auto& [format, shown] : std::vector<std::array<std::string, 2>>{
+           {"table", "(=1+1\"<b>&\\x1b[2J\uFFFD;@x)"},
+           {"csv", "\"'=1+1\"\"<b>&\\x1b[2J\uFFFD;'@x\""},
+           {"json", "\"=1+1\\\"<b>&\\u001b[2J\uFFFD;@x\""},
+           {"geojson", "\"=1+1\\\"<b>&\\u001b[2J\uFFFD;@x\""},
+           {"svg", "=1+1\"&#60;b&#62;&#38;\\x1b[2J\uFFFD;@x"}}) {
+    for (const char* command : {"segments", "split"}) {
+      EXPECT_THAT(piped(csv, {command, "-", "--format", format}).out, HasSubstr(shown)) << command;
+    }
+  }
+}
+
+TEST_F(Lines, AContactWithoutAPlaceHasNoGeometry) {
+  for (const char* other : {"2,0,3,0", "0,1,1,1"}) {
+    EXPECT_THAT(
+        output_of(
+            {"segments", "--pair", "0,0,1,0", other, "--extent", "line", "--format", "geojson"}),
+        HasSubstr(R"("x":null,"y":null,"end_x":null,"end_y":null,"gap":null},"geometry":null)"));
+  }
+}
+
+TEST_F(Lines, CheckExitsWithThreeAndListsAllButJoints) {
+  const Outcome outcome = hitscan({"segments", roads, "--check"});
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(outcome.out,
+              AllOf(HasSubstr("CROSS  "), Not(HasSubstr("JOIN  ")), HasSubstr("1 JOIN")));
+  EXPECT_THAT(outcome.err, HasSubstr("check failed: 1 contact other than JOIN"));
+
+  v1::IntersectSegmentsResponse faults;
+  formats::parse_proto_json(
+      hitscan({"segments", roads, "--check", "--tolerance", "0.5", "--json"}).out, faults);
+  ASSERT_EQ(faults.intersections_size(), 2);
+  EXPECT_EQ(faults.intersections(1).gap(), 0.25);
+
+  for (const auto& [other, status] : std::vector<std::pair<std::string, int>>{
+           {"2,0,3,3", 0}, {"0,5,2,5", 0}, {"1,0,1,1", 3}, {"1,0,3,0", 3}, {"1,0.5,1,1", 3}}) {
+    EXPECT_EQ(
+        hitscan({"segments", "--check", "--tolerance", "0.5", "--pair", "0,0,2,0", other}).status,
+        status)
+        << other;
+  }
+}
+
+TEST_F(Lines, AnOutputFileIsWrittenWholeOrNotAtAll) {
+  const std::string out = folder.write("out.CSV", "older");
+  EXPECT_THAT(piped("0,0,1", {"segments", "-", "--output", out}),
+              fails_with(1, "standard input: "));
+  EXPECT_EQ(folder.read("out.CSV"), "older");
+
+  const Outcome outcome = hitscan({"segments", roads, "--check", "--output", out});
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_EQ(outcome.out, "4 segments: 1 CROSS, 0 TOUCH, 1 JOIN, 0 OVERLAP\n");
+  EXPECT_THAT(folder.read("out.CSV"), EndsWith("gap\nCROSS,0,0,\"r1\",\"Main\",1,2,,,2,0,,,\n"));
+  EXPECT_EQ(json_of<v1::IntersectSegmentsResponse>({"segments", roads, "--output", out})
+                .intersections_size(),
+            2);
+  EXPECT_THAT(folder.read("out.CSV"), HasSubstr("\nJOIN,"));
+}
+
+TEST_F(Lines, FlagsThatDisagreeOrWouldLoseAFileAreRefused) {
+  for (const auto& [arguments, cause] : std::vector<std::pair<Words, std::string>>{
+           {{"split", roads, "--output", roads}, "is the input"},
+           {{"split", roads, "--output", folder.path(), "--format", "csv"}, "not a plain file"},
+           {{"split", roads, "--output", folder.path() / "a.shp"}, "must end in"},
+           {{"split", roads, "--json", "--format", "csv"}, "needs an --output"},
+           {{"split", roads, "--grid", "-1"}, "0 or more"},
+           {{"segments", roads, "--tolerance", "nan"}, "--tolerance"},
+           {{"segments", "-", "-"}, "only one"}}) {
+    EXPECT_THAT(hitscan(arguments), fails_with(2, cause));
+  }
+}
+
+TEST_F(Lines, SplitSaysWhereEachPieceCameFromAndWhatCollapsed) {
+  const std::string csv = "name,x1,y1,x2,y2\na,0,0,4,0\n\nb,2,0,6,0\ndot,9,9,9.25,9\n";
+  const Outcome outcome = piped(csv, {"split", "-", "--grid", "1"});
+  EXPECT_EQ(outcome.out,
+            "PIECE  POINTS  START  END    FROM\n"
+            "    0       2  0, 0   2, 0   row 2 (a)\n"
+            "    1       2  2, 0   4, 0   row 2 (a), row 4 (b)\n"
+            "    2       2  4, 0   6, 0   row 4 (b)\n\n"
+            "3 lines: 3 pieces, 1 shared, 1 collapsed\n");
+  EXPECT_EQ(outcome.err, "hitscan: left out 1 line that collapsed to a point, in row 5 (dot)\n");
+  EXPECT_THAT(piped(csv, {"split", "-", "--format", "csv"}).out,
+              HasSubstr("\n1,\"2; 4\",,\"a; b\",\"LINESTRING (2 0,4 0)\"\n"));
+  EXPECT_THAT(piped(csv, {"split", "-", "--grid", "1", "--format", "json"}).out,
+              EndsWith(R"({"sources":[{"row":4,"id":null,"name":"b"}],"coordinates":[[4,0],[6,0]]})"
+                       "\n"
+                       R"(],"collapsed":[{"row":5,"id":null,"name":"dot"}]})"
+                       "\n"));
+}
+
+TEST_F(Lines, PiecesKeepTheirPropertiesThroughASecondSplit) {
+  const std::string once = output_of({"split", roads, "--format", "geojson"});
+  EXPECT_THAT(
+      once,
+      HasSubstr(
+          R"("id":1,"properties":{"name":"Main","lanes":2,"hitscan_features":"0","hitscan_ids":"r1",)"));
+  EXPECT_THAT(
+      piped(once, {"split", "-", "--format", "geojson"}).out,
+      AllOf(HasSubstr("EPSG:27700"),
+            HasSubstr(R"("id":1,"properties":{"name":"Main","lanes":2,"hitscan_features":"1",)")));
+}
+
+TEST_F(Lines, PiecesReadBackBitForBitAndPassTheCheck) {
+  Random random(6);
+  std::string wkt;
+  const auto point = [&] {
+    return fmt::format("{} {}", random.real(-1, 1), random.real(4e6, 4e6 + 1));
+  };
+  for (int i = 0; i < 30; ++i)
+    wkt += fmt::format("LINESTRING ({}, {}, {})\n", point(), point(), point());
+  const std::string file = folder.write("tangle.wkt", wkt);
+  EXPECT_EQ(hitscan({"segments", "--check", file}).status, 3);
+
+  const auto answer = json_of<v1::SplitSegmentsResponse>({"split", file, "--grid", "1e-6"});
+  for (const std::string format : {"geojson", "csv"}) {
+    const std::string out = folder.path() / ("pieces." + format);
+    output_of({"split", file, "--grid", "1e-6", "--output", out});
+    v1::SegmentSet read_back = formats::read_line_work(out).segments;
+    read_back.set_extent(answer.pieces().extent());
+    EXPECT_TRUE(read_back.SerializeAsString() == answer.pieces().SerializeAsString()) << format;
+    const std::string printed = output_of({"split", file, "--grid", "1e-6", "--format", format});
+    EXPECT_EQ(piped(printed, {"segments", "--check", "-"}).status, 0) << format;
+  }
+}
+
+}  // namespace
+}  // namespace hitscan::test
