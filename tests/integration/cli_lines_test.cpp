@@ -54,7 +54,7 @@ TEST_F(Lines, EachFormatNamesTheUsersFeatures) {
   EXPECT_THAT(marks.segments.coords(), ElementsAre(2, 0, 2, 0, 4, 0, 4, 0));
   EXPECT_THAT(marks.crs, HasSubstr("EPSG:27700"));
   EXPECT_THAT(output_of({"segments", roads, "--format", "svg"}),
-              HasSubstr(R"(cx="436.67" cy="853.67" r="6" pointer-events="all">)"
+              HasSubstr(R"(cx="436.67" cy="853.33" r="6" pointer-events="all">)"
                         "<title>CROSS at 2, 0: feature 0 (r1, Main) and feature 2</title>"));
 }
 

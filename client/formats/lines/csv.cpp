@@ -124,8 +124,8 @@ class DataRows {
   void add_geometry(LineWork& lines) const {
     const std::string_view wkt = cell(layout_.columns.front());
     try {
-      if (!wkt.empty() && wkt != "NULL" && wkt != "\\N") return add_wkt(wkt, lines);
-      if (std::ranges::any_of(row_, holds_positions)) {
+      if (!is_no_geometry(wkt)) return add_wkt(wkt, lines);
+      if (layout_.unread_geometries == 0 && std::ranges::any_of(row_, holds_positions)) {
         throw ReadError("the geometry is not in column {}", layout_.columns.front() + 1);
       }
       ++lines.left_out["empty feature"];
@@ -154,6 +154,7 @@ void note_unread_columns(const CsvLayout& layout, Omissions& left_out) {
   static const ColumnNames heights = {"z1",     "z2",   "z0",    "startz", "endz",
                                       "zstart", "zend", "fromz", "toz"};
   static const ColumnNames others = {"wkt", "x0", "y0", "x3", "y3", "x4", "y4"};
+  if (layout.unread_geometries > 0) left_out["other geometry column"] += layout.unread_geometries;
   for (std::size_t i = 0; i < layout.header.size(); ++i) {
     if (std::ranges::count(layout.columns, i) > 0) continue;
     const std::string name = plain_name(layout.header[i]);

@@ -85,6 +85,16 @@ bool is_just_wkt(const std::string& cell) {
   return depth == 0 && lower_case(cell).ends_with("empty");
 }
 
+/// Those that `header` calls so, unless `row` has something else in them.
+Columns columns_named_wkt(const Row& header, const Row& row) {
+  Columns named;
+  for (std::size_t at = 0; at < header.size(); ++at) {
+    if (!names_wkt(header[at])) continue;
+    if (at >= row.size() || is_no_geometry(row[at]) || is_just_wkt(row[at])) named.push_back(at);
+  }
+  return named;
+}
+
 /// The layout in which `first` is the first row with a sound geometry. Rows of data may be `above`.
 CsvLayout layout_around(char separator, const std::vector<Row>& above, const Row& first) {
   Columns columns;
@@ -96,13 +106,13 @@ CsvLayout layout_around(char separator, const std::vector<Row>& above, const Row
   for (std::size_t i = 0; i < above.size(); ++i) {
     const Row& row = above[i];
     if (std::ranges::any_of(row, holds_positions)) break;
-    Columns named = columns;
-    std::erase_if(named, [&](std::size_t at) { return at >= row.size() || !names_wkt(row[at]); });
+    const Columns named = columns_named_wkt(row, first);
     if (named.size() == 1 && (row.size() > 1 || first.size() == 1)) {
-      return {separator, row, i, named};
+      const std::size_t unread = columns.size() - std::ranges::count(columns, named.front());
+      return {separator, row, i, named, {}, unread};
     }
-    if (!header && row.size() >= first.size() && !row[columns.front()].empty() &&
-        std::ranges::none_of(row, is_number)) {
+    if ((!header || above[*header].size() == 1) && row.size() >= first.size() &&
+        !row[columns.front()].empty() && std::ranges::none_of(row, is_number)) {
       header = i;
     }
     if (titles == i && is_surely_title(row)) ++titles;
@@ -176,6 +186,10 @@ std::optional<double> parse_decimal(std::string_view cell) {
   std::string with_point(cell);
   std::ranges::replace(with_point, ',', '.');
   return parse_number(with_point);
+}
+
+bool is_no_geometry(std::string_view cell) {
+  return cell.empty() || cell == "NULL" || cell == "\\N";
 }
 
 void rejoin_wkt(Row& row) {

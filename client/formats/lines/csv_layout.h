@@ -22,6 +22,8 @@ struct CsvLayout {
   std::vector<std::size_t> columns = {};
   /// Empty for WKT.
   ColumnNames names = {};
+  /// How many other columns hold WKT.
+  std::size_t unread_geometries = 0;
 };
 
 /// Finds a header with one of the `namings`, or else rows of just so many numbers, or else, if
@@ -34,6 +36,9 @@ struct CsvLayout {
 
 /// With a decimal point or a decimal comma.
 [[nodiscard]] std::optional<double> parse_decimal(std::string_view cell);
+
+/// Empty, or null as databases write it.
+[[nodiscard]] bool is_no_geometry(std::string_view cell);
 
 /// Makes one cell again of a geometry that stood between commas without quotation marks.
 void rejoin_wkt(CsvRows::Row& row);

@@ -23,21 +23,13 @@ class InputBytes {
   /// Throws `ReadError` if the file cannot be read.
   explicit InputBytes(const std::filesystem::path& path) {
     if (path == "-") {
-      copy(stdin);
+      take(stdin);
       return;
     }
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
                                                                std::fclose);
     if (!file) throw ReadError("{}", std::strerror(errno));
-    struct stat status{};
-    if (fstat(fileno(file.get()), &status) == 0 && S_ISREG(status.st_mode)) {
-      mapping_ = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
-    }
-    if (mapping_ == MAP_FAILED) {
-      copy(file.get());
-    } else {
-      bytes_ = {static_cast<const char*>(mapping_), static_cast<std::size_t>(status.st_size)};
-    }
+    take(file.get());
   }
   InputBytes(const InputBytes&) = delete;
   InputBytes& operator=(const InputBytes&) = delete;
@@ -53,6 +45,15 @@ class InputBytes {
   }
 
  private:
+  void take(std::FILE* file) {
+    struct stat status{};
+    if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) && std::ftell(file) == 0) {
+      mapping_ = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+    }
+    if (mapping_ == MAP_FAILED) return copy(file);
+    bytes_ = {static_cast<const char*>(mapping_), static_cast<std::size_t>(status.st_size)};
+  }
+
   void copy(std::FILE* file) {
     std::array<char, 1 << 16> block{};
     while (std::feof(file) == 0) {

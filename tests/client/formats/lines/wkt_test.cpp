@@ -71,6 +71,13 @@ TEST(WktColumn, TheWaysThatPeopleSaveItGiveTheSameLines) {
   EXPECT_THAT(read_csv("id,WKT\n").segments.coords(), ElementsAre());
 }
 
+TEST(WktColumn, TheOneCalledSoIsReadEvenIfItStartsEmpty) {
+  const auto lines = read_csv("centre,WKT\nPOINT (9 9),\nPOINT (9 9),POINT (4 5)\n");
+  EXPECT_THAT(lines.segments.coords(), ElementsAre(4, 5, 4, 5));
+  EXPECT_THAT(lines.left_out,
+              ElementsAre(Pair("empty feature", 1), Pair("other geometry column", 1)));
+}
+
 TEST(WktColumn, NoRowIsLostWithoutAWord) {
   for (const auto& [text, cause] : std::vector<std::array<std::string, 2>>{
            {"a,POINTT (0 0)\nb,POINT (1 1)\n", "line 1: expected a type"},
