@@ -1,12 +1,16 @@
 find_package(assimp REQUIRED)
 find_package(Boost REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(ZLIB REQUIRED)
-# Only CGAL's PLY reader is used, so its package's compiler flags and number libraries are not.
-find_path(CGAL_INCLUDE_DIR CGAL/IO/PLY/PLY_reader.h REQUIRED)
+# Debian's CMake package for libzip also asks for its command-line tools.
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 
 add_library(hitscan_formats STATIC
   assimp_import.cpp
+  collada.cpp
+  fbx.cpp
+  fbx_records.cpp
   file.cpp
   gltf.cpp
   gltf_accessors.cpp
@@ -15,16 +19,19 @@ add_library(hitscan_formats STATIC
   model.cpp
   model_builder.cpp
   obj.cpp
+  off.cpp
   ply.cpp
   points.cpp
   proto_json.cpp
   scene_file.cpp
   stl.cpp
-  text.cpp)
+  text.cpp
+  three_mf.cpp
+  zip_archive.cpp)
 target_include_directories(hitscan_formats PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(hitscan_formats SYSTEM PRIVATE ${CGAL_INCLUDE_DIR})
 target_link_libraries(hitscan_formats
-  PUBLIC hitscan_proto fmt::fmt
-  PRIVATE assimp::assimp Boost::headers glm::glm nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  PUBLIC hitscan_proto fmt::fmt glm::glm
+  PRIVATE assimp::assimp Boost::headers nlohmann_json::nlohmann_json PkgConfig::libzip
+    pugixml::pugixml ZLIB::ZLIB)
 
 add_subdirectory(lines)

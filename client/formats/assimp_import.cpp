@@ -5,7 +5,6 @@
 
 #include <assimp/DefaultLogger.hpp>
 #include <assimp/Importer.hpp>
-#include <charconv>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -19,24 +18,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A model refers to a file by URI, where %20 is a space, and Assimp passes that on as it is.
-std::string percent_decoded(std::string_view uri) {
-  std::string name;
-  while (!uri.empty()) {
-    std::uint8_t byte = 0;
-    const bool escaped = uri.size() >= 3 && uri[0] == '%' &&
-                         std::from_chars(&uri[1], uri.data() + 3, byte, 16).ptr == uri.data() + 3;
-    name += escaped ? static_cast<char>(byte) : uri[0];
-    uri.remove_prefix(escaped ? 3 : 1);
-  }
-  return name;
-}
-
 /// All that Assimp can open: the model, from memory, and the files within one folder. Left alone,
 /// it follows a model's paths anywhere on the disk.
 class ConfinedFiles : public Assimp::DefaultIOSystem {
  public:
-  ConfinedFiles(std::string model_name, std::string_view model, fs::path folder)
+  ConfinedFiles(std::string model_name, std::string_view model, std::optional<fs::path> folder)
       : model_name_(std::move(model_name)), model_(model), folder_(std::move(folder)) {}
 
   bool Exists(const char* name) const override { return name == model_name_ || locate(name); }
@@ -55,8 +41,9 @@ class ConfinedFiles : public Assimp::DefaultIOSystem {
 
  private:
   std::optional<fs::path> locate(const char* name) const {
+    if (!folder_) return std::nullopt;
     std::error_code error;
-    const fs::path folder = fs::canonical(fs::path(".") / folder_, error);
+    const fs::path folder = fs::canonical(fs::path(".") / *folder_, error);
     const fs::path path = fs::weakly_canonical(folder / percent_decoded(name), error);
     if (error) return std::nullopt;
     if (*path.lexically_relative(folder).begin() == "..") {
@@ -68,7 +55,7 @@ class ConfinedFiles : public Assimp::DefaultIOSystem {
 
   std::string model_name_;
   std::string_view model_;
-  fs::path folder_;
+  std::optional<fs::path> folder_;
   mutable std::string refused_;
 };
 
@@ -101,7 +88,7 @@ class LossListener {
 }  // namespace
 
 std::shared_ptr<const aiScene> import_scene(std::string_view bytes, const std::string& extension,
-                                            const fs::path& folder) {
+                                            const std::optional<fs::path>& folder) {
   const std::string name = "model" + extension;
   const auto importer = std::make_shared<Assimp::Importer>();
   auto* const files = new ConfinedFiles(name, bytes, folder);

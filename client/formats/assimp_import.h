@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,9 +14,9 @@ namespace hitscan::formats {
 
 /// What Assimp makes of a file's bytes, in the format that `extension` names. It may open other
 /// files within `folder`, and none elsewhere. Throws `ReadError`, also if Assimp drops a face.
-[[nodiscard]] std::shared_ptr<const aiScene> import_scene(std::string_view bytes,
-                                                          const std::string& extension,
-                                                          const std::filesystem::path& folder);
+[[nodiscard]] std::shared_ptr<const aiScene> import_scene(
+    std::string_view bytes, const std::string& extension,
+    const std::optional<std::filesystem::path>& folder);
 
 /// Adds a glTF primitive, which has one topology, after those of its kind. `with_uvs` needs it to
 /// have a first set of them.

@@ -1,14 +1,11 @@
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <glm/gtc/type_ptr.hpp>
 #include <map>
 #include <set>
 #include <utility>
 #include <vector>
 
 #include "client/formats/assimp_import.h"
-#include "client/formats/coordinate_range.h"
 #include "client/formats/gltf_accessors.h"
 #include "client/formats/gltf_document.h"
 #include "client/formats/model_readers.h"
@@ -20,6 +17,7 @@ namespace {
 
 /// Assimp descends by recursion.
 constexpr int deepest_node = 1000;
+constexpr int deepest_json = 200;
 
 bool affects_only_looks(std::string_view extension) {
   return std::ranges::any_of(
@@ -38,11 +36,10 @@ void require_readable(const Json& document) {
   }
 }
 
-/// A mesh has uvs for every vertex, or for none.
-bool has_usable_uvs(const v1::Mesh& mesh) {
-  return mesh.uvs_size() / 2 == mesh.positions_size() / 3 &&
-         std::ranges::all_of(mesh.uvs(),
-                             [](double n) { return std::abs(n) <= largest_coordinate; });
+void require_shallow(const Json& value, int depth = 0) {
+  if (depth > deepest_json) throw ReadError("its JSON nests more than {} deep", deepest_json);
+  if (!value.is_structured()) return;
+  for (const Json& member : value) require_shallow(member, depth + 1);
 }
 
 class GltfReader {
@@ -50,7 +47,8 @@ class GltfReader {
   GltfReader(const Json& document, ModelBuilder& model) : document_(document), model_(model) {}
 
   void read(std::string_view bytes, const std::string& extension,
-            const std::filesystem::path& folder) && {
+            const std::optional<std::filesystem::path>& folder) && {
+    require_shallow(document_);
     require_readable(document_);
     const Json::array_t& scenes = list_in(document_, "scenes");
     if (scenes.empty())
@@ -124,12 +122,7 @@ class GltfReader {
     if (is_new) pieces->second = add_meshes(mesh_name, mesh, imported);
 
     const std::string name = node.value("name", "");
-    for (const auto& [suffix, mesh_id] : pieces->second) {
-      v1::Object& object = model_.add_object((name.empty() ? mesh_name : name) + suffix, mesh_id);
-      if (world_from_local == glm::dmat4(1)) continue;
-      const double* const entries = glm::value_ptr(world_from_local);
-      object.mutable_transform()->Add(entries, entries + 16);
-    }
+    model_.place(name.empty() ? mesh_name : name, pieces->second, world_from_local);
     if (node.contains("skin")) model_.leave_out("skin");
     if (node.contains("extensions") && node["extensions"].contains("EXT_mesh_gpu_instancing")) {
       model_.leave_out("GPU instance list");
@@ -150,11 +143,6 @@ class GltfReader {
         model_.leave_out("uv set");
       model_.leave_out("morph target", list_in(sources[i], "targets").size());
     }
-    for (v1::Mesh* const mesh : primitives.all()) {
-      if (mesh->uvs().empty() || has_usable_uvs(*mesh)) continue;
-      mesh->clear_uvs();
-      model_.leave_out("uv set");
-    }
     return model_.add_meshes(name, std::move(primitives));
   }
 
@@ -166,7 +154,8 @@ class GltfReader {
 
 }  // namespace
 
-void read_gltf(std::string_view bytes, const std::filesystem::path& folder, ModelBuilder& model) {
+void read_gltf(std::string_view bytes, const std::optional<std::filesystem::path>& folder,
+               ModelBuilder& model) {
   if (!is_glb(bytes)) bytes = as_text(bytes);
   with_json(gltf_json(bytes), [&](const Json& document) {
     GltfReader(document, model).read(bytes, is_glb(bytes) ? ".glb" : ".gltf", folder);

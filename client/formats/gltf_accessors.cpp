@@ -16,6 +16,9 @@ constexpr int single_float = 5126;
 constexpr int points = 0;
 constexpr int triangles = 4;
 
+/// The elements that a sparse accessor leaves at zero take memory, but no room in the file.
+constexpr Size most_implied_zeros = 1'000'000;
+
 Size offset_of(const Json& object) { return object.value("byteOffset", Size{0}); }
 
 /// Whether `size` bytes at `offset` end within `length`. Nothing overflows.
@@ -61,7 +64,11 @@ class Accessor {
       const Json& sparse = json_["sparse"];
       require_in_view(sparse.at("indices"), sparse.at("count"), index_bytes(sparse.at("indices")));
       require_in_view(sparse.at("values"), sparse.at("count"), element_bytes);
-      if (!json_.contains("bufferView")) return;
+      if (!json_.contains("bufferView")) {
+        const Size given = sparse["count"];
+        if (count() > given + most_implied_zeros) refuse("declares far more than it holds");
+        return;
+      }
     }
     require_in_view(json_, count(), element_bytes);
   }

@@ -6,7 +6,7 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <string>
 
-#include "client/formats/little_endian.h"
+#include "client/formats/binary_number.h"
 
 namespace hitscan::formats {
 namespace {

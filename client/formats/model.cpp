@@ -27,26 +27,35 @@ Model within_range(Model model) {
 
 }  // namespace
 
-Model read_model(const std::filesystem::path& path, std::string_view name) {
-  return read_file(path, [&](std::string bytes) {
+Model read_model(const std::filesystem::path& path, std::string_view name, OnProgress on_progress) {
+  return read_file(path, [&](std::string_view bytes) {
     const std::string extension = extension_of(path);
     if (extension == ".json") {
       Model model;
       parse_proto_json(bytes, model.edit);
       return within_range(std::move(model));
     }
-    ModelBuilder builder(name.empty() ? path.filename().string() : name);
+    ModelBuilder builder(name.empty() ? path.filename().string() : name, std::move(on_progress));
     if (extension == ".obj") {
       read_obj(bytes, builder);
     } else if (extension == ".ply") {
-      read_ply(std::move(bytes), builder);
+      read_ply(bytes, builder);
     } else if (extension == ".stl") {
       read_stl(bytes, builder);
     } else if (extension == ".gltf" || extension == ".glb") {
       read_gltf(bytes, path.parent_path(), builder);
+    } else if (extension == ".off") {
+      read_off(bytes, builder);
+    } else if (extension == ".fbx") {
+      read_fbx(bytes, builder);
+    } else if (extension == ".dae" || extension == ".zae") {
+      read_collada(bytes, builder);
+    } else if (extension == ".3mf") {
+      read_3mf(bytes, builder);
     } else {
       throw ReadError(
-          "a model's name must end in .obj, .ply, .stl, .gltf, .glb, .json or .hitscan");
+          "a model's name must end in .obj, .ply, .stl, .off, .gltf, .glb, .fbx, .dae, .zae, "
+          ".3mf, .json or .hitscan");
     }
     return within_range(std::move(builder).finish());
   });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,11 +18,15 @@ struct Model {
   Omissions left_out;
 };
 
-/// Reads OBJ, PLY, STL, glTF, GLB or a SceneEdit in JSON, by the file's extension.
+/// Told now and then how much of an OBJ, PLY, STL or OFF file has been parsed, from 0 to 1.
+using OnProgress = std::function<void(double fraction)>;
+
+/// Reads a model or a SceneEdit in JSON, by the file's extension.
 ///
 /// Ids are `name/part`, or `name` alone for a part that has none, and a repeat gains `#2`, `#3`...
 /// A part with several topologies is an object for each: the later ones end in `#lines`, `#points`.
 /// An empty `name` stands for the file's own. Throws `ReadError`.
-[[nodiscard]] Model read_model(const std::filesystem::path& path, std::string_view name = {});
+[[nodiscard]] Model read_model(const std::filesystem::path& path, std::string_view name = {},
+                               OnProgress on_progress = {});
 
 }  // namespace hitscan::formats

@@ -2,6 +2,11 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <glm/mat4x4.hpp>
+#include <limits>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -11,6 +16,9 @@
 
 namespace hitscan::formats {
 
+/// The server's limit, in bytes.
+inline constexpr std::size_t longest_id = 1024;
+
 /// What one part of a file draws, as a mesh for each topology. The points too have indices here,
 /// and a mesh without any is not there.
 struct Primitives {
@@ -19,7 +27,27 @@ struct Primitives {
   v1::Mesh points;
 
   [[nodiscard]] std::array<v1::Mesh*, 3> all() { return {&faces, &lines, &points}; }
+
+  /// A face, or with two corners a line, or with one a point.
+  void add_polygon(std::span<const std::uint32_t> corners);
+
+  /// Gives the vertices to each mesh. If none has indices, they are points.
+  void share(google::protobuf::RepeatedField<double> positions,
+             google::protobuf::RepeatedField<double> uvs = {});
 };
+
+using Uv = std::array<double, 2>;
+
+/// Stands for a uv that a file lacks or garbles.
+inline constexpr Uv no_uv = {std::numeric_limits<double>::quiet_NaN(), 0};
+
+/// Pair number `index` of `uvs`, or `no_uv`.
+[[nodiscard]] inline Uv uv_at(std::span<const double> uvs, std::size_t index) {
+  return index < uvs.size() / 2 ? Uv{uvs[2 * index], uvs[2 * index + 1]} : no_uv;
+}
+
+/// Numbers the vertices that `mesh` uses from 0, in their order, and returns their old numbers.
+[[nodiscard]] std::vector<std::uint32_t> renumber_vertices(v1::Mesh& mesh);
 
 /// One of the meshes of a part.
 struct Piece {
@@ -31,19 +59,31 @@ struct Piece {
 /// Gathers what a reader finds, and gives it the ids that `read_model` promises.
 class ModelBuilder {
  public:
-  explicit ModelBuilder(std::string_view name);
+  explicit ModelBuilder(std::string_view name, OnProgress on_progress = {});
 
   /// Returns the mesh's id. Throws `ReadError` if a position or an index cannot be.
   std::string add_mesh(std::string_view part_name, v1::Mesh mesh);
 
   std::vector<Piece> add_meshes(const std::string& part_name, Primitives primitives);
 
-  v1::Object& add_object(std::string_view part_name, const std::string& mesh_id);
+  /// An object for each piece.
+  void place(const std::string& part_name, const std::vector<Piece>& pieces,
+             const glm::dmat4& world_from_local = glm::dmat4(1));
+
+  /// Gives a mesh that has its positions the uv of each of its indices. A vertex keeps its number
+  /// and its first uv, and has a copy at the end for each other. If one is not usable, all are
+  /// left out.
+  void set_corner_uvs(v1::Mesh& mesh, const std::function<Uv(std::size_t corner)>& uv_of);
 
   /// A mesh, and the one object that places it.
   void add_part(std::string_view part_name, v1::Mesh mesh);
 
   void leave_out(const std::string& kind, std::size_t count = 1);
+
+  /// Cheap enough to call for every line.
+  void note_progress(std::size_t bytes_left, std::size_t bytes) {
+    if (bytes - bytes_left >= next_report_) report_progress(bytes - bytes_left, bytes);
+  }
 
   /// Throws `ReadError` if there is nothing to find.
   [[nodiscard]] Model finish() &&;
@@ -52,9 +92,14 @@ class ModelBuilder {
   /// Each id given out, and the last number tried for a repeat of it.
   using TakenIds = std::unordered_map<std::string, std::size_t>;
 
+  v1::Object& add_object(std::string_view part_name, const std::string& mesh_id);
+  void drop_unusable_uvs(v1::Mesh& mesh);
+  void report_progress(std::size_t bytes_done, std::size_t bytes);
   std::string new_id(std::string_view part_name, TakenIds& taken) const;
 
   Model model_;
+  OnProgress on_progress_;
+  std::size_t next_report_ = 0;
   TakenIds mesh_ids_;
   TakenIds object_ids_;
 };

@@ -16,15 +16,21 @@ namespace {
 
 /// Statements about looks, or the details of a curve or surface: nothing that a ray can hit.
 constexpr auto ignored_keywords = std::to_array<std::string_view>(
-    {"vt",    "vn",   "s",          "usemtl",    "mtllib", "usemap", "maplib", "mg",
-     "bevel", "lod",  "c_interp",   "d_interp",  "ctech",  "stech",  "vp",     "cstype",
-     "deg",   "bmat", "shadow_obj", "trace_obj", "step",   "parm",   "trim",   "hole",
-     "scrv",  "sp",   "end",        "con",       "curv2"});
+    {"vn",     "s",    "usemtl",   "mtllib",     "usemap",    "maplib", "mg",
+     "bevel",  "lod",  "c_interp", "d_interp",   "ctech",     "stech",  "vp",
+     "cstype", "deg",  "bmat",     "shadow_obj", "trace_obj", "step",   "parm",
+     "trim",   "hole", "scrv",     "sp",         "end",       "con",    "curv2"});
+
+/// Which `vt` each index of a mesh has, up to the last that has one.
+using UvNumbers = std::vector<std::uint32_t>;
+constexpr std::uint32_t no_uv_number = std::numeric_limits<std::uint32_t>::max();
 
 /// One object. Until the file ends, its indices count through all its vertices.
 struct Part {
   std::string name;
-  Primitives primitives;
+  Primitives primitives{};
+  UvNumbers face_uvs{};
+  UvNumbers line_uvs{};
 };
 
 std::string_view before_comment(std::string_view line) { return line.substr(0, line.find('#')); }
@@ -39,22 +45,16 @@ bool names_objects(std::string_view text) {
 
 /// Gives `mesh` the vertices that it uses, in the file's order, and numbers them from 0.
 void take_own_vertices(v1::Mesh& mesh, const google::protobuf::RepeatedField<double>& positions) {
-  std::vector<std::uint32_t> used(mesh.indices().begin(), mesh.indices().end());
-  std::ranges::sort(used);
-  used.erase(std::ranges::unique(used).begin(), used.end());
-  for (const std::size_t vertex : used) {
+  for (const std::size_t vertex : renumber_vertices(mesh)) {
     const double* const xyz = positions.data() + 3 * vertex;
     mesh.mutable_positions()->Add(xyz, xyz + 3);
-  }
-  for (std::uint32_t& index : *mesh.mutable_indices()) {
-    index = static_cast<std::uint32_t>(std::ranges::lower_bound(used, index) - used.begin());
   }
 }
 
 class ObjReader {
  public:
   ObjReader(std::string_view text, ModelBuilder& model)
-      : rest_(text), groups_are_objects_(!names_objects(text)), model_(model) {}
+      : rest_(text), size_(text.size()), groups_are_objects_(!names_objects(text)), model_(model) {}
 
   void read() && {
     try {
@@ -69,9 +69,9 @@ class ObjReader {
     }
     share_out_vertices();
     for (Part& part : parts_) {
-      for (const Piece& piece : model_.add_meshes(part.name, std::move(part.primitives))) {
-        model_.add_object(part.name + piece.suffix, piece.mesh_id);
-      }
+      set_uvs(part.primitives.faces, std::exchange(part.face_uvs, {}));
+      set_uvs(part.primitives.lines, std::exchange(part.line_uvs, {}));
+      model_.place(part.name, model_.add_meshes(part.name, std::move(part.primitives)));
     }
   }
 
@@ -100,6 +100,7 @@ class ObjReader {
     joined_.clear();
     while (true) {
       ++line_;
+      model_.note_progress(rest_.size(), size_);
       const std::string_view line = trim(take_line(rest_));
       if (!line.ends_with('\\') || before_comment(line) != line) {
         return joined_.empty() ? line : joined_.append(line);
@@ -113,11 +114,13 @@ class ObjReader {
     const std::string_view keyword = take_word(words);
     if (keyword == "v") {
       read_vertex(before_comment(words));
+    } else if (keyword == "vt") {
+      read_uv(before_comment(words));
     } else if (keyword == "f" || keyword == "fo") {
       read_face(before_comment(words));
     } else if (keyword == "o") {
       current_part_ = parts_.size();
-      parts_.push_back({std::string(trim(words)), {}});
+      parts_.push_back({std::string(trim(words))});
     } else if (keyword == "g") {
       if (groups_are_objects_) enter_group(std::string(trim(words)));
     } else if (keyword == "l") {
@@ -135,7 +138,7 @@ class ObjReader {
   /// A group may be left and taken up again.
   void enter_group(const std::string& name) {
     const auto [group, is_new] = groups_.try_emplace(name, parts_.size());
-    if (is_new) parts_.push_back({name, {}});
+    if (is_new) parts_.push_back({name});
     current_part_ = group->second;
   }
 
@@ -144,9 +147,7 @@ class ObjReader {
     int count = 0;
     for (auto word = take_word(words); !word.empty(); word = take_word(words)) {
       if (++count <= 3) {
-        const std::optional<double> number = parse_number(word);
-        if (!number) throw ReadError("{} is not a finite number", excerpt(word));
-        positions_.Add(*number);
+        positions_.Add(coordinate_from(word));
       } else if (!parse_any_number(word)) {
         throw ReadError("{} is not a number", excerpt(word));
       }
@@ -158,25 +159,52 @@ class ObjReader {
     v1::Mesh& mesh = parts_[current_part_].primitives.faces;
     std::uint32_t corners = 0;
     for (auto word = take_word(words); !word.empty(); word = take_word(words), ++corners) {
-      mesh.add_indices(vertex_of(word, "face"));
+      add_corner(word, "face", mesh, parts_[current_part_].face_uvs);
     }
     if (corners < 3) throw ReadError("a face needs 3 corners or more, but has {}", corners);
     mesh.add_face_sizes(corners);
   }
 
   void read_polyline(std::string_view words) {
-    v1::Mesh& mesh = parts_[current_part_].primitives.lines;
-    std::vector<std::uint32_t> vertices;
-    for (auto word = take_word(words); !word.empty(); word = take_word(words)) {
-      vertices.push_back(vertex_of(word, "line"));
+    Part& part = parts_[current_part_];
+    std::vector<std::string_view> corners;
+    for (auto word = take_word(words); !word.empty(); word = take_word(words))
+      corners.push_back(word);
+    if (corners.size() < 2) {
+      throw ReadError("a line needs 2 vertices or more, but has {}", corners.size());
     }
-    if (vertices.size() < 2) {
-      throw ReadError("a line needs 2 vertices or more, but has {}", vertices.size());
+    for (std::size_t i = 1; i < corners.size(); ++i) {
+      add_corner(corners[i - 1], "line", part.primitives.lines, part.line_uvs);
+      add_corner(corners[i], "line", part.primitives.lines, part.line_uvs);
     }
-    for (std::size_t i = 1; i < vertices.size(); ++i) {
-      mesh.add_indices(vertices[i - 1]);
-      mesh.add_indices(vertices[i]);
-    }
+  }
+
+  void add_corner(std::string_view corner, std::string_view user, v1::Mesh& mesh, UvNumbers& uvs) {
+    mesh.add_indices(vertex_of(corner, user));
+    const std::size_t slash = corner.find('/');
+    if (slash == std::string_view::npos) return;
+    const std::string_view rest = corner.substr(slash + 1);
+    const std::string_view written = rest.substr(0, rest.find('/'));
+    if (written.empty()) return;
+    const std::int64_t number = parse_integer(written).value_or(0);
+    const std::int64_t index = number < 0 ? std::ssize(uvs_) / 2 + number : number - 1;
+    uvs.resize(mesh.indices_size(), no_uv_number);
+    if (std::in_range<std::uint32_t>(index)) uvs.back() = static_cast<std::uint32_t>(index);
+  }
+
+  /// v is 0 unless it is given.
+  void read_uv(std::string_view words) {
+    const std::string_view u = take_word(words);
+    const std::string_view v = take_word(words);
+    uvs_.push_back(parse_number(u).value_or(no_uv[0]));
+    uvs_.push_back(v.empty() ? 0 : parse_number(v).value_or(no_uv[0]));
+  }
+
+  void set_uvs(v1::Mesh& mesh, const UvNumbers& numbers) {
+    if (numbers.empty()) return;
+    model_.set_corner_uvs(mesh, [&](std::size_t corner) {
+      return corner < numbers.size() ? uv_at(uvs_, numbers[corner]) : no_uv;
+    });
   }
 
   void read_points(std::string_view words) {
@@ -207,10 +235,12 @@ class ObjReader {
   }
 
   std::string_view rest_;
+  std::size_t size_;
   std::size_t line_ = 0;
   std::string joined_;
 
   google::protobuf::RepeatedField<double> positions_;
+  std::vector<double> uvs_;
   // A face may come before its vertices, so this is checked at the end.
   std::int32_t highest_vertex_ = 0;
   std::size_t line_of_highest_vertex_ = 0;

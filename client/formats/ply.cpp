@@ -1,235 +1,283 @@
-// clang-format off: the reader uses these two without including them.
-#include <CGAL/IO/Color.h>
-#include <CGAL/assertions.h>
-#include <CGAL/IO/PLY/PLY_reader.h>
-// clang-format on
-
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
-#include <functional>
-#include <sstream>
+#include <limits>
+#include <optional>
 #include <utility>
+#include <vector>
 
+#include "client/formats/binary_number.h"
 #include "client/formats/model_readers.h"
 #include "client/formats/read_error.h"
 #include "client/formats/text.h"
 
-// CGAL's read_PLY takes only some types of coordinate and index, and gives no cause when it
-// fails, so this drives the reader beneath it.
 namespace hitscan::formats {
 namespace {
 
-namespace cgal = CGAL::IO::internal;
-using Property = cgal::PLY_read_number;
-
-template <class... Types>
-struct TypeList {};
-using Integers =
-    TypeList<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::uint32_t>;
-using Numbers = TypeList<float, double, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t,
-                         std::int32_t, std::uint32_t>;
-
-/// Adds the value that a property has just read to a mesh.
-using Store = std::function<void()>;
-
-/// A `Store` that passes the property's value to `use`. Empty if it is no `Typed<T>` for any T.
-template <template <class> class Typed, class... Types, class Use>
-Store store_for(const Property* property, TypeList<Types...> /*types*/, Use use) {
-  Store store;
-  const auto bind = [&](const auto* typed) {
-    if (typed != nullptr) store = [typed, use] { use(typed->buffer()); };
-  };
-  (bind(dynamic_cast<const Typed<Types>*>(property)), ...);
-  return store;
-}
-
-const Property* find_property(cgal::PLY_element& element, std::string_view name) {
-  for (std::size_t i = 0; i < element.number_of_properties(); ++i) {
-    if (element.property(i)->name() == name) return element.property(i);
-  }
-  return nullptr;
-}
-
-Store coordinate_store(cgal::PLY_element& vertices, std::string_view axis, v1::Mesh& mesh) {
-  Store store = store_for<cgal::PLY_read_typed_number>(
-      find_property(vertices, axis), Numbers(),
-      [&mesh](auto coordinate) { mesh.add_positions(coordinate); });
-  if (!store) throw ReadError("the vertices have no property {}", axis);
-  return store;
-}
-
-Store face_store(cgal::PLY_element& faces, v1::Mesh& mesh) {
-  const Property* list = find_property(faces, "vertex_indices");
-  if (list == nullptr) list = find_property(faces, "vertex_index");
-  Store store = store_for<cgal::PLY_read_typed_list>(list, Integers(), [&mesh](const auto& face) {
-    if (face.size() < 3) {
-      throw ReadError("face {} needs 3 corners or more, but has {}", mesh.face_sizes_size(),
-                      face.size());
-    }
-    for (const auto index : face) {
-      if (std::cmp_less(index, 0)) throw ReadError("a face uses vertex {}", index);
-      mesh.add_indices(static_cast<std::make_unsigned_t<decltype(index)>>(index));
-    }
-    mesh.add_face_sizes(static_cast<std::uint32_t>(face.size()));
-  });
-  if (!store) throw ReadError("the faces have no list of integers called vertex_indices");
-  return store;
-}
-
-std::vector<Store> stores_for(cgal::PLY_element& element, v1::Mesh& mesh) {
-  if (element.name() == "face") return {face_store(element, mesh)};
-  if (element.name() != "vertex") return {};
-  return {coordinate_store(element, "x", mesh), coordinate_store(element, "y", mesh),
-          coordinate_store(element, "z", mesh)};
-}
-
-/// Thrown through CGAL at the first bad value. Left alone, it goes on to size a list from it.
-using StreamFailure = std::ios::failure;
-
-/// Takes one property of one item from the stream.
-using Step = std::function<void(std::istream&)>;
-
-template <template <class> class Typed>
-bool is_real(const Property* property) {
-  return dynamic_cast<const Typed<float>*>(property) != nullptr ||
-         dynamic_cast<const Typed<double>*>(property) != nullptr;
-}
-
-void skip_word(std::istream& stream) {
-  std::string word;
-  stream >> word;
-}
-
-void skip_list(std::istream& stream) {
-  std::size_t size = 0;
-  for (stream >> size; size > 0; --size) skip_word(stream);
-}
-
-/// CGAL cannot read nan or inf from text, so there the reals that are not used are passed over.
-std::vector<Step> steps_for(cgal::PLY_element& element, bool ascii) {
-  std::vector<Step> steps;
-  for (std::size_t i = 0; i < element.number_of_properties(); ++i) {
-    const Property* const property = element.property(i);
-    const std::string& name = property->name();
-    const bool is_coordinate =
-        element.name() == "vertex" && (name == "x" || name == "y" || name == "z");
-    if (ascii && !is_coordinate && is_real<cgal::PLY_read_typed_number>(property)) {
-      steps.emplace_back(skip_word);
-    } else if (ascii && is_real<cgal::PLY_read_typed_list>(property)) {
-      steps.emplace_back(skip_list);
-    } else {
-      steps.emplace_back([property](std::istream& stream) { property->get(stream); });
-    }
-  }
-  return steps;
-}
-
-void read_element(cgal::PLY_element& element, bool ascii, std::istream& stream, v1::Mesh& mesh) {
-  const std::vector<Step> steps = steps_for(element, ascii);
-  const std::vector<Store> stores = stores_for(element, mesh);
-  std::size_t item = 0;
-  const auto place = [&] {
-    return fmt::format("{} {} of {}", element.name(), item + 1, element.number_of_items());
-  };
-  try {
-    for (; item < element.number_of_items(); ++item) {
-      for (const Step& step : steps) step(stream);
-      for (const Store& store : stores) store();
-    }
-  } catch (const StreamFailure&) {
-    if (stream.rdbuf()->in_avail() <= 0) throw ReadError("the file is cut short in {}", place());
-    throw ReadError("{} has a value that is not a number of its declared type", place());
-  } catch (const std::length_error&) {
-    throw ReadError("{} has a list of negative length", place());
-  }
-}
-
-struct Header {
-  std::string text;
-  std::size_t properties = 0;
-  bool ascii = false;
+/// A double holds every value of each type.
+struct NumberType {
+  std::string_view name;
+  std::string_view sized_name;
+  std::size_t size;
+  bool is_integer;
+  double (*from_bytes)(std::string_view, std::endian);
+  std::optional<double> (*from_text)(std::string_view);
 };
 
-/// Removes the header from `rest`, and returns the lines of it that CGAL needs. CGAL stumbles on
-/// a blank line or an early comment, and crashes on a property that has no element.
-Header take_header(std::string_view& rest) {
-  Header header;
-  bool in_element = false;
-  if (std::string_view start = rest; take_word(start) != "ply") {
-    throw ReadError("the file does not start with \"ply\"");
-  }
-  // Lines end in LF alone, because binary data after a CR could start with one.
-  for (auto end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
-    const std::string_view line = rest.substr(0, end + 1);
-    rest.remove_prefix(line.size());
-    std::string_view words = line;
-    const std::string_view keyword = take_word(words);
-    if (keyword.empty() || keyword == "comment" || keyword == "obj_info") continue;
-    header.text += line;
-    if (keyword == "end_header") return header;
-    if (keyword == "format") header.ascii = take_word(words) == "ascii";
-    if (keyword == "element") in_element = true;
-    if (keyword == "property") {
-      if (!in_element) throw ReadError("the header has a property before any element");
-      ++header.properties;
+template <class Number>
+constexpr NumberType number_type(std::string_view name, std::string_view sized_name) {
+  const auto from_bytes = [](std::string_view bytes, std::endian order) -> double {
+    return binary_number<Number>(bytes, order);
+  };
+  const auto from_text = [](std::string_view word) -> std::optional<double> {
+    const std::optional<double> number = parse_any_number(word);
+    if (!number) return std::nullopt;
+    if constexpr (std::is_integral_v<Number>) {
+      using Limits = std::numeric_limits<Number>;
+      const bool fits = *number >= Limits::min() && *number <= Limits::max();
+      return fits && *number == std::trunc(*number) ? number : std::nullopt;
+    } else {
+      return static_cast<Number>(*number);
     }
-  }
-  throw ReadError("the file is cut short in its header, or its lines do not end in LF");
+  };
+  return {name, sized_name, sizeof(Number), std::is_integral_v<Number>, from_bytes, from_text};
 }
 
-/// CGAL passes over a property of a type that it does not know, and would misread all after it.
-void require_all_properties(cgal::PLY_reader& reader, const Header& header) {
-  std::size_t known = 0;
-  for (std::size_t i = 0; i < reader.number_of_elements(); ++i) {
-    known += reader.element(i).number_of_properties();
+constexpr std::array number_types = {
+    number_type<std::int8_t>("char", "int8"),    number_type<std::uint8_t>("uchar", "uint8"),
+    number_type<std::int16_t>("short", "int16"), number_type<std::uint16_t>("ushort", "uint16"),
+    number_type<std::int32_t>("int", "int32"),   number_type<std::uint32_t>("uint", "uint32"),
+    number_type<float>("float", "float32"),      number_type<double>("double", "float64")};
+
+const NumberType* type_named(std::string_view name) {
+  for (const NumberType& type : number_types) {
+    if (type.name == name || type.sized_name == name) return &type;
   }
-  if (known != header.properties) throw ReadError("the header has a property of an unknown type");
+  throw ReadError("the header has a property of an unknown type, {}", excerpt(name));
 }
 
-void read_body(std::string body, cgal::PLY_reader& reader, bool ascii, ModelBuilder& model) {
-  std::istringstream stream(std::move(body));
-  stream.exceptions(std::ios::failbit | std::ios::badbit);
-  v1::Mesh mesh;
-  for (std::size_t i = 0; i < reader.number_of_elements(); ++i) {
-    cgal::PLY_element& element = reader.element(i);
-    if (element.number_of_items() == 0 || element.number_of_properties() == 0) continue;
-    read_element(element, ascii, stream, mesh);
-    if (element.name() != "vertex" && element.name() != "face") {
-      model.leave_out(excerpt(element.name()) + " element", element.number_of_items());
+struct Property {
+  std::string_view name;
+  const NumberType* type = nullptr;
+  /// Null unless it is a list.
+  const NumberType* length_type = nullptr;
+  /// Those of the item last read.
+  std::vector<double> values;
+};
+
+struct Element {
+  std::string_view name;
+  std::uint32_t count = 0;
+  std::vector<Property> properties{};
+
+  /// The first of these that the element has, or null.
+  const Property* find(std::initializer_list<std::string_view> names, bool is_list = false) const {
+    for (const std::string_view wanted : names) {
+      for (const Property& property : properties) {
+        if (property.name == wanted && is_list == (property.length_type != nullptr))
+          return &property;
+      }
+    }
+    return nullptr;
+  }
+};
+
+std::uint32_t vertex_from(double number, std::string_view user) {
+  if (number < 0) throw ReadError("a {} uses vertex {}", user, number);
+  return static_cast<std::uint32_t>(number);
+}
+
+class PlyReader {
+ public:
+  PlyReader(std::string_view bytes, ModelBuilder& model)
+      : rest_(bytes), size_(bytes.size()), model_(model) {}
+
+  void read() && {
+    const bool has_crlf = read_header().ends_with("\r\n");
+    try {
+      read_body();
+    } catch (const ReadError& error) {
+      if (!byte_order_ || !has_crlf) throw;
+      throw ReadError("{}; it is binary, and its line ends may have been converted to CRLF",
+                      error.what());
     }
   }
-  const std::string_view after =
-      stream.view().substr(stream.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in));
-  if (!trim(after).empty()) {
-    throw ReadError("the file holds more than its header declares: {}",
-                    ascii ? excerpt(trim(after))
-                          : fmt::format("its elements end at byte {} of {} after the header",
-                                        stream.view().size() - after.size(), stream.view().size()));
+
+ private:
+  /// Returns its last line.
+  std::string_view read_header() {
+    if (take_word(rest_) != "ply") throw ReadError("the file does not start with \"ply\"");
+    bool has_format = false;
+    // Lines end in LF alone, because binary data after a CR could start with one.
+    for (auto end = rest_.find('\n'); end != std::string_view::npos; end = rest_.find('\n')) {
+      const std::string_view line = rest_.substr(0, end + 1);
+      rest_.remove_prefix(line.size());
+      std::string_view words = line;
+      const std::string_view keyword = take_word(words);
+      if (keyword == "format") {
+        read_format(take_word(words));
+        has_format = true;
+      } else if (keyword == "element") {
+        const std::string_view name = take_word(words);
+        elements_.push_back({name, index_from(take_word(words), "a count of elements")});
+      } else if (keyword == "property") {
+        read_property(words);
+      } else if (keyword == "end_header") {
+        if (!has_format) throw ReadError("the header has no format");
+        return line;
+      }
+    }
+    throw ReadError("the file is cut short in its header, or its lines do not end in LF");
   }
-  if (mesh.positions().empty() && mesh.indices().empty()) return;
-  if (mesh.indices().empty()) mesh.set_topology(v1::TOPOLOGY_POINTS);
-  model.add_part("", std::move(mesh));
-}
+
+  void read_format(std::string_view format) {
+    if (format == "binary_little_endian") {
+      byte_order_ = std::endian::little;
+    } else if (format == "binary_big_endian") {
+      byte_order_ = std::endian::big;
+    } else if (format != "ascii") {
+      throw ReadError("the header has an unknown format, {}", excerpt(format));
+    }
+  }
+
+  void read_property(std::string_view words) {
+    if (elements_.empty()) throw ReadError("the header has a property before any element");
+    Property& property = elements_.back().properties.emplace_back();
+    std::string_view type = take_word(words);
+    if (type == "list") {
+      property.length_type = type_named(take_word(words));
+      if (!property.length_type->is_integer) throw ReadError("a list's length must be an integer");
+      type = take_word(words);
+    }
+    property.type = type_named(type);
+    property.name = take_word(words);
+  }
+
+  void read_body() {
+    for (Element& element : elements_) {
+      if (element.count == 0 || element.properties.empty()) continue;
+      if (element.name == "vertex") {
+        read_vertices(element);
+      } else if (element.name == "face") {
+        read_faces(element);
+      } else if (element.name != "edge" || !read_edges(element)) {
+        for (std::uint32_t i = 0; i < element.count; ++i) read_item(element, i);
+        model_.leave_out(excerpt(element.name) + " element", element.count);
+      }
+    }
+    if (!trim(rest_).empty()) {
+      throw ReadError("the file holds more than its header declares: {}",
+                      byte_order_ ? fmt::format("{} bytes", rest_.size()) : excerpt(trim(rest_)));
+    }
+    primitives_.share(std::move(positions_), std::move(vertex_uvs_));
+    if (!corner_uvs_.empty()) {
+      primitives_.faces.clear_uvs();
+      model_.set_corner_uvs(primitives_.faces,
+                            [&](std::size_t i) { return uv_at(corner_uvs_, i); });
+    }
+    model_.place("", model_.add_meshes("", std::move(primitives_)));
+  }
+
+  void read_vertices(Element& vertices) {
+    std::vector<const Property*> axes;
+    for (const char* axis : {"x", "y", "z"}) {
+      axes.push_back(vertices.find({axis}));
+      if (axes.back() == nullptr) throw ReadError("the vertices have no property {}", axis);
+    }
+    const Property* const u = vertices.find({"texture_u", "texture_s", "s", "u"});
+    const Property* const v = vertices.find({"texture_v", "texture_t", "t", "v"});
+    for (std::uint32_t i = 0; i < vertices.count; ++i) {
+      read_item(vertices, i);
+      for (const Property* const axis : axes) positions_.Add(axis->values[0]);
+      if (u == nullptr || v == nullptr) continue;
+      vertex_uvs_.Add(u->values[0]);
+      vertex_uvs_.Add(v->values[0]);
+    }
+  }
+
+  void read_faces(Element& faces) {
+    const Property* const corners =
+        faces.find({"vertex_indices", "vertex_index"}, /*is_list=*/true);
+    if (corners == nullptr || !corners->type->is_integer) {
+      throw ReadError("the faces have no list of integers called vertex_indices");
+    }
+    const Property* const uvs = faces.find({"texcoord"}, /*is_list=*/true);
+    v1::Mesh& mesh = primitives_.faces;
+    for (std::uint32_t i = 0; i < faces.count; ++i) {
+      read_item(faces, i);
+      const std::size_t size = corners->values.size();
+      if (size < 3) throw ReadError("face {} needs 3 corners or more, but has {}", i, size);
+      for (const double vertex : corners->values) mesh.add_indices(vertex_from(vertex, "face"));
+      mesh.add_face_sizes(static_cast<std::uint32_t>(size));
+      if (uvs == nullptr) continue;
+      if (uvs->values.size() == 2 * size)
+        corner_uvs_.insert(corner_uvs_.end(), uvs->values.begin(), uvs->values.end());
+      corner_uvs_.resize(std::size_t{2} * mesh.indices_size(), no_uv[0]);
+    }
+  }
+
+  /// False if they do not name their ends in the usual way.
+  bool read_edges(Element& edges) {
+    const std::array ends = {edges.find({"vertex1"}), edges.find({"vertex2"})};
+    for (const Property* const end : ends) {
+      if (end == nullptr || !end->type->is_integer) return false;
+    }
+    for (std::uint32_t i = 0; i < edges.count; ++i) {
+      read_item(edges, i);
+      for (const Property* const end : ends)
+        primitives_.lines.add_indices(vertex_from(end->values[0], "line"));
+    }
+    return true;
+  }
+
+  /// Memory grows with the values that are there, never with a length that is only declared.
+  void read_item(Element& element, std::uint32_t item) {
+    model_.note_progress(rest_.size(), size_);
+    const auto place = [&] {
+      return fmt::format("{} {} of {}", element.name, item + 1, element.count);
+    };
+    const auto next = [&](const NumberType& type) {
+      const std::string_view bytes = byte_order_ ? rest_.substr(0, type.size) : take_word(rest_);
+      if (bytes.size() < (byte_order_ ? type.size : 1))
+        throw ReadError("the file is cut short in {}", place());
+      if (byte_order_) {
+        rest_.remove_prefix(type.size);
+        return type.from_bytes(bytes, *byte_order_);
+      }
+      if (const std::optional<double> number = type.from_text(bytes)) return *number;
+      if (rest_.empty())
+        throw ReadError("the file is cut short in {}, or {} is no {}", place(), excerpt(bytes),
+                        type.name);
+      throw ReadError("{} has a value that is not a number of its declared type: {}", place(),
+                      excerpt(bytes));
+    };
+    for (Property& property : element.properties) {
+      const double length = property.length_type == nullptr ? 1 : next(*property.length_type);
+      if (length < 0) throw ReadError("{} has a list of negative length", place());
+      property.values.clear();
+      for (auto left = static_cast<std::size_t>(length); left > 0; --left)
+        property.values.push_back(next(*property.type));
+    }
+  }
+
+  std::string_view rest_;
+  std::size_t size_;
+  /// Absent for text.
+  std::optional<std::endian> byte_order_;
+  std::vector<Element> elements_;
+
+  google::protobuf::RepeatedField<double> positions_;
+  google::protobuf::RepeatedField<double> vertex_uvs_;
+  std::vector<double> corner_uvs_;
+  Primitives primitives_;
+  ModelBuilder& model_;
+};
 
 }  // namespace
 
-void read_ply(std::string bytes, ModelBuilder& model) {
-  std::string_view body = as_text(bytes);
-  const Header header = take_header(body);
-  cgal::PLY_reader reader(/*verbose=*/false);
-  if (std::istringstream text(header.text); !reader.init(text)) {
-    throw ReadError("the header is malformed");
-  }
-  require_all_properties(reader, header);
-
-  bytes.erase(0, bytes.size() - body.size());
-  try {
-    read_body(std::move(bytes), reader, header.ascii, model);
-  } catch (const ReadError& error) {
-    if (header.ascii || !header.text.ends_with("\r\n")) throw;
-    throw ReadError("{}; it is binary, and its line ends may have been converted to CRLF",
-                    error.what());
-  }
+void read_ply(std::string_view bytes, ModelBuilder& model) {
+  PlyReader(as_text(bytes), model).read();
 }
 
 }  // namespace hitscan::formats

@@ -5,13 +5,14 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <boost/endian/conversion.hpp>
 #include <cerrno>
 #include <cstring>
 #include <utility>
 #include <vector>
 
+#include "client/formats/binary_number.h"
 #include "client/formats/file.h"
-#include "client/formats/little_endian.h"
 
 namespace hitscan::formats {
 namespace {

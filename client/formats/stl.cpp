@@ -2,7 +2,7 @@
 #include <optional>
 #include <utility>
 
-#include "client/formats/little_endian.h"
+#include "client/formats/binary_number.h"
 #include "client/formats/model_readers.h"
 #include "client/formats/read_error.h"
 #include "client/formats/text.h"
@@ -39,6 +39,7 @@ void read_binary(std::string_view bytes, ModelBuilder& model) {
   }
   v1::Mesh mesh;
   for (std::size_t i = 0; i < declared; ++i) {
+    model.note_progress(triangle_bytes * (declared - i), bytes.size());
     const std::string_view triangle = bytes.substr(header_bytes + triangle_bytes * i);
     for (std::size_t number = 3; number < 12; ++number) {  // The first three are the normal.
       mesh.add_positions(std::bit_cast<float>(uint32_at(triangle, sizeof(float) * number)));
@@ -49,7 +50,8 @@ void read_binary(std::string_view bytes, ModelBuilder& model) {
 
 class TextReader {
  public:
-  TextReader(std::string_view text, ModelBuilder& model) : rest_(text), model_(model) {}
+  TextReader(std::string_view text, ModelBuilder& model)
+      : rest_(text), size_(text.size()), model_(model) {}
 
   void read() && {
     for (std::string word = next_word(); !word.empty(); word = next_word()) {
@@ -64,6 +66,7 @@ class TextReader {
     while (trim(words_).empty() && !rest_.empty()) {
       words_ = take_line(rest_);
       ++line_;
+      model_.note_progress(rest_.size(), size_);
     }
     return lower_case(take_word(words_));
   }
@@ -116,6 +119,7 @@ class TextReader {
   }
 
   std::string_view rest_;
+  std::size_t size_;
   /// What is left of the current line.
   std::string_view words_;
   std::size_t line_ = 0;

@@ -5,7 +5,9 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
 #include <cstdlib>
+#include <utility>
 
 #include "client/formats/read_error.h"
 
@@ -71,9 +73,42 @@ std::optional<double> parse_any_number(std::string_view text) {
   return error == std::errc() ? number : std::strtod(std::string(text).c_str(), nullptr);
 }
 
+std::optional<std::int64_t> parse_integer(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  const char* const begin = text.data();
+  const char* const end = begin + text.size();
+  std::int64_t number = 0;
+  const auto [stop, error] = std::from_chars(begin, end, number);
+  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+}
+
+std::uint32_t index_from(std::string_view text, std::string_view what) {
+  const std::optional<std::int64_t> number = parse_integer(text);
+  if (number && std::in_range<std::uint32_t>(*number)) return static_cast<std::uint32_t>(*number);
+  throw ReadError("{} is not {}", excerpt(text), what);
+}
+
+double coordinate_from(std::string_view text) {
+  const std::optional<double> number = parse_number(text);
+  if (!number) throw ReadError("{} is not a finite number", excerpt(text));
+  return *number;
+}
+
 std::optional<double> parse_number(std::string_view text) {
   const std::optional<double> number = parse_any_number(text);
   return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+std::string percent_decoded(std::string_view uri) {
+  std::string name;
+  while (!uri.empty()) {
+    std::uint8_t byte = 0;
+    const bool escaped = uri.size() >= 3 && uri[0] == '%' &&
+                         std::from_chars(&uri[1], uri.data() + 3, byte, 16).ptr == uri.data() + 3;
+    name += escaped ? static_cast<char>(byte) : uri[0];
+    uri.remove_prefix(escaped ? 3 : 1);
+  }
+  return name;
 }
 
 std::string excerpt(std::string_view text) {

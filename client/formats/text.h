@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,6 +28,17 @@ std::string_view take_word(std::string_view& text);
 
 /// The nearest double, if all of `text` is a finite decimal number.
 [[nodiscard]] std::optional<double> parse_number(std::string_view text);
+
+[[nodiscard]] std::optional<std::int64_t> parse_integer(std::string_view text);
+
+/// A count or an index. Throws `ReadError`, which says that `text` is not `what`.
+[[nodiscard]] std::uint32_t index_from(std::string_view text, std::string_view what);
+
+/// As `parse_number`, but throws `ReadError`.
+[[nodiscard]] double coordinate_from(std::string_view text);
+
+/// The name that a URI stands for: %20 is a space.
+[[nodiscard]] std::string percent_decoded(std::string_view uri);
 
 /// In quotation marks, and cut to a length that suits a message.
 [[nodiscard]] std::string excerpt(std::string_view text);

@@ -1,13 +1,22 @@
+find_package(assimp REQUIRED)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+
 add_test_program(client_tests
   SOURCES
     cli/framing_test.cpp
     cli/terminal_test.cpp
+    formats/collada_test.cpp
+    formats/fbx_test.cpp
     formats/gltf_test.cpp
     formats/model_test.cpp
     formats/obj_test.cpp
+    formats/off_test.cpp
     formats/ply_test.cpp
+    formats/real_files_test.cpp
     formats/stl_test.cpp
+    formats/three_mf_test.cpp
     lib/parts_test.cpp
-  LIBRARIES hitscan_commands test_process)
+  LIBRARIES hitscan_commands test_process assimp::assimp PkgConfig::libzip)
+target_compile_definitions(client_tests PRIVATE HITSCAN_SEEDS="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds")
 
 add_subdirectory(formats/lines)

@@ -258,5 +258,20 @@ TEST(GltfCamera, AFaultOrAnUnclearChoiceIsNamed) {
             "it has no camera");
 }
 
+TEST(Gltf, JsonThatNestsWithoutEndIsRefused) {
+  const std::string extras =
+      R"("extras": )" + std::string(100'000, '[') + std::string(100'000, ']');
+  EXPECT_THAT(complaint_with(R"("scenes")", extras + R"(, "scenes")"),
+              HasSubstr("nests more than"));
+}
+
+TEST(Gltf, ASparseAccessorCannotDeclareBillionsOfVertices) {
+  EXPECT_THAT(complaint_with(R"({"bufferView": 0, "componentType": 5126, "count": 3,)",
+                             R"({"sparse": {"count": 1, "values": {"bufferView": 0},
+                                 "indices": {"bufferView": 0, "componentType": 5125}},
+                                 "componentType": 5126, "count": 3000000000,)"),
+              HasSubstr("declares far more than it holds"));
+}
+
 }  // namespace
 }  // namespace hitscan::test

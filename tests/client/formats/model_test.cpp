@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "client/formats/model_readers.h"
 #include "tests/client/formats/samples.h"
 
 namespace hitscan::test {
@@ -80,6 +83,61 @@ TEST(Model, ACoordinateBeyondTheLimitIsRefusedWithItsFile) {
     EXPECT_THAT(complaint_about(name, bytes),
                 testing::AllOf(HasSubstr(name + ": "), HasSubstr("-2e+30")));
   }
+}
+
+TEST(Model, MarksLineEndsAndTheFileNameMakeNoDifferenceInAnyFormat) {
+  std::size_t files = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(HITSCAN_SEEDS)) {
+    const std::string extension = entry.path().extension();
+    if (!is_model(entry.path())) continue;
+    std::string bytes = formats::contents_of(entry.path());
+    if (bytes.find('\0') == std::string::npos) bytes = as_windows_saves(bytes);
+    std::string name = "größe 模型" + extension;
+    for (char& c : name) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+    EXPECT_EQ(formats::read_model(ScratchFolder().write(name, bytes), "m").edit.DebugString(),
+              formats::read_model(entry.path(), "m").edit.DebugString())
+        << entry.path();
+    ++files;
+  }
+  EXPECT_GE(files, 19);
+}
+
+TEST(Model, AFileCutAtAnyByteIsRefusedWhereItsFormatCanTell) {
+  for (const std::string name :
+       {"off/plain.off", "fbx/text.fbx", "fbx/binary_7400.fbx", "fbx/deflated_7500.fbx",
+        "collada/instances.dae", "collada/zipped.zae", "3mf/parts.3mf"}) {
+    const std::string whole = seed_file(name);
+    const std::size_t end = whole.size() - (whole.ends_with('\n') ? 1 : 0);
+    for (std::size_t size = 3; size < end; ++size) {
+      EXPECT_THAT(complaint_of([&] {
+                    formats::ModelBuilder model("m");
+                    const auto read = name.starts_with("off")   ? formats::read_off
+                                      : name.starts_with("fbx") ? formats::read_fbx
+                                      : name.starts_with("3mf") ? formats::read_3mf
+                                                                : formats::read_collada;
+                    read(whole.substr(0, size), model);
+                  }),
+                  HasSubstr("cut short"))
+          << name << " at " << size;
+    }
+  }
+}
+
+TEST(Model, ProgressRisesThroughTheFile) {
+  for (const std::string name :
+       {"obj/parts.obj", "ply/text.ply", "stl/text.stl", "off/plain.off"}) {
+    std::vector<double> fractions;
+    static_cast<void>(formats::read_model(std::filesystem::path(HITSCAN_SEEDS) / name, "",
+                                          [&](double fraction) { fractions.push_back(fraction); }));
+    ASSERT_GE(fractions.size(), 3) << name;
+    EXPECT_TRUE(std::ranges::is_sorted(fractions)) << name;
+    EXPECT_THAT(fractions.back(), testing::AllOf(testing::Gt(0.9), testing::Le(1))) << name;
+  }
+}
+
+TEST(Model, ANameTooLongForAnIdIsRefused) {
+  EXPECT_THAT(complaint_about("m.obj", vertices + "o " + std::string(1024, 'a') + '\n' + face),
+              HasSubstr("longer than 1024 bytes"));
 }
 
 }  // namespace

@@ -119,5 +119,24 @@ TEST(Obj, LinesDoNotRenumberTheVerticesOfTheOnlyFaces) {
               ElementsAre(1, 2, 3));
 }
 
+TEST(Obj, AVertexKeepsItsNumberAndHasACopyForEachOtherUv) {
+  const v1::Mesh mesh = only_mesh(square + "vt 0.1 0.2\nvt 0.3\nvt 0.1 0.2 9\n" +
+                                  "f 1/1 2/2 3/1\nf 1/-1/1 3/2/1 4/2/1\nf 3/2 2/2 1/1\n");
+  EXPECT_THAT(mesh.indices(), ElementsAre(0, 1, 2, 0, 4, 3, 4, 1, 0));
+  EXPECT_THAT(mesh.positions(), ElementsAre(0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0, 1, 1, 0));
+  EXPECT_THAT(mesh.uvs(), ElementsAre(0.1, 0.2, 0.3, 0, 0.1, 0.2, 0.3, 0, 0.3, 0));
+  EXPECT_THAT(only_mesh("v 0 0 0\nv 1 0 0\nl 1/2 2/1\nvt 1\nvt 2\n").uvs(),
+              ElementsAre(2, 0, 1, 0));
+}
+
+TEST(Obj, UvsThatAreIncompleteAreLeftOut) {
+  for (const char* faces : {"f 1/1 2/1 3/3", "f 1/1 2/1 3/2", "f 1/1 2/1 3/-3",
+                            "f 1 2 3\nf 1/1 2/1 3/1", "f 1/1 2/1 3/1\nf 1 2 3"}) {
+    const auto model = model_from("m.obj", square + "vt 0 0\nvt nan 0\n" + faces);
+    EXPECT_THAT(model.edit.put_meshes(0).uvs(), IsEmpty()) << faces;
+    EXPECT_THAT(model.left_out, ElementsAre(Pair("uv set", 1))) << faces;
+  }
+}
+
 }  // namespace
 }  // namespace hitscan::test

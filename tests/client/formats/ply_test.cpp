@@ -120,5 +120,27 @@ TEST(Ply, AValueThatIsNotUsedNeedNotBeFinite) {
   }
 }
 
+TEST(Ply, EdgesAreLinesAndVerticesMayHaveUvs) {
+  const auto model = model_from("m.ply", seed_file("ply/text.ply"));
+  ASSERT_THAT(object_ids(model), ElementsAre("m.ply", "m.ply/#lines"));
+  EXPECT_THAT(model.edit.put_meshes(0).uvs(), ElementsAre(0, 0, 1, 0, 0, 1));
+  EXPECT_EQ(model.edit.put_meshes(1).topology(), v1::TOPOLOGY_LINES);
+  EXPECT_THAT(model.edit.put_meshes(1).indices(), ElementsAre(0, 2));
+  EXPECT_THAT(
+      model_from("m.ply", replaced(seed_file("ply/text.ply"), "0 1 0 0 1", "0 1 0 nan 1")).left_out,
+      ElementsAre(Pair("uv set", 2)));
+}
+
+TEST(Ply, FacesMayHaveUvs) {
+  EXPECT_THAT(model_from("m.ply", seed_file("ply/big.ply")).edit.put_meshes(0).uvs(),
+              ElementsAre(0, 0, 1, 0, 0, 1));
+}
+
+TEST(Ply, AListLongerThanTheFileIsCutShort) {
+  EXPECT_THAT(complaint_about("m.ply", replaced(replaced(text, "list uchar", "list uint"),
+                                                "3 3 2 1", "4000000000 3 2 1")),
+              HasSubstr("cut short in face 2"));
+}
+
 }  // namespace
 }  // namespace hitscan::test

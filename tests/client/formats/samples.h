@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "client/formats/file.h"
 #include "client/formats/model.h"
 #include "client/formats/read_error.h"
 #include "tests/support/process.h"
@@ -53,6 +54,39 @@ inline std::string replaced(std::string text, std::string_view from, std::string
     text.replace(at, from.size(), to);
   }
   return text;
+}
+
+/// One of the small files that fuzzing starts from.
+inline std::string seed_file(const std::string& name) {
+  return formats::contents_of(std::filesystem::path(HITSCAN_SEEDS) / name);
+}
+
+inline bool is_model(const std::filesystem::path& path) {
+  constexpr std::string_view extensions = ".obj .ply .stl .off .gltf .glb .fbx .dae .zae .3mf ";
+  return path.has_extension() &&
+         extensions.find(formats::extension_of(path) + ' ') != std::string_view::npos;
+}
+
+/// Where an object puts a point of its mesh.
+inline std::array<double, 3> placed(const v1::Object& object, const std::array<double, 3>& point) {
+  if (object.transform().empty()) return point;
+  std::array<double, 3> result{};
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 3; ++column)
+      result[row] += object.transform(4 * column + row) * point[column];
+    result[row] += object.transform(12 + row);
+  }
+  return result;
+}
+
+inline auto is_about(double x, double y, double z) {
+  return testing::Pointwise(testing::DoubleNear(1e-12), std::array{x, y, z});
+}
+
+/// The corners of the 4 mm square in the FBX and Collada seeds.
+inline auto is_the_far_square() {
+  return testing::ElementsAre(4500000.123, 0, 0, 4500000.127, 0, 0, 4500000.127, 0.004, 0,
+                              4500000.123, 0.004, 0);
 }
 
 /// With a byte-order mark and CRLF.

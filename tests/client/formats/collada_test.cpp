@@ -1,0 +1,104 @@
+#include "tests/client/formats/samples.h"
+
+namespace hitscan::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Pair;
+
+std::string collada_with(std::string_view from, std::string_view to) {
+  return replaced(seed_file("collada/instances.dae"), from, to);
+}
+
+/// Each of `levels` nodes places the next `copies` times.
+std::string collada_tower(int levels, int copies) {
+  std::string nodes;
+  for (int level = 0; level < levels; ++level) {
+    nodes += fmt::format(R"(<node id="{}">)", level == 0 ? "door" : std::to_string(level));
+    for (int i = 0; i < copies; ++i)
+      nodes += fmt::format(R"(<instance_node url="#{}"/>)", level + 1);
+    nodes += "</node>";
+  }
+  return collada_with(R"(<node id="door")", nodes + fmt::format(R"(<node id="{}")", levels));
+}
+
+TEST(Collada, DoublesPolygonsUvsAndInstancesSurvivePlainOrZipped) {
+  for (const char* name : {"collada/instances.dae", "collada/zipped.zae"}) {
+    const auto model = model_from("m.dae", seed_file(name));
+    ASSERT_THAT(object_ids(model), ElementsAre("m.dae/Tür", "m.dae/Tür#2"));
+    ASSERT_EQ(model.edit.put_meshes_size(), 1);
+    EXPECT_THAT(model.edit.put_meshes(0).positions(), is_the_far_square());
+    EXPECT_THAT(model.edit.put_meshes(0).face_sizes(), ElementsAre(4));
+    EXPECT_THAT(model.edit.put_meshes(0).uvs(), ElementsAre(1, 0.25, 0, 0.5, 0, 0.5, 1, 0.25));
+    EXPECT_THAT(placed(model.edit.put_objects(0), {}), ElementsAre(0, 5400000.001, 0));
+    EXPECT_THAT(model.left_out, IsEmpty());
+  }
+}
+
+TEST(Collada, EveryKindOfPrimitiveIsReadAndTransformsApplyLastFirst) {
+  const auto model = model_from("m.dae", seed_file("collada/strips.dae"));
+  EXPECT_THAT(model.edit.put_meshes(0).indices(),
+              ElementsAre(0, 1, 2, 0, 1, 3, 3, 1, 2, 0, 1, 2, 0, 2, 3, 3, 2, 1, 0));
+  EXPECT_THAT(model.edit.put_meshes(0).face_sizes(), ElementsAre(3, 3, 3, 3, 3, 4));
+  EXPECT_THAT(model.edit.put_meshes(1).indices(), ElementsAre(0, 2, 1, 2, 2, 3));
+  EXPECT_THAT(placed(model.edit.put_objects(0), {1, 1, 1}), is_about(-2, 4, 7));
+}
+
+TEST(Collada, ALookatPointsMinusZAtItsTarget) {
+  const auto model = model_from("m.dae", collada_with("<translate>0 5400000.001 0</translate>",
+                                                      "<lookat>5 0 0 0 0 0 0 0 1</lookat>"));
+  EXPECT_THAT(placed(model.edit.put_objects(0), {1, 2, -3}), is_about(2, 1, 2));
+}
+
+TEST(Collada, ASkinnedMeshIsPlacedAsItIsBound) {
+  const auto model =
+      model_from("m.dae", replaced(collada_with(R"(<instance_geometry url="#plate"/>)",
+                                                R"(<instance_controller url="#c"/>)"),
+                                   "<library_nodes>",
+                                   R"(<library_controllers><controller id="c"><skin source="#plate">
+      <bind_shape_matrix>1 0 0 7 0 1 0 0 0 0 1 0 0 0 0 1</bind_shape_matrix>
+      </skin></controller></library_controllers><library_nodes>)"));
+  EXPECT_THAT(placed(model.edit.put_objects(1), {}), ElementsAre(7, 0, 0));
+  EXPECT_THAT(model.left_out, ElementsAre(Pair("skin", 1)));
+}
+
+TEST(Collada, WhatIsLeftOutIsCounted) {
+  for (const auto& [from, to, kind] : std::vector<std::array<std::string, 3>>{
+           {"<node><instance_node url=\"", "<node><instance_node url=\"../other.dae",
+            "external reference"},
+           {"</mesh>", R"(<polygons><input semantic="VERTEX" offset="0"/><ph/></polygons></mesh>)",
+            "holed polygon"},
+           {"<mesh>", R"(<asset><unit meter="0.01"/></asset><mesh>)", "unit change"},
+           {"0 0.5 1 0.25", "0 0.5 1 -1.#IND", "uv set"},
+           {"<library_geometries>", "<library_geometries><geometry/>", "unplaced mesh"}}) {
+    EXPECT_THAT(model_from("m.dae", collada_with(from, to)).left_out, ElementsAre(Pair(kind, 1)));
+  }
+}
+
+TEST(Collada, AFaultIsNamed) {
+  for (const auto& [from, to, cause] : std::vector<std::array<std::string, 3>>{
+           {"2 0 3 1</p>", "2 0 4 1</p>", "\"plate\": vertex 4 is used, but there are only 4"},
+           {"2 0 3 1</p>", "2 0</p>", "disagree with its count"},
+           {"2 0 3 1</p>", "2 0 3</p>", "ends within a corner"},
+           {R"(count="4" stride)", R"(count="5" stride)", "runs past the end"},
+           {"0.004 0<", "0,004 0<", "\"0,004\" is not a number"},
+           {"url=\"#plate", "url=\"#gone", "\"#gone\" is used, but does not exist"},
+           {"id=\"st\"", "id=\"xyz\"", "more than one <source>"},
+           {"<instance_geometry url=\"#plate", "<instance_node url=\"#door", "contains itself"},
+           {"<node>", "<node><skew>45 0 1 0 1 0 0</skew>", "<skew>"},
+           {"5400000.001 0<", "1<", "needs 3 numbers, but has 2"},
+           {"COLLADA", "svg", "its root element is \"svg\""}}) {
+    EXPECT_THAT(complaint_about("m.dae", collada_with(from, to)), HasSubstr(cause));
+  }
+}
+
+TEST(Collada, InstancesCannotMultiplyOrNestWithoutEnd) {
+  EXPECT_EQ(model_from("m.dae", collada_tower(5, 2)).edit.put_objects_size(), 64);
+  EXPECT_THAT(complaint_about("m.dae", collada_tower(80, 2)), HasSubstr("instances multiply"));
+  EXPECT_THAT(complaint_about("m.dae", collada_tower(5000, 1)), HasSubstr("nest more than"));
+}
+
+}  // namespace
+}  // namespace hitscan::test

@@ -1,0 +1,137 @@
+#include <assimp/scene.h>
+
+#include <algorithm>
+#include <assimp/Importer.hpp>
+#include <cmath>
+#include <map>
+#include <span>
+
+#include "tests/client/formats/samples.h"
+
+namespace hitscan::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+namespace fs = std::filesystem;
+
+/// From Debian's assimp-testmodels.
+const fs::path real_files = "/usr/share/assimp/models";
+
+/// Each file that is refused, and a part of the reason.
+const std::map<std::string, std::string> refusals = {};
+
+/// What a file draws, with every instance.
+struct Census {
+  std::size_t triangles = 0;
+  std::size_t lines = 0;
+  std::size_t points = 0;
+  std::array<double, 3> low = {HUGE_VAL, HUGE_VAL, HUGE_VAL};
+  std::array<double, 3> high = {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+
+  void include(const std::array<double, 3>& point) {
+    for (int axis = 0; axis < 3; ++axis) {
+      low[axis] = std::min(low[axis], point[axis]);
+      high[axis] = std::max(high[axis], point[axis]);
+    }
+  }
+};
+
+Census census_of(const formats::Model& model) {
+  Census census;
+  for (const v1::Object& object : model.edit.put_objects()) {
+    const v1::Mesh& mesh =
+        *std::ranges::find(model.edit.put_meshes(), object.mesh_id(), &v1::Mesh::id);
+    const int corners = mesh.indices().empty() ? mesh.positions_size() / 3 : mesh.indices_size();
+    if (mesh.topology() == v1::TOPOLOGY_POINTS) {
+      census.points += corners;
+    } else if (mesh.topology() == v1::TOPOLOGY_LINES) {
+      census.lines += corners / 2;
+    } else {
+      census.triangles +=
+          mesh.face_sizes().empty() ? corners / 3 : corners - 2 * mesh.face_sizes_size();
+    }
+    for (int i = 0; i < corners; ++i) {
+      const int x = 3 * (mesh.indices().empty() ? i : static_cast<int>(mesh.indices(i)));
+      census.include(
+          placed(object, {mesh.positions(x), mesh.positions(x + 1), mesh.positions(x + 2)}));
+    }
+  }
+  return census;
+}
+
+void count_node(const aiScene& scene, const aiNode& node, const aiMatrix4x4& world_from_local,
+                Census& census) {
+  for (const unsigned index : std::span(node.mMeshes, node.mNumMeshes)) {
+    const aiMesh& mesh = *scene.mMeshes[index];
+    const auto include = [&](unsigned vertex) {
+      const aiVector3D point = world_from_local * mesh.mVertices[vertex];
+      census.include({point.x, point.y, point.z});
+    };
+    for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
+      if (face.mNumIndices > 2) census.triangles += face.mNumIndices - 2;
+      if (face.mNumIndices == 2) ++census.lines;
+      if (face.mNumIndices == 1) ++census.points;
+      std::ranges::for_each(std::span(face.mIndices, face.mNumIndices), include);
+    }
+    for (unsigned vertex = 0; !mesh.HasFaces() && vertex < mesh.mNumVertices; ++vertex) {
+      ++census.points;
+      include(vertex);
+    }
+  }
+  for (const aiNode* const child : std::span(node.mChildren, node.mNumChildren)) {
+    count_node(scene, *child, world_from_local * child->mTransformation, census);
+  }
+}
+
+Census census_by_assimp(const fs::path& path) {
+  Assimp::Importer importer;
+  const aiScene* const scene = importer.ReadFile(path, 0);
+  Census census;
+  if (scene == nullptr) {
+    ADD_FAILURE() << importer.GetErrorString();
+    return census;
+  }
+  // Assimp gives a Collada file's root a transform for its unit and up axis.
+  const bool is_collada = formats::extension_of(path).ends_with("ae");
+  count_node(*scene, *scene->mRootNode,
+             is_collada ? aiMatrix4x4() : scene->mRootNode->mTransformation, census);
+  return census;
+}
+
+void expect_agreement(const fs::path& path) {
+  const formats::Model model = formats::read_model(path);
+  const Census ours = census_of(model);
+  const Census theirs = census_by_assimp(path);
+  EXPECT_THAT((std::array{ours.triangles, ours.lines, ours.points}),
+              ElementsAre(theirs.triangles, theirs.lines, theirs.points));
+  double size = 0;
+  for (int axis = 0; axis < 3; ++axis) size = std::max({size, -ours.low[axis], ours.high[axis]});
+  EXPECT_THAT(ours.low, testing::Pointwise(testing::DoubleNear(1e-5 * size), theirs.low));
+  EXPECT_THAT(ours.high, testing::Pointwise(testing::DoubleNear(1e-5 * size), theirs.high));
+}
+
+TEST(RealFiles, EachHasTheCountsAndBoundsThatAssimpFindsOrIsRefusedWithItsReason) {
+  ASSERT_TRUE(is_directory(real_files)) << "install assimp-testmodels";
+  std::size_t read = 0;
+  std::size_t refused = 0;
+  for (const auto& entry : fs::recursive_directory_iterator(real_files)) {
+    if (!is_model(entry.path())) continue;
+    const std::string name = entry.path().lexically_relative(real_files);
+    SCOPED_TRACE(name);
+    if (refusals.contains(name)) {
+      EXPECT_THAT(complaint_of([&] { return formats::read_model(entry.path()); }),
+                  HasSubstr(refusals.at(name)));
+      ++refused;
+    } else {
+      EXPECT_NO_THROW(expect_agreement(entry.path()));
+      ++read;
+    }
+  }
+  EXPECT_EQ(refused, refusals.size());
+  EXPECT_GE(read, 100);
+}
+
+}  // namespace
+}  // namespace hitscan::test
