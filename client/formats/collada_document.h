@@ -98,11 +98,7 @@ class ColladaDocument {
     const auto [entry, is_new] = arrays_.try_emplace(array);
     std::vector<double>& numbers = entry->second;
     if (!is_new) return numbers;
-    for_each_word(array, [&](std::string_view word) {
-      const std::optional<double> number = parse_any_number(word);
-      if (!number) throw ReadError("{} is not a number", excerpt(word));
-      numbers.push_back(*number);
-    });
+    for_each_word(array, [&](std::string_view word) { numbers.push_back(listed_number(word)); });
     return numbers;
   }
 

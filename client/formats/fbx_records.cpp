@@ -112,6 +112,7 @@ class TextParser {
     FbxRecord file;
     try {
       take_records(file, 0);
+      if (trim(text_).ends_with(':')) throw ReadError("the file is cut short after a name");
     } catch (const ReadError& error) {
       const std::string_view read = text_.substr(0, text_.size() - rest_.size());
       throw ReadError("line {}: {}", std::ranges::count(read, '\n') + 1, error.what());
@@ -259,7 +260,8 @@ const FbxValue& FbxRecord::value(std::size_t index) const {
 }
 
 FbxRecord parse_fbx(std::string_view bytes) {
-  if (bytes.starts_with(binary_mark)) return BinaryParser(bytes).parse();
+  if (binary_mark.starts_with(bytes.substr(0, binary_mark.size())))
+    return BinaryParser(bytes).parse();
   return TextParser(as_text(bytes)).parse();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <pugixml.hpp>
 #include <string>
 #include <string_view>
@@ -53,12 +54,22 @@ void for_each_word(XmlNode element, Use use) {
   }
 }
 
-/// Throws `ReadError`, which names `owner`, unless `text` is `count` finite numbers.
+/// One of a list that spaces part, where a comma can only be a decimal mark: some programs write
+/// that of their locale. Throws `ReadError`.
+inline double listed_number(std::string_view word) {
+  if (const std::optional<double> number = parse_any_number(word)) return *number;
+  std::string with_point(word);
+  std::ranges::replace(with_point, ',', '.');
+  if (const std::optional<double> number = parse_any_number(with_point)) return *number;
+  throw ReadError("{} is not a number", excerpt(word));
+}
+
+/// Throws `ReadError`, which names `owner`, unless `text` is `count` numbers.
 inline std::vector<double> numbers_from(std::string_view text, std::size_t count,
                                         std::string_view owner) {
   std::vector<double> numbers;
   for (auto word = take_word(text); !word.empty(); word = take_word(text))
-    numbers.push_back(coordinate_from(word));
+    numbers.push_back(listed_number(word));
   if (numbers.size() != count)
     throw ReadError("a {} needs {} numbers, but has {}", owner, count, numbers.size());
   return numbers;

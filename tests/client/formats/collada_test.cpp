@@ -46,6 +46,12 @@ TEST(Collada, EveryKindOfPrimitiveIsReadAndTransformsApplyLastFirst) {
   EXPECT_THAT(placed(model.edit.put_objects(0), {1, 1, 1}), is_about(-2, 4, 7));
 }
 
+TEST(Collada, DecimalCommasAreRead) {
+  const auto model = model_from("m.dae", replaced(collada_with("00.1", "00,1"), ".00", ",00"));
+  EXPECT_THAT(model.edit.put_meshes(0).positions(), is_the_far_square());
+  EXPECT_THAT(placed(model.edit.put_objects(0), {}), ElementsAre(0, 5400000.001, 0));
+}
+
 TEST(Collada, ALookatPointsMinusZAtItsTarget) {
   const auto model = model_from("m.dae", collada_with("<translate>0 5400000.001 0</translate>",
                                                       "<lookat>5 0 0 0 0 0 0 0 1</lookat>"));
@@ -83,7 +89,7 @@ TEST(Collada, AFaultIsNamed) {
            {"2 0 3 1</p>", "2 0</p>", "disagree with its count"},
            {"2 0 3 1</p>", "2 0 3</p>", "ends within a corner"},
            {R"(count="4" stride)", R"(count="5" stride)", "runs past the end"},
-           {"0.004 0<", "0,004 0<", "\"0,004\" is not a number"},
+           {"0.004 0<", "0,0,4 0<", "\"0,0,4\" is not a number"},
            {"url=\"#plate", "url=\"#gone", "\"#gone\" is used, but does not exist"},
            {"id=\"st\"", "id=\"xyz\"", "more than one <source>"},
            {"<instance_geometry url=\"#plate", "<instance_node url=\"#door", "contains itself"},

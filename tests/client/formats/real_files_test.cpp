@@ -20,7 +20,54 @@ namespace fs = std::filesystem;
 const fs::path real_files = "/usr/share/assimp/models";
 
 /// Each file that is refused, and a part of the reason.
-const std::map<std::string, std::string> refusals = {};
+const std::map<std::string, std::string> refusals = {
+    {"Collada/cameras.dae", "no faces, lines or points"},
+    {"Collada/lights.dae", "no faces, lines or points"},
+    {"FBX/transparentTest.fbx", "header is damaged"},
+    {"OBJ/box_UTF16BE.obj", "UTF-16"},
+    {"OBJ/number_formats.obj", "3.1+e2"},
+    {"OBJ/point_cloud.obj", "no faces, lines or points"},
+    {"OFF/invalid.off", "a face has no corners"},
+    {"PLY/issue623.ply", "not a number of its declared type"},
+    {"PLY/pond.0.ply", "cut short"},
+    {"glTF/BoxTextured-glTF-Binary/BoxTextured.glb", "cut short"},
+    {"glTF/BoxTextured-glTF-Embedded/BoxTextured.gltf", "glTF 1"},
+    {"glTF/BoxTextured-glTF-MaterialsCommon/BoxTextured.gltf", "glTF 1"},
+    {"glTF/BoxTextured-glTF/BoxTextured.gltf", "glTF 1"},
+    {"glTF/CesiumMilkTruck/CesiumMilkTruck.gltf", "glTF 1"},
+    {"glTF/IncorrectVertexArrays/Cube_v1.gltf", "glTF 1"},
+    {"glTF/TwoBoxes/TwoBoxes.gltf", "glTF 1"},
+    {"glTF2/BoxWithInfinites-glTF-Binary/BoxWithInfinites.glb", "-inf"},
+    {"glTF2/IncorrectVertexArrays/Cube.gltf", "LINES mode"},
+    {"glTF2/IndexOutOfRange/AllIndicesOutOfRange.gltf", "has no faces"},
+    {"glTF2/IndexOutOfRange/IndexOutOfRange.gltf", "out-of-range"},
+    {"glTF2/MissingBin/BoxTextured.gltf", "BoxTextured0.bin"},
+    {"glTF2/RecursiveNodes/RecursiveNodes.gltf", "its own ancestor"},
+    {"glTF2/SchemaFailures/sceneWrongType.gltf", "must be number"},
+    {"glTF2/TestNoRootNode/NoScene.gltf", "no faces, lines or points"},
+    {"glTF2/TestNoRootNode/SceneWithoutNodes.gltf", "no faces, lines or points"},
+    {"glTF2/draco/2CylinderEngine.gltf", "KHR_draco_mesh_compression"},
+    {"glTF2/issue_3269/texcoord_crash.gltf", "TEXCOORD_1"},
+    {"glTF2/wrongTypes/badArray.gltf", "meshes[0]"},
+    {"glTF2/wrongTypes/badExtension.gltf", "was not of type"},
+    {"glTF2/wrongTypes/badNumber.gltf", "was not of type"},
+    {"glTF2/wrongTypes/badObject.gltf", "was not of type"},
+    {"glTF2/wrongTypes/badString.gltf", "was not of type"},
+    {"glTF2/wrongTypes/badUint.gltf", "was not of type"},
+    {"invalid/OutOfMemory.off", "not a count of vertices"},
+    {"invalid/empty.obj", "is empty"},
+    {"invalid/empty.off", "is empty"},
+    {"invalid/empty.ply", "is empty"},
+    {"invalid/malformed.obj", "not a vertex number"},
+    {"invalid/malformed2.obj", "3 corners"},
+};
+
+/// The triangles that these declare. Assimp refuses the first two, and drops a translation of
+/// 0.0001 from the third.
+const std::map<std::string, std::size_t> beyond_assimp = {
+    {"Collada/cube_UTF16LE.dae", 12},
+    {"Collada/library_animation_clips.dae", 52},
+    {"FBX/embedded_ascii/box.FBX", 12}};
 
 /// What a file draws, with every instance.
 struct Census {
@@ -106,6 +153,8 @@ void expect_agreement(const fs::path& path) {
   const Census theirs = census_by_assimp(path);
   EXPECT_THAT((std::array{ours.triangles, ours.lines, ours.points}),
               ElementsAre(theirs.triangles, theirs.lines, theirs.points));
+  // Assimp leaves a Collada skin's bind shape to its bones.
+  if (model.left_out.contains("skin") && formats::extension_of(path) == ".dae") return;
   double size = 0;
   for (int axis = 0; axis < 3; ++axis) size = std::max({size, -ours.low[axis], ours.high[axis]});
   EXPECT_THAT(ours.low, testing::Pointwise(testing::DoubleNear(1e-5 * size), theirs.low));
@@ -124,6 +173,8 @@ TEST(RealFiles, EachHasTheCountsAndBoundsThatAssimpFindsOrIsRefusedWithItsReason
       EXPECT_THAT(complaint_of([&] { return formats::read_model(entry.path()); }),
                   HasSubstr(refusals.at(name)));
       ++refused;
+    } else if (beyond_assimp.contains(name)) {
+      EXPECT_EQ(census_of(formats::read_model(entry.path())).triangles, beyond_assimp.at(name));
     } else {
       EXPECT_NO_THROW(expect_agreement(entry.path()));
       ++read;
