@@ -54,10 +54,8 @@ std::string shortened(std::string_view text) {
 formats::LineWork read_lines(const std::string& file, const LineFlags& flags, bool keep_properties,
                              Progress& progress) {
   const std::string name = formats::input_name(file);
-  progress.show("Reading " + name);
   formats::LineWork lines = formats::read_line_work(
-      file, flags.input_format, {flags.name_field, keep_properties},
-      [&](double part) { progress.show(fmt::format("Reading {} {:.0f}%", name, 100 * part)); });
+      file, flags.input_format, {flags.name_field, keep_properties}, progress.while_reading(name));
   progress.erase();
   print_omissions(name, lines.left_out);
   return lines;

@@ -163,8 +163,7 @@ void run(const Load& load, const Settings& settings) {
   Batch batch;
   std::string report;
   for (const std::string& file : load.files) {
-    progress.show("Reading " + file);
-    formats::Model model = formats::read_model(file, load.name);
+    formats::Model model = formats::read_model(file, load.name, progress.while_reading(file));
     progress.erase();
     if (!load.name.empty() && !model.name) throw UsageError("--name: a SceneEdit has its own ids");
     if (model.name) {

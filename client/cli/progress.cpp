@@ -29,6 +29,11 @@ void Progress::show_beside_output(std::string_view activity) {
   if (isatty(STDOUT_FILENO) != 1) show(activity);
 }
 
+Client::OnProgress Progress::while_reading(const std::string& file) {
+  show("Reading " + file);
+  return [this, file](double part) { show(fmt::format("Reading {} {:.0f}%", file, 100 * part)); };
+}
+
 Client::OnProgress Progress::while_sending(std::string_view afterwards) {
   return [this, afterwards = std::string(afterwards)](double fraction) {
     const std::string bar(static_cast<std::size_t>(fraction * bar_width), '#');

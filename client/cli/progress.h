@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "hitscan/client.h"
@@ -19,6 +20,9 @@ class Progress {
 
   /// The same, unless standard output is a terminal too, where the two would be mixed.
   void show_beside_output(std::string_view activity);
+
+  /// Says that a file is being read, and then how much of it has been.
+  [[nodiscard]] Client::OnProgress while_reading(const std::string& file);
 
   /// Shows a bar while a request is sent, and then `afterwards`.
   [[nodiscard]] Client::OnProgress while_sending(std::string_view afterwards);
