@@ -1,0 +1,50 @@
+"""A NumPy client for Hitscan, the server of exact geometry queries.
+
+Start with `Client`. A 4 x 4 array is a matrix as in mathematics: it multiplies column vectors,
+and its translation is `matrix[:3, 3]`.
+"""
+
+from ._access import Tls
+from ._camera import Camera, look_at, perspective
+from ._client import Client
+from ._columns import HitColumns
+from ._edits import ObjectChange
+from ._errors import RpcError
+from ._listing import SceneContents, SceneInfo
+from ._meshes import Mesh
+from ._objects import Box, Cylinder, Object, ObjectSet, Sphere
+from ._picking import AreaResult, CastResult, Filter, Hit, PickResult, Snapping
+from ._scene import Scene
+from ._segments import Contact, Intersections, SegmentSet, SplitResult
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "AreaResult",
+    "Box",
+    "Camera",
+    "CastResult",
+    "Client",
+    "Contact",
+    "Cylinder",
+    "Filter",
+    "Hit",
+    "HitColumns",
+    "Intersections",
+    "Mesh",
+    "Object",
+    "ObjectChange",
+    "ObjectSet",
+    "PickResult",
+    "RpcError",
+    "Scene",
+    "SceneContents",
+    "SceneInfo",
+    "SegmentSet",
+    "Snapping",
+    "Sphere",
+    "SplitResult",
+    "Tls",
+    "look_at",
+    "perspective",
+]

@@ -1,0 +1,96 @@
+"""Asking about any number of rays or points, in several calls that see one revision."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._columns import ColumnJoiner, HitColumns
+from ._connection import QUERIES, Connection
+from ._errors import RpcError
+from ._packing import with_doubles
+from ._wire.picking_pb2 import (
+    CastRaysRequest,
+    CastRaysResponse,
+    FindClosestPointsRequest,
+    FindClosestPointsResponse,
+)
+
+# Few enough for the cache, and enough to hide the cost of a call.
+_USUAL_BATCH = 65_536
+# What one call is sure to take.
+_LARGEST_BATCH = 1_000_000
+
+_Request = CastRaysRequest | FindClosestPointsRequest
+
+
+def ask_in_batches(
+    connection: Connection, request: _Request, vectors: Sequence[NDArray[Any]]
+) -> HitColumns:
+    """`request` lacks only its numbers: a row from each of `vectors` for each ray or point.
+
+    If an edit falls between two batches, all is asked again in as few calls as can be.
+    """
+    for size in _USUAL_BATCH, _LARGEST_BATCH:
+        answer = _ask(connection, request, vectors, size)
+        if isinstance(answer, HitColumns):
+            return answer
+        request.min_revision = answer
+    raise RpcError(
+        "ABORTED",
+        f'scene "{request.scene}" kept changing between the batches of one query; ask again, '
+        f"or about at most {_LARGEST_BATCH:,} rays or points at a time",
+    )
+
+
+def _ask(
+    connection: Connection, request: _Request, vectors: Sequence[NDArray[Any]], size: int
+) -> HitColumns | int:
+    """The answer, or the later of two revisions that its batches saw."""
+    answer_type: Any
+    if isinstance(request, CastRaysRequest):
+        method, noun, answer_type = "CastRays", "ray", CastRaysResponse
+    else:
+        method, noun, answer_type = "FindClosestPoints", "point", FindClosestPointsResponse
+    joiner = ColumnJoiner(vectors[0].shape[:-1], request.want_normals, noun == "point")
+    batches = _batches(request, f"{noun}s", vectors, size)
+    revisions = set()
+    with closing(connection.call_each(QUERIES + method, batches, answer_type)) as answers:
+        try:
+            for answer in answers:
+                revisions.add(int(answer.revision))
+                if len(revisions) > 1:
+                    return max(revisions)
+                joiner.add_batch(answer.hits, getattr(answer, "positions", b""))
+        except RpcError as error:
+            if joiner.filled == 0 or error.code != "INVALID_ARGUMENT":
+                raise
+            place = f", counting from {noun} {joiner.filled}, where this batch starts"
+            raise RpcError(error.code, error.message + place) from None
+    return joiner.finish(revisions.pop())
+
+
+def _batches(
+    request: _Request, field: str, vectors: Sequence[NDArray[Any]], size: int
+) -> Iterator[bytes]:
+    """There is always one, so that even an empty query is checked and has a revision."""
+    head = request.SerializeToString()
+    field_number = request.DESCRIPTOR.fields_by_name[field].number
+    tables = [array.reshape(-1, 3) for array in vectors]
+    count = len(tables[0])
+    room = np.empty((min(size, count), len(tables), 3))
+    for first in range(0, max(count, 1), size):
+        rows = room[: count - first]
+        for place, table in enumerate(tables):
+            _copy_rows(table[first : first + size], rows[:, place])
+        yield with_doubles(head, field_number, rows)
+
+
+def _copy_rows(source: NDArray[Any], target: NDArray[np.float64]) -> None:
+    # NumPy is slow along an axis of three, so where it can be, a row is copied as one item.
+    if source.dtype == target.dtype and source.strides[1] == source.itemsize:
+        target.view("V24")[...] = source.view("V24")
+    else:
+        target[...] = source

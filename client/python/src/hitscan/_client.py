@@ -1,0 +1,121 @@
+"""The way in: a connection to a server, and the calls that need no scene."""
+
+import itertools
+import os
+from contextlib import closing
+
+from google.protobuf.empty_pb2 import Empty
+from google.protobuf.wrappers_pb2 import Int32Value
+from numpy.typing import ArrayLike
+
+from ._access import Tls, choose_tls, metadata_for
+from ._connection import QUERIES, Connection
+from ._listing import SceneInfo, pages, read_info
+from ._scene import Scene
+from ._segments import (
+    Intersections,
+    SegmentSet,
+    SplitResult,
+    read_intersections,
+    read_pieces,
+    write_segments,
+)
+from ._wire import scene_pb2, segments_pb2
+
+
+class Client:
+    """A connection to a Hitscan server, opened by the first call and again after it breaks.
+
+    Every call blocks until it has its answer, and raises `RpcError` if it fails. Any number of
+    threads may use one client.
+    """
+
+    def __init__(
+        self,
+        address: str | None = None,
+        *,
+        api_key: str | None = None,
+        tls: Tls | bool | None = None,
+        timeout: float | None = None,
+    ) -> None:
+        """What is None is taken from the variables that the `hitscan` command reads.
+
+        `address` is HOST:PORT. `timeout` is the seconds that each call to the server may take.
+        """
+        if address is None:
+            address = os.environ.get("HITSCAN_SERVER") or "127.0.0.1:50051"
+        if not address or address.startswith(("http://", "https://")):
+            raise ValueError(f"the address is {address!r}, but must be HOST:PORT")
+        if timeout is not None and not 0 < timeout < 1e9:
+            raise ValueError(f"timeout is {timeout}, but must be seconds above 0, or None")
+        self._connection = Connection(address, choose_tls(tls), metadata_for(api_key), timeout)
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Ends the connection, and any calls that are under way."""
+        self._connection.close()
+
+    def is_serving(self) -> bool:
+        """Whether the gRPC health service says SERVING. With no server to ask, it raises."""
+        # On the wire, these two types are the request for the whole server and its answer.
+        health = self._connection.call("/grpc.health.v1.Health/Check", Empty(), Int32Value)
+        serving = 1
+        return bool(health.value == serving)
+
+    def scene(self, name: str = "default") -> Scene:
+        """The way to edit and query the scene of this name. It asks nothing of the server."""
+        return Scene(self._connection, name)
+
+    def list_scenes(self) -> list[SceneInfo]:
+        """Every scene, sorted by name."""
+        request = scene_pb2.ListScenesRequest()
+        found = pages(self._connection, "ListScenes", request, scene_pb2.ListScenesResponse)
+        return [read_info(message) for page in found for message in page.scenes]
+
+    def intersect_segments(
+        self,
+        a: SegmentSet | ArrayLike,
+        b: SegmentSet | ArrayLike | None = None,
+        *,
+        pairwise: bool = False,
+        tolerance: float = 0,
+    ) -> Intersections:
+        """Where any number of 2D segments meet: `a` against `b`, or else against itself.
+
+        An array is the (n, 2, 2) or (n, 4) ends of segments. `pairwise` tests a[i] against b[i]
+        alone, with an entry for every i. Pairs that miss by no more than `tolerance` are NEAR.
+        """
+        part = segments_pb2.IntersectSegmentsRequest
+        of_a = write_segments(a)
+        of_b = iter(()) if b is None else write_segments(b)
+        first = part(a=next(of_a), b=next(of_b, None), pairwise=bool(pairwise), tolerance=tolerance)
+        parts = itertools.chain([first], (part(a=s) for s in of_a), (part(b=s) for s in of_b))
+        stream = self._connection.stream(
+            QUERIES + "StreamIntersections",
+            (segments_pb2.StreamIntersectionsRequest(part=each) for each in parts),
+            segments_pb2.StreamIntersectionsResponse,
+        )
+        with closing(stream):
+            return read_intersections(stream)
+
+    def split_segments(self, lines: SegmentSet | ArrayLike, *, grid_size: float = 0) -> SplitResult:
+        """Cuts any number of 2D segments or polylines wherever they meet.
+
+        With a `grid_size`, every point moves to a multiple of it, and pieces meet only at ends.
+        """
+        part = segments_pb2.SplitSegmentsRequest
+        of_lines = write_segments(lines)
+        first = part(lines=next(of_lines), grid_size=grid_size)
+        parts = itertools.chain([first], (part(lines=s) for s in of_lines))
+        stream = self._connection.stream(
+            QUERIES + "StreamPieces",
+            (segments_pb2.StreamPiecesRequest(part=each) for each in parts),
+            segments_pb2.StreamPiecesResponse,
+        )
+        with closing(stream):
+            return read_pieces(stream)

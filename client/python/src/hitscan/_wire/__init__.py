@@ -1,0 +1,1 @@
+"""The messages, as scripts/generate-python makes them: each packed column is bytes."""

@@ -1,0 +1,82 @@
+"""Servers for the tests: the real one, and mocks for what it cannot be made to do."""
+
+import os
+import re
+import subprocess
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
+
+import grpc
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = Path(os.environ.get("HITSCAN_BIN", ROOT / "build/bin"))
+
+
+@contextmanager
+def real_server(*flags):
+    """Gives its `address` and its `process`."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("HITSCAN_")}
+    with tempfile.NamedTemporaryFile() as log:
+        process = subprocess.Popen(
+            [PROGRAMS / "hitscan-server", "--in-memory", "--listen", "127.0.0.1:0", *flags],
+            env=environment | {"HITSCAN_HTTP_LISTEN": "off"},
+            stderr=log,
+        )
+        try:
+            deadline = time.monotonic() + 60
+            while not (
+                found := re.search(r"listening on (\S+:\d+)\D", text := Path(log.name).read_text())
+            ):
+                assert process.poll() is None, text
+                assert time.monotonic() < deadline, text
+                time.sleep(0.01)
+            yield SimpleNamespace(address=found[1], process=process)
+        finally:
+            process.kill()
+            process.wait()
+
+
+@contextmanager
+def mock_server(answer, host="127.0.0.1"):
+    """Gives its address. `answer(method, requests, context)` returns one message, as bytes."""
+
+    class EveryCall(grpc.GenericRpcHandler):
+        def service(self, details):
+            return grpc.stream_unary_rpc_method_handler(
+                lambda requests, context: answer(details.method, list(requests), context)
+            )
+
+    with ThreadPoolExecutor(4) as threads:
+        server = grpc.server(threads, [EveryCall()], options=_ANY_SIZE)
+        port = server.add_insecure_port(f"{host}:0")
+        server.start()
+        try:
+            yield f"{host}:{port}"
+        finally:
+            server.stop(None).wait()
+
+
+@contextmanager
+def relay_to(address, before):
+    """A mock that calls `before(call_name, requests, context)`, then asks the real server."""
+    turn = threading.Lock()
+    with grpc.insecure_channel(address, [*_ANY_SIZE, ("grpc.enable_http_proxy", 0)]) as channel:
+
+        def answer(method, requests, context):
+            try:
+                with turn:
+                    before(method.rpartition("/")[2], requests, context)
+                    return channel.stream_unary(method)(iter(requests))
+            except grpc.RpcError as error:
+                return context.abort(error.code(), error.details())
+
+        with mock_server(answer) as relay:
+            yield relay
+
+
+_ANY_SIZE = [("grpc.max_receive_message_length", -1)]
