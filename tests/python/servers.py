@@ -42,21 +42,21 @@ def real_server(*flags):
 
 
 @contextmanager
-def mock_server(answer, host="127.0.0.1"):
-    """Gives its address. `answer(method, requests, context)` returns one message, as bytes."""
+def mock_server(answer):
+    """Gives its address. `answer(method, requests, context)` returns a list of wire messages."""
 
     class EveryCall(grpc.GenericRpcHandler):
         def service(self, details):
-            return grpc.stream_unary_rpc_method_handler(
-                lambda requests, context: answer(details.method, list(requests), context)
+            return grpc.stream_stream_rpc_method_handler(
+                lambda requests, context: iter(answer(details.method, list(requests), context))
             )
 
     with ThreadPoolExecutor(4) as threads:
         server = grpc.server(threads, [EveryCall()], options=_ANY_SIZE)
-        port = server.add_insecure_port(f"{host}:0")
+        port = server.add_insecure_port("127.0.0.1:0")
         server.start()
         try:
-            yield f"{host}:{port}"
+            yield f"127.0.0.1:{port}"
         finally:
             server.stop(None).wait()
 
@@ -71,7 +71,7 @@ def relay_to(address, before):
             try:
                 with turn:
                     before(method.rpartition("/")[2], requests, context)
-                    return channel.stream_unary(method)(iter(requests))
+                    return list(channel.stream_stream(method)(iter(requests)))
             except grpc.RpcError as error:
                 return context.abort(error.code(), error.details())
 

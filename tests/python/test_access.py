@@ -80,7 +80,7 @@ def test_bad_tls_files_are_named(address, pems):
 
 
 def test_a_proxy_in_the_environment_is_not_used(address, monkeypatch):
-    with mock_server(lambda *_: b"") as no_proxy:
+    with mock_server(lambda *_: []) as no_proxy:
         monkeypatch.setenv("http_proxy", f"http://{no_proxy}")
         monkeypatch.setenv("no_proxy", "")
         assert Client(address).is_serving()
@@ -88,7 +88,7 @@ def test_a_proxy_in_the_environment_is_not_used(address, monkeypatch):
 
 def test_a_timeout_ends_every_kind_of_call():
     released = threading.Event()
-    with mock_server(lambda *_: released.wait() and b"") as silent:
+    with mock_server(lambda *_: released.wait() and [b""]) as silent:
         client = Client(silent, timeout=0.05)
         try:
             assert code_of(client.list_scenes) == "DEADLINE_EXCEEDED"

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ._access import Tls, choose_tls, metadata_for
 from ._connection import QUERIES, Connection
 from ._listing import SceneInfo, pages, read_info
+from ._own_edits import OwnEdits
 from ._scene import Scene
 from ._segments import (
     Intersections,
@@ -27,7 +28,7 @@ class Client:
     """A connection to a Hitscan server, opened by the first call and again after it breaks.
 
     Every call blocks until it has its answer, and raises `RpcError` if it fails. Any number of
-    threads may use one client.
+    threads may use one client. A query that finds a server away is sent again, and an edit never.
     """
 
     def __init__(
@@ -40,15 +41,16 @@ class Client:
     ) -> None:
         """What is None is taken from the variables that the `hitscan` command reads.
 
-        `address` is HOST:PORT. `timeout` is the seconds that each call to the server may take.
+        `address` is HOST:PORT, or those of several replicas with commas between. Calls take turns
+        among them, or among the addresses of one name. `timeout` is the seconds that each call to
+        the server may take.
         """
         if address is None:
             address = os.environ.get("HITSCAN_SERVER") or "127.0.0.1:50051"
-        if not address or address.startswith(("http://", "https://")):
-            raise ValueError(f"the address is {address!r}, but must be HOST:PORT")
         if timeout is not None and not 0 < timeout < 1e9:
             raise ValueError(f"timeout is {timeout}, but must be seconds above 0, or None")
         self._connection = Connection(address, choose_tls(tls), metadata_for(api_key), timeout)
+        self._own_edits = OwnEdits()
 
     def __enter__(self) -> "Client":
         return self
@@ -69,7 +71,7 @@ class Client:
 
     def scene(self, name: str = "default") -> Scene:
         """The way to edit and query the scene of this name. It asks nothing of the server."""
-        return Scene(self._connection, name)
+        return Scene(self._connection, self._own_edits, name)
 
     def list_scenes(self) -> list[SceneInfo]:
         """Every scene, sorted by name."""

@@ -1,5 +1,6 @@
 """The gRPC channel, and the ways of making a call on it."""
 
+import json
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ import grpc
 from google.protobuf.message import Message
 
 from ._access import Tls, credentials_for
+from ._addresses import target_for
 from ._arguments import TRANSPOSE_ADVICE
 from ._errors import RpcError
 
@@ -19,6 +21,29 @@ QUERIES = "/hitscan.v1.QueryService/"
 _MESSAGE_BYTES = 64 << 20
 # The server works on one while another travels.
 _CALLS_IN_FLIGHT = 2
+
+# An edit that fails may have been applied all the same, so only the other calls are sent again.
+_SERVICE_CONFIG = {
+    "loadBalancingConfig": [{"round_robin": {}}],
+    "methodConfig": [
+        {
+            "name": [
+                {"service": SCENES.strip("/"), "method": edit}
+                for edit in ("UpdateScene", "UploadScene", "DeleteScene")
+            ]
+        },
+        {
+            "name": [{}],
+            "retryPolicy": {
+                "maxAttempts": 5,
+                "initialBackoff": "0.05s",
+                "maxBackoff": "1s",
+                "backoffMultiplier": 2,
+                "retryableStatusCodes": ["UNAVAILABLE"],
+            },
+        },
+    ],
+}
 
 _Answer = TypeVar("_Answer", bound=Message)
 
@@ -33,21 +58,25 @@ class Connection:
         metadata: tuple[tuple[str, str], ...],
         timeout: float | None,
     ) -> None:
+        target, first_host = target_for(address)
         options: dict[str, int | str] = {
             "grpc.max_receive_message_length": _MESSAGE_BYTES,
             # Otherwise http_proxy captures even a channel to localhost.
             "grpc.enable_http_proxy": 0,
             # Otherwise a new client inherits another's broken connection, and its back-off.
             "grpc.use_local_subchannel_pool": 1,
+            "grpc.service_config": json.dumps(_SERVICE_CONFIG),
+            # Otherwise a record in DNS could replace that, and have edits sent twice.
+            "grpc.service_config_disable_resolution": 1,
+            # Left alone, gRPC sends no request of over 256 KiB again.
+            "grpc.per_rpc_retry_buffer_size": _MESSAGE_BYTES,
         }
         if tls is None:
-            self._channel = grpc.insecure_channel(address, list(options.items()))
+            self._channel = grpc.insecure_channel(target, list(options.items()))
         else:
-            if tls.server_name:
-                options["grpc.ssl_target_name_override"] = tls.server_name
-            self._channel = grpc.secure_channel(
-                address, credentials_for(tls), list(options.items())
-            )
+            if server_name := tls.server_name or first_host:
+                options["grpc.ssl_target_name_override"] = server_name
+            self._channel = grpc.secure_channel(target, credentials_for(tls), list(options.items()))
         self._address = address
         self._uses_tls = tls is not None
         self._settings = {"metadata": metadata, "timeout": timeout}
@@ -114,7 +143,7 @@ class Connection:
             raise RpcError(code, message + self._advice(code, message)) from None
 
     def _advice(self, code: str, message: str) -> str:
-        if code == "UNAVAILABLE" and "failed to connect" in message:
+        if code == "UNAVAILABLE" and "last error" in message:
             manner = "with TLS and a trusted certificate" if self._uses_tls else "without TLS"
             return f"; is a server listening at {self._address}, {manner}?"
         if code == "UNAUTHENTICATED":

@@ -16,6 +16,7 @@ from ._edits import EditParts, ObjectChange
 from ._listing import SceneContents, SceneInfo, pages, read_contents, read_info
 from ._meshes import Mesh
 from ._objects import Object, read_object
+from ._own_edits import OwnEdits
 from ._packing import read_vector, write_vector
 from ._picking import (
     DETAILS,
@@ -36,11 +37,12 @@ class Scene:
     """A scene's name on a server, as `Client.scene` gives it. The scene need not exist yet.
 
     A query with `min_revision` is answered from that revision or a later one, or else fails with
-    FAILED_PRECONDITION.
+    FAILED_PRECONDITION. Every query also sees the edits that its client has made.
     """
 
-    def __init__(self, connection: Connection, name: str) -> None:
+    def __init__(self, connection: Connection, own_edits: OwnEdits, name: str) -> None:
         self._connection = connection
+        self._own_edits = own_edits
         self._name = instance(name, "name", str) or "default"
 
     def __repr__(self) -> str:
@@ -96,6 +98,7 @@ class Scene:
                 itertools.chain([opening], rest),
                 scene_pb2.UploadSceneResponse,
             ).revision
+        self._own_edits.remember(self._name, revision)
         return revision
 
     def delete(self, *, expected_revision: int | None = None) -> None:
@@ -103,12 +106,16 @@ class Scene:
         request = scene_pb2.DeleteSceneRequest(
             scene=self._name, expected_revision=expected_revision
         )
-        self._connection.call(SCENES + "DeleteScene", request, scene_pb2.DeleteSceneResponse)
+        deleted = self._connection.call(
+            SCENES + "DeleteScene", request, scene_pb2.DeleteSceneResponse
+        )
+        self._own_edits.remember(self._name, deleted.revision)
 
     def info(self, *, min_revision: int = 0) -> SceneInfo:
         """The scene's revision, counts and bounds."""
         request = scene_pb2.GetSceneRequest(scene=self._name, min_revision=min_revision)
-        answer = self._connection.call(SCENES + "GetScene", request, scene_pb2.GetSceneResponse)
+        with self._own_edits.seen_by(request):
+            answer = self._connection.call(SCENES + "GetScene", request, scene_pb2.GetSceneResponse)
         return read_info(answer.scene)
 
     def list_objects(self, *, group: str | None = None, min_revision: int = 0) -> list[Object]:
@@ -117,13 +124,15 @@ class Scene:
             scene=self._name, group=group or "", min_revision=min_revision
         )
         found = pages(self._connection, "ListObjects", request, scene_pb2.ListObjectsResponse)
-        return [read_object(message) for page in found for message in page.objects]
+        with self._own_edits.seen_by(request):
+            return [read_object(message) for page in found for message in page.objects]
 
     def list_groups(self, *, min_revision: int = 0) -> dict[str, int]:
         """How many objects each group has, sorted by name. A long list may span revisions."""
         request = scene_pb2.ListGroupsRequest(scene=self._name, min_revision=min_revision)
         found = pages(self._connection, "ListGroups", request, scene_pb2.ListGroupsResponse)
-        return {group.name: group.object_count for page in found for group in page.groups}
+        with self._own_edits.seen_by(request):
+            return {group.name: group.object_count for page in found for group in page.groups}
 
     def export(self, *, min_revision: int = 0) -> SceneContents:
         """Every mesh and object, from one revision, as `update` takes them."""
@@ -131,7 +140,7 @@ class Scene:
         stream = self._connection.stream(
             SCENES + "ExportScene", [request], scene_pb2.ExportSceneResponse
         )
-        with closing(stream):
+        with self._own_edits.seen_by(request), closing(stream):
             return read_contents(stream)
 
     def pick_ray(
@@ -160,7 +169,10 @@ class Scene:
             snapping=write_snapping(snapping),
             min_revision=min_revision,
         )
-        answer = self._connection.call(QUERIES + "PickRay", request, picking_pb2.PickRayResponse)
+        with self._own_edits.seen_by(request):
+            answer = self._connection.call(
+                QUERIES + "PickRay", request, picking_pb2.PickRayResponse
+            )
         return PickResult(
             hits=list(map(read_hit, answer.hits)),
             origin=read_vector(answer.ray.origin),
@@ -189,7 +201,10 @@ class Scene:
             visible_only=bool(visible_only),
             min_revision=min_revision,
         )
-        answer = self._connection.call(QUERIES + "PickArea", request, picking_pb2.PickAreaResponse)
+        with self._own_edits.seen_by(request):
+            answer = self._connection.call(
+                QUERIES + "PickArea", request, picking_pb2.PickAreaResponse
+            )
         return AreaResult(answer.object_ids[:], answer.revision)
 
     def cast_ray(
@@ -214,7 +229,10 @@ class Scene:
             detail=choice(detail, "detail", DETAILS),
             min_revision=min_revision,
         )
-        answer = self._connection.call(QUERIES + "CastRay", request, picking_pb2.CastRayResponse)
+        with self._own_edits.seen_by(request):
+            answer = self._connection.call(
+                QUERIES + "CastRay", request, picking_pb2.CastRayResponse
+            )
         return CastResult(list(map(read_hit, answer.hits)), answer.revision)
 
     def cast_rays(
@@ -249,7 +267,8 @@ class Scene:
             want_normals=bool(want_normals),
             min_revision=min_revision,
         )
-        return ask_in_batches(self._connection, request, rays)
+        with self._own_edits.seen_by(request):
+            return ask_in_batches(self._connection, request, rays)
 
     def find_closest_points(
         self,
@@ -266,7 +285,8 @@ class Scene:
             want_normals=bool(want_normals),
             min_revision=min_revision,
         )
-        return ask_in_batches(self._connection, request, [vectors(points, "points")])
+        with self._own_edits.seen_by(request):
+            return ask_in_batches(self._connection, request, [vectors(points, "points")])
 
     def render(
         self,
@@ -290,7 +310,7 @@ class Scene:
             min_revision=min_revision,
         )
         bands = self._connection.stream(QUERIES + "Render", [request], picking_pb2.RenderResponse)
-        with closing(bands):
+        with self._own_edits.seen_by(request), closing(bands):
             # No room is made for an image until the server has accepted its size.
             first = next(bands)
             shape = int(camera.height), int(camera.width)
