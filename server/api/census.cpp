@@ -75,12 +75,7 @@ class Census {
 
   void count_item() {
     bytes_ += item_bytes;
-    if (++items_ <= limits::nested_items) return;
-    throw Failure(
-        Failure::Code::resource_exhausted,
-        fmt::format("the request has more than the limit of {} nested messages and strings; "
-                    "send a large edit in parts, with UploadScene",
-                    limits::nested_items));
+    check_item_count(++items_);
   }
 
   google::protobuf::io::CodedInputStream input_;
@@ -89,6 +84,15 @@ class Census {
 };
 
 }  // namespace
+
+void check_item_count(std::size_t count) {
+  if (count <= limits::nested_items) return;
+    throw Failure(
+        Failure::Code::resource_exhausted,
+        fmt::format("the request has more than the limit of {} nested messages and strings; "
+                    "send a large edit in parts, with UploadScene",
+                    limits::nested_items));
+}
 
 std::size_t bytes_once_parsed(std::string_view bytes, const Descriptor& type) {
   Census census(bytes);

@@ -14,4 +14,7 @@ namespace hitscan::api {
 [[nodiscard]] std::size_t bytes_once_parsed(std::string_view bytes,
                                             const google::protobuf::Descriptor& type);
 
+/// Throws `Failure` if that many are more than `limits::nested_items`.
+void check_item_count(std::size_t count);
+
 }  // namespace hitscan::api

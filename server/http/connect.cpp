@@ -12,6 +12,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
+#include "api/census.h"
 #include "core/limits.h"
 
 namespace hitscan::http {
@@ -57,6 +58,22 @@ std::string text_of(const nlohmann::json& json) {
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
+/// How many objects there are within the outermost. Converting millions would take seconds.
+std::size_t count_objects(std::string_view json) {
+  std::size_t count = 0;
+  bool is_in_string = false;
+  for (std::size_t i = 1; i < json.size(); ++i) {
+    if (json[i] == '\\') {
+      ++i;
+    } else if (json[i] == '"') {
+      is_in_string = !is_in_string;
+    } else if (json[i] == '{' && !is_in_string) {
+      ++count;
+    }
+  }
+  return count;
+}
+
 /// Turns JSON into binary without building a message, so that it can be held to the same limits.
 std::string binary_of(std::string_view json, const protobuf::Descriptor& type) {
   static const std::unique_ptr<protobuf::util::TypeResolver> types(
@@ -64,6 +81,7 @@ std::string binary_of(std::string_view json, const protobuf::Descriptor& type) {
                                                        protobuf::DescriptorPool::generated_pool()));
   std::string binary;
   if (json.empty()) return binary;
+  api::check_item_count(count_objects(json));
   const auto status = protobuf::util::JsonToBinaryString(types.get(), "/" + type.full_name(),
                                                          {json.data(), json.size()}, &binary);
   if (status.ok()) return binary;

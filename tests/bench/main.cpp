@@ -13,6 +13,7 @@ namespace {
 int run(int argc, char** argv) {
   const std::vector<std::pair<std::string, void (*)(const Settings&)>> sections = {
       {"rays", compare_rays},
+      {"python", compare_python},
       {"render", compare_render},
       {"latency", compare_latency},
       {"editing", compare_editing},

@@ -2,9 +2,8 @@
 
 Usage: /usr/bin/python3 python_rays.py HOST:PORT SCENE RAYS
 
-RAYS is a file of doubles, six to a ray. They are cast once to warm up, which prints nothing, and
-then once for each line of standard input. Each of those prints a line: the seconds taken, and the
-sum of the distances' bits as 64-bit unsigned integers, modulo 2^64.
+RAYS is a file of doubles, six to a ray. They are cast once to warm up, and then again. It prints
+the seconds that took, and the sum of the distances' bits as 64-bit unsigned integers, modulo 2^64.
 """
 
 import sys
@@ -24,11 +23,10 @@ def main(address, scene_name, file):
     with hitscan.Client(address, tls=False) as client:
         scene = client.scene(scene_name)
         scene.cast_rays(origins, directions)
-        for _ in sys.stdin:
-            start = time.perf_counter()
-            hits = scene.cast_rays(origins, directions)
-            seconds = time.perf_counter() - start
-            print(f"{seconds:.6f} {hits.distances.view(np.uint64).sum()}", flush=True)
+        start = time.perf_counter()
+        hits = scene.cast_rays(origins, directions)
+        seconds = time.perf_counter() - start
+    print(f"{seconds:.6f} {hits.distances.view(np.uint64).sum()}")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,9 @@
 #include <hwy/targets.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <sstream>
 
 #include "tests/bench/contest.h"
 #include "tests/bench/embree_peer.h"
@@ -76,6 +78,39 @@ void compare_rays(const Settings& settings) {
   compare("Large scan", one_mesh(read_scan(settings.scan, 2)));
   compare("Small scan", one_mesh(read_scan(settings.scan, 0)));
   compare("10,000 placed scans", placed_meshes(read_scan(settings.scan, 0), 10'000));
+  compare("100,000 spheres", spheres(100'000));
+}
+
+void compare_python(const Settings& settings) {
+  print_table_head("CastRays from NumPy: 2 M random rays, two calls at a time",
+                   {"Scene", "C++ client", "Python", "Speed"});
+  const std::vector<double> rays = random_rays(ray_count);
+  const test::ScratchFolder folder;
+  const std::string file = folder.write(
+      "rays", {reinterpret_cast<const char*>(rays.data()), std::span(rays).size_bytes()});
+  const auto compare = [&](const std::string& name, const v1::SceneEdit& edit) {
+    if (!settings.wants(name)) return;
+    const Remote remote;
+    remote.upload(edit);
+    Answers answers(ray_count);
+    // The script times itself, which leaves out starting Python.
+    Samples of_python;
+    const auto cast_from_python = [&] {
+      const test::Outcome outcome = test::run(
+          {{"/usr/bin/python3", "-B", HITSCAN_PYTHON_RAYS, remote.server.address(), "default", file}});
+      std::uint64_t checksum = 0;
+      std::istringstream(outcome.out) >> of_python.emplace_back() >> checksum;
+      for (const double distance : answers.distances) {
+        checksum -= std::bit_cast<std::uint64_t>(distance);
+      }
+      require_agreement(checksum == 0, "the two clients " + outcome.err);
+    };
+    const Samples of_cpp =
+        run_in_turns(settings.rounds, {[&] { remote.cast(rays, answers, 2); }, cast_from_python})[0];
+    of_python.erase(of_python.begin());
+    print_row({name, time_of(of_cpp), time_of(of_python), ratio_of(of_cpp, of_python)});
+  };
+  compare("Large scan", one_mesh(read_scan(settings.scan, 2)));
   compare("100,000 spheres", spheres(100'000));
 }
 

@@ -21,6 +21,7 @@ struct Settings {
 };
 
 void compare_rays(const Settings& settings);
+void compare_python(const Settings& settings);
 void compare_render(const Settings& settings);
 void compare_latency(const Settings& settings);
 void compare_editing(const Settings& settings);

@@ -93,7 +93,9 @@ def test_a_body_may_have_16_mib_and_no_more(caller, chunked):
         body = scene_pb2.GetSceneRequest(scene="x" * (size - 7)).SerializeToString() + b"\n\0"
         assert len(body) == size
         parts = (body[i : i + MIB] for i in range(0, size, MIB))
-        return caller.call(SCENES + "GetScene", parts if chunked else body, type="application/proto")
+        return caller.call(
+            SCENES + "GetScene", parts if chunked else body, type="application/proto"
+        )
 
     assert status_for(16 * MIB).status == 200
     answer = status_for(16 * MIB + 1)
@@ -116,7 +118,8 @@ def test_a_deadline_ends_the_work(caller):
 
 
 def cloud_part(point_count):
-    mesh = {"id": "cloud", "topology": "TOPOLOGY_POINTS", "positions": [1.0] * 3 * point_count}
+    positions = np.ones((point_count, 3)).tobytes()
+    mesh = {"id": "cloud", "topology": "TOPOLOGY_POINTS", "positions": positions}
     request = scene_pb2.UploadSceneRequest(scene="upload", edit={"put_meshes": [mesh]})
     return envelope(request.SerializeToString())
 

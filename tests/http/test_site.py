@@ -1,6 +1,7 @@
 """Who may reach the server over HTTP, its probes and metrics, and its life."""
 
 import contextlib
+import select
 import socket
 import ssl
 import subprocess
@@ -17,13 +18,18 @@ LIST = SCENES + "ListScenes"
 
 def complaint_about(*flags):
     program = [PROGRAMS / "hitscan-server", "--in-memory", "--listen=127.0.0.1:0"]
-    outcome = subprocess.run([*program, *flags], capture_output=True, text=True, timeout=60, check=False)
+    outcome = subprocess.run(
+        [*program, *flags], capture_output=True, text=True, timeout=60, check=False
+    )
     assert outcome.returncode in (1, 2)
     return outcome.stderr
 
 
 def test_keys_hold_for_calls_and_metrics_but_not_for_probes_or_the_viewer():
-    with real_server(*HTTP, "--api-key=write", "--read-only-key=read") as server, Caller(server) as caller:
+    with (
+        real_server(*HTTP, "--api-key=write", "--read-only-key=read") as server,
+        Caller(server) as caller,
+    ):
         for path in "/healthz", "/readyz", "/":
             assert caller.get(path).status == 200
         assert caller.get("/metrics").status == 401
@@ -36,7 +42,9 @@ def test_keys_hold_for_calls_and_metrics_but_not_for_probes_or_the_viewer():
 
 
 def test_http_beyond_loopback_needs_a_key_as_grpc_does():
-    assert "0.0.0.0:0 can be reached from other machines" in complaint_about("--http-listen=0.0.0.0:0")
+    assert "0.0.0.0:0 can be reached from other machines" in complaint_about(
+        "--http-listen=0.0.0.0:0"
+    )
 
 
 def test_without_a_key_a_foreign_host_name_is_refused():
@@ -52,7 +60,10 @@ def test_only_the_servers_own_pages_and_those_of_named_origins_may_call():
     named = "--allow-origin=HTTPS://Tools.example:443/,http://localhost:5173"
     with real_server(*HTTP, named) as server, Caller(server) as caller:
         for origin in "https://tools.example", "http://localhost:5173":
-            for answer in caller.get(LIST, "OPTIONS", origin=origin), caller.call(LIST, {}, origin=origin):
+            for answer in (
+                caller.get(LIST, "OPTIONS", origin=origin),
+                caller.call(LIST, {}, origin=origin),
+            ):
                 assert answer.status < 300
                 assert answer.headers["access-control-allow-origin"] == origin
         for origin in "http://tools.example", "http://localhost:5174", "null":
@@ -95,7 +106,8 @@ def test_idle_connections_neither_starve_a_call_nor_hold_up_a_stop():
     with real_server(*HTTP) as server, Caller(server) as caller, contextlib.ExitStack() as stack:
         idle = [stack.enter_context(socket.create_connection(caller.place, 60)) for _ in range(520)]
         assert caller.call(LIST, {}).status == 200
-        assert idle[0].recv(1) == b""
+        closed, _, _ = select.select(idle, [], [], 30)
+        assert closed[0].recv(1) == b""
         server.process.terminate()
         assert server.process.wait(60) == 0
 
@@ -112,7 +124,9 @@ def test_a_stalled_or_endless_request_is_ended():
 
 def test_a_taken_port_is_fatal_if_it_was_asked_for():
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        assert "cannot serve HTTP" in complaint_about(f"--http-listen=127.0.0.1:{taken.getsockname()[1]}")
+        assert "cannot serve HTTP" in complaint_about(
+            f"--http-listen=127.0.0.1:{taken.getsockname()[1]}"
+        )
 
 
 def test_two_servers_can_run_without_naming_a_port_for_http():

@@ -1,17 +1,9 @@
 import math
-import os
-import subprocess
 
 import pytest
 
 import hitscan
 from servers import real_server
-
-
-@pytest.fixture(autouse=True)
-def _own_environment(monkeypatch):
-    for name in [name for name in os.environ if name.startswith("HITSCAN_")]:
-        monkeypatch.delenv(name)
 
 
 @pytest.fixture(scope="session")
@@ -52,16 +44,3 @@ def camera():
     view = hitscan.look_at((0, 0, 6), (0, 0, 0))
     projection = hitscan.perspective(math.pi / 2, 1.5, 0.1)
     return hitscan.Camera(view, projection, 600, 400, clip_space="opengl")
-
-
-@pytest.fixture(scope="session")
-def pems(tmp_path_factory):
-    """A folder with NAME.pem and NAME.key, self-signed, for `localhost` and `caller`."""
-    folder = tmp_path_factory.mktemp("pems")
-    for name in "localhost", "caller":
-        command = (
-            "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes "
-            f"-subj /CN={name} -keyout {name}.key -out {name}.pem"
-        )
-        subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
-    return folder

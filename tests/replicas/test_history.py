@@ -100,7 +100,9 @@ class History:
             least = self.latest()
             try:
                 contents = scene.export(min_revision=least)
-                hits = scene.cast_rays(origins, (0.01, 0.02, 1), want_normals=True, min_revision=least)
+                hits = scene.cast_rays(
+                    origins, (0.01, 0.02, 1), want_normals=True, min_revision=least
+                )
             except hitscan.RpcError as error:
                 self.refuse(error)
                 continue
@@ -155,7 +157,9 @@ def cause_trouble(database, replicas, history):
     end = time.monotonic() + SECONDS
     for trouble in itertools.cycle(("kill", "crash", "kill", "kill", "restart")):
         count = len(history.acknowledged)
-        eventually(lambda count=count: len(history.acknowledged) > count + 20 or history.done.is_set())
+        eventually(
+            lambda count=count: len(history.acknowledged) > count + 20 or history.done.is_set()
+        )
         if history.done.is_set() or (time.monotonic() > end and len(troubles) == 3):
             return troubles
         time.sleep(chance.uniform(0, 1))
@@ -193,5 +197,5 @@ def test_no_edit_is_lost_or_torn_no_read_is_stale_and_replicas_give_the_same_bit
     print(
         f"\n{dict(troubles)}; {len(history.acknowledged)} edits acknowledged, "
         f"{len(history.in_doubt)} in doubt; {len(history.states) + len(history.casts)} reads; "
-        f"{compared} revisions compared between replicas; refusals {dict(Counter(history.refusals))}"
+        f"{compared} revisions compared; refusals {dict(Counter(history.refusals))}"
     )

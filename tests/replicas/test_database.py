@@ -26,7 +26,11 @@ def test_a_pick_on_a_loaded_scene_asks_nothing_of_the_database():
 
         def statements():
             """All but the pulse, which comes every few seconds whatever is asked."""
-            return [line for line in database.log().splitlines() if "LOG:" in line and " AS held " not in line]
+            return [
+                line
+                for line in database.log().splitlines()
+                if "LOG:" in line and " AS held " not in line
+            ]
 
         before = statements()
         assert "COMMIT" in before[-1]
@@ -58,7 +62,9 @@ def test_scenes_move_from_sqlite_by_export_and_load(tmp_path):
     with Database() as database, Replica(database) as one, Replica(database) as other:
         command(f"{one.address},{other.address}", "--scene=demo", "load", tmp_path / "demo.hitscan")
         for replica in one, other:
-            pick = json.loads(command(replica.address, "--scene=demo", "--json", "pick", "400", "200"))
+            pick = json.loads(
+                command(replica.address, "--scene=demo", "--json", "pick", "400", "200")
+            )
             assert pick["hits"] == expected["hits"] != []
 
 

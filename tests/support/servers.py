@@ -9,7 +9,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from types import SimpleNamespace
 
 import grpc
 
@@ -17,25 +16,32 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(os.environ.get("HITSCAN_BIN", ROOT / "build/bin"))
 
 
+class Server:
+    def __init__(self, process, log_file):
+        self.process = process
+        self.log = Path(log_file).read_text
+        self.address = self.wait_for_log(r"listening on (\S+:\d+)\D")[1]
+
+    def wait_for_log(self, pattern):
+        deadline = time.monotonic() + 120
+        while not (found := re.search(pattern, text := self.log())):
+            assert self.process.poll() is None, text
+            assert time.monotonic() < deadline, text
+            time.sleep(0.01)
+        return found
+
+
 @contextmanager
-def real_server(*flags):
-    """Gives its `address` and its `process`."""
+def real_server(*flags, store=("--in-memory",), listen="127.0.0.1:0", http="off"):
+    """Gives a `Server`. With `http=None`, that is left to the server's default."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith("HITSCAN_")}
+    if http:
+        environment["HITSCAN_HTTP_LISTEN"] = http
+    command = [PROGRAMS / "hitscan-server", *store, "--listen", listen, *flags]
     with tempfile.NamedTemporaryFile() as log:
-        process = subprocess.Popen(
-            [PROGRAMS / "hitscan-server", "--in-memory", "--listen", "127.0.0.1:0", *flags],
-            env=environment | {"HITSCAN_HTTP_LISTEN": "off"},
-            stderr=log,
-        )
+        process = subprocess.Popen(command, env=environment, stderr=log)
         try:
-            deadline = time.monotonic() + 60
-            while not (
-                found := re.search(r"listening on (\S+:\d+)\D", text := Path(log.name).read_text())
-            ):
-                assert process.poll() is None, text
-                assert time.monotonic() < deadline, text
-                time.sleep(0.01)
-            yield SimpleNamespace(address=found[1], process=process)
+            yield Server(process, log.name)
         finally:
             process.kill()
             process.wait()
