@@ -1,0 +1,62 @@
+// The messages that the viewer reads and writes, in protobuf's JSON form. It leaves out zeros and
+// empty lists, and writes 64-bit numbers as strings.
+
+/** @typedef {{x?: number, y?: number, z?: number}} Vec3 */
+/** @typedef {{x: number, y: number}} Vec2 */
+/** @typedef {{min?: Vec3, max?: Vec3}} Box */
+
+/**
+ * @typedef {object} Camera
+ * @property {number[]} view
+ * @property {number[]} projection
+ * @property {{width: number, height: number}} viewport
+ * @property {'CLIP_SPACE_OPENGL'} clipSpace
+ */
+
+/**
+ * @typedef {object} SceneInfo
+ * @property {string} name
+ * @property {string} revision
+ * @property {string} [objectCount]
+ * @property {string} [placedTriangleCount]
+ * @property {string} [lineCount]
+ * @property {string} [pointCount]
+ * @property {Box} [bounds]
+ */
+
+/**
+ * @typedef {object} Hit
+ * @property {string} objectId
+ * @property {number} [distance]
+ * @property {Vec3} [position]
+ * @property {Vec3} [normal]
+ * @property {boolean} [frontFace]
+ * @property {number} [face]
+ * @property {number[]} [vertices]
+ * @property {number} [u]
+ * @property {number} [v]
+ * @property {Partial<Vec2>} [textureUv]
+ * @property {Record<string, string>} [metadata]
+ * @property {'SNAP_VERTEX' | 'SNAP_EDGE'} [snappedTo]
+ */
+
+/**
+ * @typedef {object} PickRayRequest
+ * @property {string} scene
+ * @property {Camera} camera
+ * @property {number} x
+ * @property {number} y
+ * @property {number} [radius]
+ * @property {{kinds: string[], radius: number, creaseAngle: number}} [snapping]
+ */
+
+/**
+ * @typedef {object} PickAreaRequest
+ * @property {string} scene
+ * @property {Camera} camera
+ * @property {Vec2[]} outline
+ * @property {boolean} visibleOnly
+ * @property {boolean} fullyInside
+ */
+
+export {};

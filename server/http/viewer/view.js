@@ -1,0 +1,181 @@
+// A camera that orbits a target. Views are plain values: each move gives a new one.
+
+import { along, cross, dot, length, minus, sphereAround, unit, vectorOf } from './vector.js';
+
+/** @import { Box, Camera, Vec2 } from './messages.js' */
+/** @import { Vector } from './vector.js' */
+
+/**
+ * @typedef {object} View
+ * @property {Vector} target
+ * @property {number} distance From the target to the eye.
+ * @property {number} yaw In radians, as is the pitch.
+ * @property {number} pitch
+ * @property {boolean} zUp
+ * @property {number} width In CSS pixels, as is the height.
+ * @property {number} height
+ */
+
+/** @typedef {{eye: Vector, right: Vector, up: Vector, back: Vector}} Pose */
+
+export const FOV_DEGREES = 30;
+const SLOPE = Math.tan((FOV_DEGREES * Math.PI) / 360);
+/** The near plane, as a fraction of the distance. It is that of the `hitscan` command. */
+const NEAR = 2 ** -20;
+const MAX_PITCH = Math.PI / 2 - 1e-3;
+/** How much of the viewport a framed scene spans. */
+const FILL = 0.96;
+
+/** @type {View} */
+export const FIRST_VIEW = {
+  target: [0, 0, 0],
+  distance: 1,
+  yaw: 0.5,
+  pitch: 0.42,
+  zUp: false,
+  width: 1,
+  height: 1,
+};
+
+/** @type {(zUp: boolean) => Vector} */
+export const upAxis = (zUp) => (zUp ? [0, 0, 1] : [0, 1, 0]);
+
+/**
+ * The direction at these angles from the front.
+ * @param {{yaw: number, pitch: number, zUp: boolean}} angles
+ * @returns {Vector}
+ */
+export function directionAt({ yaw, pitch, zUp }) {
+  const [side, front] = [Math.sin(yaw) * Math.cos(pitch), Math.cos(yaw) * Math.cos(pitch)];
+  return zUp ? [side, -front, Math.sin(pitch)] : [side, Math.sin(pitch), front];
+}
+
+/** @type {(eye: Vector, back: Vector, zUp: boolean) => Pose} */
+export function poseAt(eye, back, zUp) {
+  const right = unit(cross(upAxis(zUp), back));
+  return { eye, right, up: cross(back, right), back };
+}
+
+/** @type {(view: View) => Pose} */
+export function poseOf(view) {
+  const back = directionAt(view);
+  return poseAt(along(view.target, back, view.distance), back, view.zUp);
+}
+
+/** @type {(pose: Pose, direction: Vector) => Vector} */
+export const turnedInto = ({ right, up, back }, v) => [dot(right, v), dot(up, v), dot(back, v)];
+
+/** @type {(pose: Pose) => number[]} */
+export function viewMatrix(pose) {
+  const columns = [0, 1, 2].flatMap((i) => [pose.right[i], pose.up[i], pose.back[i], 0]);
+  return [...columns, ...turnedInto(pose, pose.eye).map((offset) => -offset), 1];
+}
+
+/**
+ * The tangents of half the view's width and height.
+ * @param {View} view
+ */
+export const slopesOf = (view) => [(SLOPE * view.width) / view.height, SLOPE];
+
+/**
+ * @param {View} view
+ * @param {number} scale The viewport's units to a CSS pixel.
+ * @returns {Camera}
+ */
+export function cameraOf(view, scale = 1) {
+  const [x, y] = slopesOf(view);
+  return {
+    view: viewMatrix(poseOf(view)),
+    // prettier-ignore
+    projection: [1 / x, 0, 0, 0,  0, 1 / y, 0, 0,  0, 0, -1, -1,  0, 0, -2 * NEAR * view.distance, 0],
+    viewport: { width: Math.ceil(view.width * scale), height: Math.ceil(view.height * scale) },
+    clipSpace: 'CLIP_SPACE_OPENGL',
+  };
+}
+
+/**
+ * The world's units to a CSS pixel, at this depth.
+ * @type {(view: View, depth: number) => number}
+ */
+export const pixelSize = (view, depth) => (2 * SLOPE * depth) / view.height;
+
+/**
+ * Where a point is drawn, unless it is behind the eye.
+ * @param {View} view
+ * @param {Vector} point
+ */
+export function project(view, point) {
+  const pose = poseOf(view);
+  const [x, y, z] = turnedInto(pose, minus(point, pose.eye));
+  if (z >= 0) return undefined;
+  const size = pixelSize(view, -z);
+  return { x: view.width / 2 + x / size, y: view.height / 2 - y / size, depth: -z };
+}
+
+/** @type {(view: View, at: Vec2, depth: number) => Vector} */
+export function unproject(view, at, depth) {
+  const { eye, right, up, back } = poseOf(view);
+  const size = pixelSize(view, depth);
+  const [x, y] = [(at.x - view.width / 2) * size, (view.height / 2 - at.y) * size];
+  return along(along(along(eye, back, -depth), right, x), up, y);
+}
+
+/**
+ * Keeps enough doubles between the eye and the target to give a direction, and the eye within the
+ * server's limit on coordinates.
+ * @type {(view: View, target: Vector, distance: number) => View}
+ */
+function placed(view, target, distance) {
+  const least = Math.max(2 ** -40 * length(target), 1e-50);
+  return { ...view, target, distance: Math.min(Math.max(distance, least), 1e29) };
+}
+
+/**
+ * The nearest view from the same side that shows all of a box.
+ * @type {(view: View, bounds: Box) => View}
+ */
+export function framed(view, bounds) {
+  const pose = poseOf(view);
+  const [slopeX, slopeY] = slopesOf(view).map((slope) => slope * FILL);
+  const { center } = sphereAround(bounds);
+  const ends = [vectorOf(bounds.min), vectorOf(bounds.max)];
+  let distance = 0;
+  for (let i = 0; i < 8; i++) {
+    const corner = minus([ends[i & 1][0], ends[(i >> 1) & 1][1], ends[i >> 2][2]], center);
+    const [x, y, z] = turnedInto(pose, corner);
+    distance = Math.max(distance, z + Math.abs(x) / slopeX, z + Math.abs(y) / slopeY);
+  }
+  return placed(view, center, distance || 1);
+}
+
+/** @type {(view: View, point: Vector) => View} */
+export const centered = (view, point) =>
+  placed(view, point, length(minus(poseOf(view).eye, point)));
+
+/**
+ * After a drag by so many CSS pixels.
+ * @type {(view: View, dx: number, dy: number) => View}
+ */
+export function orbited(view, dx, dy) {
+  const radians = 4 / view.height;
+  const pitch = Math.min(Math.max(view.pitch + dy * radians, -MAX_PITCH), MAX_PITCH);
+  return { ...view, yaw: view.yaw - dx * radians, pitch };
+}
+
+/** @type {(view: View, dx: number, dy: number) => View} */
+export function panned(view, dx, dy) {
+  const { right, up } = poseOf(view);
+  const size = pixelSize(view, view.distance);
+  return placed(view, along(along(view.target, right, -dx * size), up, dy * size), view.distance);
+}
+
+/**
+ * Scales the way to what is drawn at a place, which stays there. The target moves to its depth, so
+ * that orbits and pans then suit what was zoomed in on.
+ * @type {(view: View, at: Vec2, depth: number, factor: number) => View}
+ */
+export function zoomed(view, at, depth, factor) {
+  const fixed = unproject(view, at, depth);
+  const target = unproject(view, { x: view.width / 2, y: view.height / 2 }, depth);
+  return placed(view, along(fixed, minus(target, fixed), factor), depth * factor);
+}

@@ -1,0 +1,26 @@
+// scripts/lint-web runs ESLint from the top of the repository, so these paths start there.
+
+import js from '@eslint/js';
+import globals from 'globals';
+
+export default [
+  js.configs.recommended,
+  {
+    languageOptions: { globals: globals.browser },
+    rules: {
+      eqeqeq: 'error',
+      'no-eval': 'error',
+      'no-shadow': 'error',
+      'no-var': 'error',
+      'prefer-const': 'error',
+      'no-restricted-properties': [
+        'error',
+        ...['innerHTML', 'outerHTML', 'insertAdjacentHTML'].map((property) => ({
+          property,
+          message: "A scene's text must never be read as HTML.",
+        })),
+      ],
+    },
+  },
+  { files: ['tests/web/**'], languageOptions: { globals: globals.nodeBuiltin } },
+];

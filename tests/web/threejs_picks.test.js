@@ -1,0 +1,93 @@
+// The example's modules against three.js's own Raycaster. They need no browser.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { Mirror } from '../../client/examples/threejs/mirror.js';
+import * as THREE from '../../client/examples/threejs/node_modules/three/build/three.module.js';
+import { makeCameras, makeScene } from '../../client/examples/threejs/scene.js';
+import { startServer } from './support/server.js';
+
+/** 10,000 pixels, away from the page's corner. */
+const RECT = { x: 30, y: 20, width: 125, height: 80 };
+const TOLERANCE = 1e-9;
+
+function raycast(scene, camera, x, y) {
+  const raycaster = new THREE.Raycaster();
+  const ndc = new THREE.Vector2(
+    (2 * (x - RECT.x)) / RECT.width - 1,
+    1 - (2 * (y - RECT.y)) / RECT.height,
+  );
+  raycaster.setFromCamera(ndc, camera);
+  return raycaster.intersectObject(scene)[0];
+}
+
+const identity = (hit) => hit && [hit.object.name, hit.instanceId, hit.faceIndex];
+
+for (const [kind, camera] of Object.entries(makeCameras(RECT.width / RECT.height))) {
+  test(`picks agree with the Raycaster on 10,000 pixels: ${kind}`, async (t) => {
+    const scene = makeScene();
+    const mirror = new Mirror(await startServer(t), 'threejs');
+    await mirror.sync(scene);
+    // The Raycaster starts an orthographic ray in the camera's plane, and Hitscan in the near plane.
+    const head = camera.isOrthographicCamera ? camera.near : 0;
+
+    const names = new Set();
+    let [hits, worst] = [0, 0];
+    const compare = async (x, y) => {
+      const ours = await mirror.pick(camera, RECT, x, y);
+      const theirs = raycast(scene, camera, x, y);
+      assert.deepEqual(identity(ours), identity(theirs), `at ${x}, ${y}`);
+      if (!ours) return;
+      hits++;
+      names.add(ours.object.name);
+      worst = Math.max(
+        worst,
+        ours.point.distanceTo(theirs.point),
+        Math.abs(ours.distance + head - theirs.distance),
+      );
+    };
+    for (let row = 0; row < RECT.height; row++) {
+      for (let column = 0; column < RECT.width; column++)
+        await compare(RECT.x + column + 0.5, RECT.y + row + 0.5);
+    }
+
+    t.diagnostic(
+      `${hits} hits and ${RECT.width * RECT.height - hits} misses; points and distances within ${worst}`,
+    );
+    assert.ok(worst < TOLERANCE);
+    assert.deepEqual([...names].sort(), ['floor', 'gem', 'knot', 'mirrored ring', 'post', 'ring']);
+  });
+}
+
+test('the mirror follows moves, new vertices, hiding and removal', async (t) => {
+  const server = await startServer(t);
+  const scene = makeScene();
+  const { perspective } = makeCameras(RECT.width / RECT.height);
+  const mirror = new Mirror(server, 'threejs');
+  const synced = async () => {
+    await mirror.sync(scene);
+    return (await server.call('SceneService/GetScene', { scene: 'threejs' })).scene;
+  };
+  const first = await synced();
+  assert.deepEqual([first.objectCount, first.meshCount], ['21', '5']);
+  assert.equal((await synced()).revision, first.revision);
+
+  const [gem, knot, floor] = ['gem', 'knot', 'floor'].map((name) => scene.getObjectByName(name));
+  gem.position.set(0, 1, 0);
+  gem.geometry.scale(3, 3, 3);
+  floor.geometry.setAttribute('position', new THREE.BoxGeometry(40, 0.2, 40).attributes.position);
+  floor.geometry.computeBoundingSphere();
+  knot.removeFromParent();
+  scene.getObjectByName('post').visible = false;
+  const second = await synced();
+  assert.deepEqual([second.objectCount, second.meshCount], ['4', '3']);
+  for (const [x, y, name] of [
+    [92, 45, 'gem'],
+    [31, 50, 'floor'],
+  ]) {
+    const hit = await mirror.pick(perspective, RECT, x, y);
+    assert.equal(hit.object.name, name);
+    assert.ok(hit.point.distanceTo(raycast(scene, perspective, x, y).point) < TOLERANCE);
+  }
+});
