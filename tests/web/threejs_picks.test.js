@@ -10,6 +10,8 @@ import { startServer } from './support/server.js';
 
 /** 10,000 pixels, away from the page's corner. */
 const RECT = { x: 30, y: 20, width: 125, height: 80 };
+/** Calls under way at once, as many as a browser makes. */
+const LANES = 6;
 const TOLERANCE = 1e-9;
 
 function raycast(scene, camera, x, y) {
@@ -47,10 +49,12 @@ for (const [kind, camera] of Object.entries(makeCameras(RECT.width / RECT.height
         Math.abs(ours.distance + head - theirs.distance),
       );
     };
-    for (let row = 0; row < RECT.height; row++) {
-      for (let column = 0; column < RECT.width; column++)
-        await compare(RECT.x + column + 0.5, RECT.y + row + 0.5);
-    }
+    const lanes = Array.from({ length: LANES }, async (_, lane) => {
+      for (let i = lane; i < RECT.width * RECT.height; i += LANES) {
+        await compare(RECT.x + (i % RECT.width) + 0.5, RECT.y + Math.floor(i / RECT.width) + 0.5);
+      }
+    });
+    await Promise.all(lanes);
 
     t.diagnostic(
       `${hits} hits and ${RECT.width * RECT.height - hits} misses; points and distances within ${worst}`,

@@ -30,6 +30,8 @@ const block = (corner) => ({
   ],
 });
 
+/** In pixels. The viewer rounds its eye and target to seven digits of the way between them. */
+const SAME_PLACE = 0.01;
 const gap = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 const shifted = ({ x, y }, dx, dy) => ({ x: x + dx, y: y + dy });
 
@@ -158,7 +160,7 @@ test('the viewer', async (suite) => {
       await viewer.click(shifted(at(from([3, 4, 0])), 2, -3));
       await viewer.shows('#answer h2', '13');
       assert.deepEqual(await viewer.rows('Δx, Δy, Δz'), ['3, 4, -12']);
-      assert.deepEqual(await viewer.rows('On'), ['vertex', 'vertex']);
+      assert.deepEqual(await viewer.rows('Snap'), ['vertex', 'vertex']);
       const ends = [from([0, 0, 12]).join(', '), from([3, 4, 0]).join(', ')];
       assert.deepEqual(await viewer.rows('Position'), ends);
       const printed = await server.shell(await viewer.copy('hitscan'));
@@ -178,7 +180,7 @@ test('the viewer', async (suite) => {
 
     await viewer.drag([middle, shifted(middle, 90, 0)]);
     const orbited = await viewer.projector();
-    assert.ok(gap(orbited(center), middle) < 1e-6);
+    assert.ok(gap(orbited(center), middle) < SAME_PLACE);
     assert.ok(gap(orbited(right), first(right)) > 20);
     assert.ok(await viewer.covers('#picture', orbited(right)));
 
@@ -186,19 +188,19 @@ test('the viewer', async (suite) => {
     await viewer.drag([middle, shifted(middle, 40, 30)]);
     await page.keyboard.up('Shift');
     const panned = await viewer.projector();
-    assert.ok(gap(panned(center), shifted(middle, 40, 30)) < 1e-6);
+    assert.ok(gap(panned(center), shifted(middle, 40, 30)) < SAME_PLACE);
 
     await page.mouse.move(middle.x + 40, middle.y + 30);
     await page.mouse.wheel(0, 300);
     const zoomed = await viewer.projector();
-    assert.ok(gap(zoomed(center), panned(center)) < 1e-6);
+    assert.ok(gap(zoomed(center), panned(center)) < SAME_PLACE);
     assert.ok(gap(zoomed(right), zoomed(center)) < 0.8 * gap(panned(right), panned(center)));
 
     await page.click('#up');
     const upright = await viewer.projector();
-    assert.ok(gap(upright(center), middle) < 1e-6);
+    assert.ok(gap(upright(center), middle) < SAME_PLACE);
     const top = upright([0, 0, 1]);
-    assert.ok(Math.abs(top.x - middle.x) < 1e-6 && top.y < middle.y - 20);
+    assert.ok(Math.abs(top.x - middle.x) < SAME_PLACE && top.y < middle.y - 20);
 
     await page.focus('#stage');
     await page.keyboard.press('ArrowLeft');

@@ -11,7 +11,7 @@ import { length, minus, vectorOf } from './vector.js';
 /** A row of a table: its name, its text, and its numbers in full. @typedef {string[]} Row */
 
 const MOST_LISTED = 1000;
-const SNAP_NAMES = { SNAP_VERTEX: 'vertex', SNAP_EDGE: 'edge' };
+const SNAP_NAMES = { SNAP_UNSPECIFIED: '', SNAP_VERTEX: 'vertex', SNAP_EDGE: 'edge' };
 const HINTS = {
   pick: 'Click an object to see the hit and its metadata.',
   lasso: 'Draw around the objects to select. Drag with the right button to orbit.',
@@ -34,9 +34,11 @@ function table(rows) {
   return element('dl', ...cells);
 }
 
-/** @param {Hit} hit */
-export const snapName = (hit) =>
-  hit.snappedTo ? SNAP_NAMES[hit.snappedTo] : hit.normal ? 'surface' : 'line or point';
+/**
+ * What a hit has snapped to. Empty if nothing.
+ * @param {Hit | undefined} hit
+ */
+export const snapName = (hit) => SNAP_NAMES[hit?.snappedTo ?? 'SNAP_UNSPECIFIED'];
 
 /** @param {Hit} hit */
 const positionRow = (hit) => numbers('Position', vectorOf(hit.position), hit.distance);
@@ -94,7 +96,7 @@ function describeMeasurement(ends) {
   ends.forEach((hit, i) => {
     parts.push(
       element('h3', ['From', 'To'][i]),
-      table([['Object', hit.objectId], ['On', snapName(hit)], positionRow(hit)]),
+      table([['Object', hit.objectId], ['Snap', snapName(hit) || 'none'], positionRow(hit)]),
     );
   });
   return parts;

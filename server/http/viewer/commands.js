@@ -1,7 +1,7 @@
 // Requests as shell commands. They never hold the key, but read it from HITSCAN_API_KEY.
 
 import { urlOf } from './connect.js';
-import { FOV_DEGREES, poseOf, upAxis } from './view.js';
+import { FOV_DEGREES, lineOfSight, upAxis } from './view.js';
 
 /** @import { Query } from './queries.js' */
 
@@ -54,6 +54,7 @@ export function hitscanFor(scene) {
 
 /** @param {Query} query */
 export function hitscanCommand({ method, request, view }) {
+  const { eye, target } = lineOfSight(view);
   const lines = [];
   if (method === 'PickRay') {
     const { x, y, radius, snapping } = request;
@@ -72,8 +73,8 @@ export function hitscanCommand({ method, request, view }) {
   }
   lines.push(
     `--size ${view.width}x${view.height} --fov ${FOV_DEGREES} --up ${upAxis(view.zUp)}`,
-    `--eye=${poseOf(view).eye}`,
-    `--target=${view.target}`,
+    `--eye ${eye}`,
+    `--target ${target}`,
   );
   const program = hitscanFor(request.scene);
   return program.startsWith('#') ? program : `${program} ${lines.join(NEXT_LINE)}`;

@@ -8,7 +8,7 @@ import { byId } from './dom.js';
 const packed = (...rgba) => new Uint32Array(new Uint8Array(rgba).buffer)[0];
 
 const [HOVERED, SELECTED] = [1, 2];
-const FILLS = [0, packed(255, 255, 255, 26), packed(255, 184, 77, 30)];
+const FILLS = [0, packed(255, 255, 255, 26), packed(255, 244, 224, 24)];
 const OUTLINES = [0, packed(255, 255, 255, 200), packed(255, 184, 77, 255)];
 /** In CSS pixels. */
 const OUTLINE_WIDTH = 2;

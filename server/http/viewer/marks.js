@@ -58,7 +58,7 @@ export const lassoMark = (path) => [
 
 /** @type {(hit: Hit | undefined, at: Vec2 | undefined) => void} */
 export function showTooltip(hit, at) {
-  const snap = hit?.snappedTo ? ` · ${snapName(hit)}` : '';
+  const snap = snapName(hit) ? ` · ${snapName(hit)}` : '';
   say('tooltip', hit && at && hit.objectId + snap);
   if (!hit || !at) return;
   const [tooltip, stage] = [byId('tooltip'), byId('stage')];

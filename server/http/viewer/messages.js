@@ -1,5 +1,5 @@
-// The messages that the viewer reads and writes, in protobuf's JSON form. It leaves out zeros and
-// empty lists, and writes 64-bit numbers as strings.
+// The messages that the viewer reads and writes, in protobuf's JSON form. It may leave out zeros
+// and empty lists, and writes 64-bit numbers as strings.
 
 /** @typedef {{x?: number, y?: number, z?: number}} Vec3 */
 /** @typedef {{x: number, y: number}} Vec2 */
@@ -37,7 +37,7 @@
  * @property {number} [v]
  * @property {Partial<Vec2>} [textureUv]
  * @property {Record<string, string>} [metadata]
- * @property {'SNAP_VERTEX' | 'SNAP_EDGE'} [snappedTo]
+ * @property {'SNAP_UNSPECIFIED' | 'SNAP_VERTEX' | 'SNAP_EDGE'} [snappedTo]
  */
 
 /**

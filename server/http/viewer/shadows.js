@@ -10,7 +10,8 @@ import { directionAt, poseAt, poseOf, turnedInto, viewMatrix } from './view.js';
 
 /** @typedef {{pose: Pose, texel: number, camera: Camera}} Sun */
 
-const SIZE = 768;
+/** The map's side: as many pixels as the view is high, up to this. */
+const MOST_PIXELS = 1024;
 const COUNT = 2;
 const SAMPLES = discSamples(COUNT, 0.5);
 /** The radius of a shadow's soft edge, in the map's pixels. */
@@ -32,15 +33,16 @@ export function sunFor(view, bounds) {
   const back = towardSun(view.zUp);
   const margin = 1.01 * Math.max(scene.radius, radius);
   const eye = along(center, back, dot(minus(scene.center, center), back) + margin);
+  const size = Math.min(view.height, MOST_PIXELS);
   const pose = poseAt(eye, back, view.zUp);
   return {
     pose,
-    texel: (2 * radius) / SIZE,
+    texel: (2 * radius) / size,
     camera: {
       view: viewMatrix(pose),
       // prettier-ignore
       projection: [1 / radius, 0, 0, 0,  0, 1 / radius, 0, 0,  0, 0, -1 / margin, 0,  0, 0, -1, 1],
-      viewport: { width: SIZE, height: SIZE },
+      viewport: { width: size, height: size },
       clipSpace: 'CLIP_SPACE_OPENGL',
     },
   };
@@ -60,6 +62,7 @@ export function shadower({ width, objects, depths, normals, rayX, rayY }, view, 
   const u = turnedInto(pose, sun.pose.right);
   const v = turnedInto(pose, times(sun.pose.up, -1));
   const w = turnedInto(pose, times(sun.pose.back, -1));
+  const size = sun.camera.viewport.width;
   const perTexel = 1 / sun.texel;
   const eye = times(turnedInto(sun.pose, minus(pose.eye, sun.pose.eye)), perTexel);
   const scale = view.distance * perTexel;
@@ -78,8 +81,8 @@ export function shadower({ width, objects, depths, normals, rayX, rayY }, view, 
       const px = rayX[x] * depths[i] * scale + nx;
       const py = rayY[y] * depths[i] * scale + ny;
       const pz = nz - depths[i] * scale;
-      const pu = px * u[0] + py * u[1] + pz * u[2] + eye[0] + SIZE / 2;
-      const pv = px * v[0] + py * v[1] + pz * v[2] - eye[1] + SIZE / 2;
+      const pu = px * u[0] + py * u[1] + pz * u[2] + eye[0] + size / 2;
+      const pv = px * v[0] + py * v[1] + pz * v[2] - eye[1] + size / 2;
       const pw = px * w[0] + py * w[1] + pz * w[2] - eye[2];
       const slopeU = (nx * u[0] + ny * u[1] + nz * u[2]) / facing;
       const slopeV = (nx * v[0] + ny * v[1] + nz * v[2]) / facing;
@@ -87,9 +90,9 @@ export function shadower({ width, objects, depths, normals, rayX, rayY }, view, 
       for (let k = 0, s = 2 * COUNT * cellOf(x, y); k < COUNT; k++, s += 2) {
         const column = Math.floor(pu + SOFTNESS * SAMPLES[s]);
         const row = Math.floor(pv + SOFTNESS * SAMPLES[s + 1]);
-        if (!(column >= 0 && column < SIZE && row >= 0 && row < SIZE)) continue;
+        if (!(column >= 0 && column < size && row >= 0 && row < size)) continue;
         const plane = pw + slopeU * (column + 0.5 - pu) + slopeV * (row + 0.5 - pv);
-        if (map[row * SIZE + column] * perTexel < plane) lit--;
+        if (map[row * size + column] * perTexel < plane) lit--;
       }
       light[2 * i + 1] = (255 * lit) / COUNT;
     }

@@ -1,6 +1,6 @@
 // The pick, lasso and measure tools: what has been asked, what was answered, and showing both.
 
-import { showAnswers } from './answer_panel.js';
+import { showAnswers, snapName } from './answer_panel.js';
 import { byId, press } from './dom.js';
 import { drawHighlights } from './highlights.js';
 import { lassoMark, normalMark, pointMark, showTooltip, spanMark } from './marks.js';
@@ -138,7 +138,7 @@ export class Tools {
       const [first, second = this.#hovered] = hits;
       if (this.tool === 'pick' && first) marks.push(...normalMark(view, first));
       if (this.tool === 'measure' && first && second) marks.push(...spanMark(view, first, second));
-      if (this.#hovered?.snappedTo) marks.push(...pointMark(view, this.#hovered, 'snap'));
+      if (this.#hovered && snapName(this.#hovered)) marks.push(...pointMark(view, this.#hovered, 'snap'));
       marks.push(...hits.flatMap((hit) => pointMark(view, hit, 'point')));
     }
     byId('marks', SVGSVGElement).replaceChildren(...marks);

@@ -1,5 +1,6 @@
 // A camera that orbits a target. Views are plain values: each move gives a new one.
 
+import { rounded } from './numbers.js';
 import { along, cross, dot, length, minus, sphereAround, unit, vectorOf } from './vector.js';
 
 /** @import { Box, Camera, Vec2 } from './messages.js' */
@@ -22,7 +23,7 @@ export const FOV_DEGREES = 30;
 const SLOPE = Math.tan((FOV_DEGREES * Math.PI) / 360);
 /** The near plane, as a fraction of the distance. It is that of the `hitscan` command. */
 const NEAR = 2 ** -20;
-const MAX_PITCH = Math.PI / 2 - 1e-3;
+const MAX_PITCH = Math.PI / 2 - 5e-3;
 /** How much of the viewport a framed scene spans. */
 const FILL = 0.96;
 
@@ -31,7 +32,7 @@ export const FIRST_VIEW = {
   target: [0, 0, 0],
   distance: 1,
   yaw: 0.5,
-  pitch: 0.42,
+  pitch: 0.38,
   zUp: false,
   width: 1,
   height: 1,
@@ -56,10 +57,20 @@ export function poseAt(eye, back, zUp) {
   return { eye, right, up: cross(back, right), back };
 }
 
+/**
+ * The eye and the target, rounded by far less than a pixel so that a command can give them briefly.
+ * @param {View} view
+ */
+export function lineOfSight(view) {
+  /** @param {Vector} point */
+  const brief = (point) => /** @type {Vector} */ (point.map((value) => Number(rounded(value, view.distance / 10))));
+  return { eye: brief(along(view.target, directionAt(view), view.distance)), target: brief(view.target) };
+}
+
 /** @type {(view: View) => Pose} */
 export function poseOf(view) {
-  const back = directionAt(view);
-  return poseAt(along(view.target, back, view.distance), back, view.zUp);
+  const { eye, target } = lineOfSight(view);
+  return poseAt(eye, unit(minus(eye, target)), view.zUp);
 }
 
 /** @type {(pose: Pose, direction: Vector) => Vector} */
