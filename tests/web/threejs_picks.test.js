@@ -6,6 +6,7 @@ import { test } from 'node:test';
 import { Mirror } from '../../client/examples/threejs/mirror.js';
 import * as THREE from '../../client/examples/threejs/node_modules/three/build/three.module.js';
 import { makeCameras, makeScene } from '../../client/examples/threejs/scene.js';
+import { useLightFetch } from './support/light_fetch.js';
 import { startServer } from './support/server.js';
 
 /** 10,000 pixels, away from the page's corner. */
@@ -31,6 +32,7 @@ for (const [kind, camera] of Object.entries(makeCameras(RECT.width / RECT.height
     const scene = makeScene();
     const mirror = new Mirror(await startServer(t), 'threejs');
     await mirror.sync(scene);
+    useLightFetch(t);
     // The Raycaster starts an orthographic ray in the camera's plane, and Hitscan in the near plane.
     const head = camera.isOrthographicCamera ? camera.near : 0;
 

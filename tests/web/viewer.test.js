@@ -207,6 +207,12 @@ test('the viewer', async (suite) => {
     assert.ok(gap((await viewer.projector())(right), upright(right)) > 5);
     await page.keyboard.press('Enter');
     await viewer.shows('#answer h2', 'middle');
+    await page.keyboard.press('ArrowRight');
+    await viewer.click((await viewer.projector())([-3, 0, 0]));
+    await viewer.shows('#answer h2', 'left');
+    const command = await viewer.copy('hitscan');
+    assert.match(command, /--up 0,0,1.*--eye -/s);
+    assert.match(await server.shell(command), /^left\n/);
   });
 
   await suite.test('picks by a tap and zooms by a pinch on a phone', async (t) => {

@@ -96,7 +96,8 @@ export class Picture {
     const job = /** @type {Job} */ (this.#running);
     this.#running = undefined;
     if (job.scene.name !== this.#wanted?.scene.name) return this.#startIn(0);
-    if (error) {
+    // The last pass is the likeliest to meet a limit, and the one before it will do.
+    if (error && job.scale <= 1) {
       this.#nextPass = DRAFT;
       this.#onChange(error);
       return this.#startIn(RETRY_MS);

@@ -8,7 +8,10 @@ import { poseOf, turnedInto, upAxis } from './view.js';
 /** @import { View } from './view.js' */
 
 /** None is amber, which marks a selection. */
-const PALETTE = [0x7c889e, 0x4f97f5, 0xe884b4, 0xa58bf0, 0xd5dbe5, 0x8ccf7a, 0x9db4d6, 0x7683e0, 0x56c2e0, 0xf0786a, 0xd9c7a3, 0x45c4b0, 0xaab3bf];
+const PALETTE = [
+  0x7c889e, 0x4f97f5, 0xe884b4, 0xa58bf0, 0xd5dbe5, 0x8ccf7a, 0x9db4d6, 0x7683e0, 0x56c2e0,
+  0xf0786a, 0xd9c7a3, 0x45c4b0, 0xaab3bf,
+];
 /** The cosine of the angle between neighbouring normals that is drawn as an edge. */
 const CREASE = 0.82;
 

@@ -138,7 +138,8 @@ export class Tools {
       const [first, second = this.#hovered] = hits;
       if (this.tool === 'pick' && first) marks.push(...normalMark(view, first));
       if (this.tool === 'measure' && first && second) marks.push(...spanMark(view, first, second));
-      if (this.#hovered && snapName(this.#hovered)) marks.push(...pointMark(view, this.#hovered, 'snap'));
+      if (this.#hovered && snapName(this.#hovered))
+        marks.push(...pointMark(view, this.#hovered, 'snap'));
       marks.push(...hits.flatMap((hit) => pointMark(view, hit, 'point')));
     }
     byId('marks', SVGSVGElement).replaceChildren(...marks);

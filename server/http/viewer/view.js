@@ -63,8 +63,12 @@ export function poseAt(eye, back, zUp) {
  */
 export function lineOfSight(view) {
   /** @param {Vector} point */
-  const brief = (point) => /** @type {Vector} */ (point.map((value) => Number(rounded(value, view.distance / 10))));
-  return { eye: brief(along(view.target, directionAt(view), view.distance)), target: brief(view.target) };
+  const brief = (point) =>
+    /** @type {Vector} */ (point.map((value) => Number(rounded(value, view.distance / 10))));
+  return {
+    eye: brief(along(view.target, directionAt(view), view.distance)),
+    target: brief(view.target),
+  };
 }
 
 /** @type {(view: View) => Pose} */
