@@ -109,11 +109,11 @@ TEST_F(StoredCatalog, NeverRepeatsARevisionThoughTheClockGoesBack) {
   commit(*open_sqlite_store(folder.path()), "s", far_future, {});
   restart();
   EXPECT_EQ(catalog->update("s", {}), far_future + 1);
-  catalog->remove("s");
-  EXPECT_EQ(catalog->update("s", {}), far_future + 2);
-  catalog->remove("s");
-  restart();
+  EXPECT_EQ(catalog->remove("s"), far_future + 2);
   EXPECT_EQ(catalog->update("s", {}), far_future + 3);
+  EXPECT_EQ(catalog->remove("s"), far_future + 4);
+  restart();
+  EXPECT_EQ(catalog->update("s", {}), far_future + 5);
 }
 
 TEST_F(StoredCatalog, AQueryDoesNotWaitForASlowEditNorDoesAnotherScene) {

@@ -78,22 +78,6 @@ TEST(StoreFormat, ADatabaseOfFormat1Opens) {
   EXPECT_EQ(bits_of(*store), expected);
 }
 
-TEST(Tmp, Dump) {
-  const TestDatabase database;
-  const auto store = database.open();
-  const auto put = [&](const std::string& n, Revision r, const Edit& e, const Scene& s) {
-    store->commit(std::array{Change{n, r, &e, &s}});
-  };
-  const Scene all = Scene().edited(contents_of_format_1());
-  put("all\0✓"s, 1'800'000'000'000'000, contents_of_format_1(), all);
-  put("all\0✓"s, 1'800'000'000'000'001, {.delete_meshes = {"two parts"}},
-      all.edited({.delete_meshes = {"two parts"}}));
-  put("thin", 7, thin_contents_of_format_1(), Scene().edited(thin_contents_of_format_1()));
-  put("gone", 4'000'000'000'000'000, {}, {});
-  store->commit(std::array{Change{"gone", 4'000'000'000'000'001}});
-  run({{"pg_dump", "--no-owner", "--inserts", "-f", "/tmp/dump.sql", database.url()}});
-}
-
 TEST(Sqlite, MakesAFolderOfAnyNameForItsOwnerAlone) {
   const ScratchFolder scratch;
   const auto folder = scratch.path() / "new/a ?#%41 é/";
