@@ -31,9 +31,10 @@ std::shared_ptr<grpc::Channel> open_channel(const ClientOptions& options) {
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   // Otherwise a new client inherits another's broken connection, and waits out its back-off.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  arguments.SetServiceConfigJSON(client::service_config);
-  // Otherwise no request above 256 KiB is tried again, and a replica that is back waits minutes.
-  arguments.SetInt(GRPC_ARG_PER_RPC_RETRY_BUFFER_SIZE, answer_bytes);
+  arguments.SetLoadBalancingPolicyName("round_robin");
+  // In gRPC 1.51, a stream that gRPC itself sends again can hang, even past its deadline.
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  // Otherwise a replica that is back can wait minutes for its first call.
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 3000);
 
   const std::string target = client::target_of(options.address);
@@ -117,23 +118,53 @@ class Client::Connection {
     }
   }
 
+  /// A call that changes nothing, and so may be sent again.
   template <class Stub, class Method, class Request>
-  auto query(Stub& stub, Method method, const Request& request) {
-    return after_own_edits(request, [&](const Request& sent) { return call(stub, method, sent); });
+  auto ask(Stub& stub, Method method, const Request& request) const {
+    return client::with_retries([&] { return call(stub, method, request); });
   }
 
-  /// A query whose answer is a stream.
+  /// The same, for a streamed answer. `open(context)` starts the call, and `send(stream)` the rest.
+  template <class Response, class Open, class Send>
+  void ask_for_stream(const Open& open, const Send& send,
+                      const std::function<void(const Response&)>& on_message) const {
+    bool has_begun = false;
+    const auto attempt = [&] {
+      grpc::ClientContext context;
+      prepare(context);
+      const auto stream = open(context);
+      run_stream(context, *stream, [&] {
+        send(*stream);
+        for (Response response; stream->Read(&response);) {
+          has_begun = true;
+          on_message(response);
+        }
+      });
+    };
+    client::with_retries(attempt, has_begun);
+  }
+
+  /// A query about a scene.
+  template <class Stub, class Method, class Request>
+  auto query(Stub& stub, Method method, const Request& request) {
+    return after_own_edits(request, [&](const Request& sent) { return ask(stub, method, sent); });
+  }
+
   template <class Stub, class Method, class Request, class Response>
   void query(Stub& stub, Method method, const Request& request,
              const std::function<void(const Response&)>& on_message) {
     after_own_edits(request, [&](const Request& sent) {
-      grpc::ClientContext context;
-      prepare(context);
-      const auto stream = (stub.*method)(&context, sent);
-      run_stream(context, *stream, [&] {
-        for (Response response; stream->Read(&response);) on_message(response);
-      });
+      ask_for_stream([&](auto& context) { return (stub.*method)(&context, sent); },
+                     [](auto& /*stream*/) {}, on_message);
     });
+  }
+
+  /// A query that goes in parts.
+  template <class Method, class Request, class Response>
+  void query_in_parts(Method method, const Request& request, const OnProgress& on_progress,
+                      const std::function<void(const Response&)>& on_message) {
+    ask_for_stream([&](auto& context) { return (queries.*method)(&context); },
+                   [&](auto& stream) { write_parts(request, stream, on_progress); }, on_message);
   }
 
   /// Takes and returns the answer to an edit.
@@ -199,7 +230,7 @@ v1::GetSceneResponse Client::get_scene(const v1::GetSceneRequest& request) const
 }
 
 v1::ListScenesResponse Client::list_scenes(const v1::ListScenesRequest& request) const {
-  return connection_->call(connection_->scenes, &Scenes::ListScenes, request);
+  return connection_->ask(connection_->scenes, &Scenes::ListScenes, request);
 }
 
 v1::ListObjectsResponse Client::list_objects(const v1::ListObjectsRequest& request) const {
@@ -242,35 +273,27 @@ void Client::render(const v1::RenderRequest& request, const OnRows& on_rows) con
 
 v1::IntersectSegmentsResponse Client::intersect_segments(
     const v1::IntersectSegmentsRequest& request) const {
-  return connection_->call(connection_->queries, &Queries::IntersectSegments, request);
+  return connection_->ask(connection_->queries, &Queries::IntersectSegments, request);
 }
 
 void Client::stream_intersections(const v1::IntersectSegmentsRequest& request,
                                   const OnIntersections& on_intersections,
                                   const OnProgress& on_progress) const {
-  grpc::ClientContext context;
-  connection_->prepare(context);
-  const auto stream = connection_->queries.StreamIntersections(&context);
-  run_stream(context, *stream, [&] {
-    write_parts(request, *stream, on_progress);
-    for (v1::StreamIntersectionsResponse answer; stream->Read(&answer);) on_intersections(answer);
-  });
+  connection_->query_in_parts(&Queries::StreamIntersections, request, on_progress,
+                              on_intersections);
 }
 
 v1::SplitSegmentsResponse Client::split_segments(const v1::SplitSegmentsRequest& request) const {
-  return connection_->call(connection_->queries, &Queries::SplitSegments, request);
+  return connection_->ask(connection_->queries, &Queries::SplitSegments, request);
 }
 
 v1::SplitSegmentsResponse Client::stream_pieces(const v1::SplitSegmentsRequest& request,
                                                 const OnProgress& on_progress) const {
-  grpc::ClientContext context;
-  connection_->prepare(context);
   v1::SplitSegmentsResponse whole;
-  const auto stream = connection_->queries.StreamPieces(&context);
-  run_stream(context, *stream, [&] {
-    write_parts(request, *stream, on_progress);
-    for (v1::StreamPiecesResponse answer; stream->Read(&answer);) whole.MergeFrom(answer.part());
-  });
+  const std::function join = [&](const v1::StreamPiecesResponse& answer) {
+    whole.MergeFrom(answer.part());
+  };
+  connection_->query_in_parts(&Queries::StreamPieces, request, on_progress, join);
   return whole;
 }
 

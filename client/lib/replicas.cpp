@@ -8,8 +8,6 @@
 #include <set>
 #include <sstream>
 
-#include "hitscan/rpc_error.h"
-
 namespace hitscan::client {
 namespace {
 

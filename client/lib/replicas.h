@@ -1,9 +1,13 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <mutex>
 #include <string>
+#include <thread>
+
+#include "hitscan/rpc_error.h"
 
 /// What a client needs in order to treat several replicas as one server.
 namespace hitscan::client {
@@ -12,21 +16,20 @@ namespace hitscan::client {
 /// numbers, so the names in one are looked up here. Throws `RpcError` if none can be.
 [[nodiscard]] std::string target_of(const std::string& addresses);
 
-/// Spreads calls over all of a target's addresses, and tries a query again if its replica is lost.
-/// An edit is sent once, since it may have been committed.
-inline constexpr const char* service_config = R"({
-  "loadBalancingConfig": [{"round_robin": {}}],
-  "methodConfig": [{
-    "name": [
-      {"service": "hitscan.v1.QueryService"},
-      {"service": "hitscan.v1.SceneService", "method": "GetScene"},
-      {"service": "hitscan.v1.SceneService", "method": "ListScenes"},
-      {"service": "hitscan.v1.SceneService", "method": "ListObjects"},
-      {"service": "hitscan.v1.SceneService", "method": "ListGroups"},
-      {"service": "hitscan.v1.SceneService", "method": "ExportScene"}],
-    "retryPolicy": {
-      "maxAttempts": 4, "initialBackoff": "0.05s", "maxBackoff": "0.5s", "backoffMultiplier": 3,
-      "retryableStatusCodes": ["UNAVAILABLE"]}}]})";
+/// Returns `ask()`, and calls it a few times more while it throws UNAVAILABLE, unless by then
+/// `has_begun`: a part of its answer has been passed on.
+template <class Ask>
+auto with_retries(const Ask& ask, const bool& has_begun = false) {
+  for (const int milliseconds : {0, 50, 200, 500}) {
+    try {
+      return ask();
+    } catch (const RpcError& error) {
+      if (error.code() != grpc::UNAVAILABLE || has_begun) throw;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+  }
+  return ask();
+}
 
 /// The revision of a client's own latest edit of each scene. Safe for any number of threads.
 class OwnEdits {

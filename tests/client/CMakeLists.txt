@@ -1,6 +1,8 @@
 find_package(assimp REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 
+add_compile_definitions(HITSCAN_SEEDS="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds")
+
 add_test_program(client_tests
   SOURCES
     cli/framing_test.cpp
@@ -17,6 +19,5 @@ add_test_program(client_tests
     formats/three_mf_test.cpp
     lib/parts_test.cpp
   LIBRARIES hitscan_commands test_process assimp::assimp PkgConfig::libzip)
-target_compile_definitions(client_tests PRIVATE HITSCAN_SEEDS="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds")
 
 add_subdirectory(formats/lines)

@@ -1,5 +1,6 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sstream>
 
 #include "tests/integration/raw_stream.h"
@@ -118,6 +119,39 @@ TEST(Log, ShowsEveryCallAtDebugAlone) {
     Client(server.address()).list_scenes({});
     EXPECT_EQ(server.err().find("ListScenes OK") != std::string::npos, level == "debug");
   }
+}
+
+TEST(SeveralServers, TakeCallsInTurnAndQueriesOutliveOne) {
+  ServerProcess one;
+  const ServerProcess other;
+  Client(one.address()).update_scene(Text("scene: 'only here'"));
+  const Client both(one.address() + ", localhost" + other.address().substr(9));
+  std::set<int> counts;
+  for (int i = 0; i < 100'000 && counts.size() < 2; ++i)
+    counts.insert(both.list_scenes({}).scenes_size());
+  EXPECT_THAT(counts, testing::ElementsAre(0, 1));
+
+  one.signal(SIGKILL);
+  for (int i = 0; i < 4; ++i) {
+    EXPECT_EQ(both.stream_pieces(Text("lines {coords: [0,0, 1,1]}")).sources_size(), 1);
+  }
+}
+
+TEST(SeveralServers, AClientAsksForNoLessThanItsOwnEditAndSaysOnceIfThatIsLost) {
+  const ServerProcess one;
+  const ServerProcess other;
+  const Client both(one.address() + "," + other.address());
+  // These share no store, so the older scene stays behind whatever is done to it.
+  Client(one.address()).update_scene({});
+  const std::uint64_t newer = Client(other.address()).update_scene({}).revision();
+  std::uint64_t edited = 0;
+  while (edited < newer) edited = both.update_scene({}).revision();
+
+  EXPECT_TRUE(
+      fails_with(grpc::FAILED_PRECONDITION, "min_revision is " + std::to_string(edited), [&] {
+        for (int i = 0; i < 100'000; ++i) both.get_scene({});
+      }));
+  for (int i = 0; i < 4; ++i) EXPECT_NO_THROW(both.get_scene({}));
 }
 
 }  // namespace

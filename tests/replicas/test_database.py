@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import hitscan
-from cluster import PASSWORD, Database, Replica
+from cluster import PASSWORD, Database, Replica, eventually
 from servers import PROGRAMS, real_server
 
 BALL = hitscan.Object("ball", hitscan.Sphere((0, 0, 0), 1))
@@ -32,8 +32,9 @@ def test_a_pick_on_a_loaded_scene_asks_nothing_of_the_database():
                 if "LOG:" in line and " AS held " not in line
             ]
 
+        eventually(lambda: "LISTEN" in database.log())
         before = statements()
-        assert "COMMIT" in before[-1]
+        assert any("INSERT INTO hitscan_records" in line for line in before)
         for _ in range(1000):
             assert scene.pick_ray(camera, 4.5, 4.5).hits[0].object_id == "ball"
         assert statements() == before

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from collections.abc import Iterator
 from contextlib import closing
 
 from google.protobuf.empty_pb2 import Empty
@@ -93,14 +94,18 @@ class Client:
         alone, with an entry for every i. Pairs that miss by no more than `tolerance` are NEAR.
         """
         part = segments_pb2.IntersectSegmentsRequest
-        of_a = write_segments(a)
-        of_b = iter(()) if b is None else write_segments(b)
-        first = part(a=next(of_a), b=next(of_b, None), pairwise=bool(pairwise), tolerance=tolerance)
-        parts = itertools.chain([first], (part(a=s) for s in of_a), (part(b=s) for s in of_b))
+
+        def requests() -> Iterator[segments_pb2.StreamIntersectionsRequest]:
+            of_a = write_segments(a)
+            of_b = iter(()) if b is None else write_segments(b)
+            first = part(
+                a=next(of_a), b=next(of_b, None), pairwise=bool(pairwise), tolerance=tolerance
+            )
+            parts = itertools.chain([first], (part(a=s) for s in of_a), (part(b=s) for s in of_b))
+            return (segments_pb2.StreamIntersectionsRequest(part=each) for each in parts)
+
         stream = self._connection.stream(
-            QUERIES + "StreamIntersections",
-            (segments_pb2.StreamIntersectionsRequest(part=each) for each in parts),
-            segments_pb2.StreamIntersectionsResponse,
+            QUERIES + "StreamIntersections", requests, segments_pb2.StreamIntersectionsResponse
         )
         with closing(stream):
             return read_intersections(stream)
@@ -111,13 +116,15 @@ class Client:
         With a `grid_size`, every point moves to a multiple of it, and pieces meet only at ends.
         """
         part = segments_pb2.SplitSegmentsRequest
-        of_lines = write_segments(lines)
-        first = part(lines=next(of_lines), grid_size=grid_size)
-        parts = itertools.chain([first], (part(lines=s) for s in of_lines))
+
+        def requests() -> Iterator[segments_pb2.StreamPiecesRequest]:
+            of_lines = write_segments(lines)
+            first = part(lines=next(of_lines), grid_size=grid_size)
+            parts = itertools.chain([first], (part(lines=s) for s in of_lines))
+            return (segments_pb2.StreamPiecesRequest(part=each) for each in parts)
+
         stream = self._connection.stream(
-            QUERIES + "StreamPieces",
-            (segments_pb2.StreamPiecesRequest(part=each) for each in parts),
-            segments_pb2.StreamPiecesResponse,
+            QUERIES + "StreamPieces", requests, segments_pb2.StreamPiecesResponse
         )
         with closing(stream):
             return read_pieces(stream)

@@ -1,8 +1,8 @@
 """The gRPC channel, and the ways of making a call on it."""
 
-import json
+import time
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -23,27 +23,9 @@ _MESSAGE_BYTES = 64 << 20
 _CALLS_IN_FLIGHT = 2
 
 # An edit that fails may have been applied all the same, so only the other calls are sent again.
-_SERVICE_CONFIG = {
-    "loadBalancingConfig": [{"round_robin": {}}],
-    "methodConfig": [
-        {
-            "name": [
-                {"service": SCENES.strip("/"), "method": edit}
-                for edit in ("UpdateScene", "UploadScene", "DeleteScene")
-            ]
-        },
-        {
-            "name": [{}],
-            "retryPolicy": {
-                "maxAttempts": 5,
-                "initialBackoff": "0.05s",
-                "maxBackoff": "1s",
-                "backoffMultiplier": 2,
-                "retryableStatusCodes": ["UNAVAILABLE"],
-            },
-        },
-    ],
-}
+_EDITS = {SCENES + name for name in ("UpdateScene", "UploadScene", "DeleteScene")}
+# The seconds before each further try.
+_PAUSES = 0.0, 0.05, 0.2, 0.5
 
 _Answer = TypeVar("_Answer", bound=Message)
 
@@ -65,11 +47,11 @@ class Connection:
             "grpc.enable_http_proxy": 0,
             # Otherwise a new client inherits another's broken connection, and its back-off.
             "grpc.use_local_subchannel_pool": 1,
-            "grpc.service_config": json.dumps(_SERVICE_CONFIG),
-            # Otherwise a record in DNS could replace that, and have edits sent twice.
-            "grpc.service_config_disable_resolution": 1,
-            # Left alone, gRPC sends no request of over 256 KiB again.
-            "grpc.per_rpc_retry_buffer_size": _MESSAGE_BYTES,
+            "grpc.lb_policy_name": "round_robin",
+            # Otherwise a replica that is back can wait minutes for its first call.
+            "grpc.max_reconnect_backoff_ms": 3000,
+            # In gRPC 1.51, a stream that gRPC itself sends again can hang, even past its deadline.
+            "grpc.enable_retries": 0,
         }
         if tls is None:
             self._channel = grpc.insecure_channel(target, list(options.items()))
@@ -87,30 +69,32 @@ class Connection:
         self._channel.close()
 
     def call(self, method: str, request: Message, answer: type[_Answer]) -> _Answer:
-        with self._calling():
-            send = self._channel.unary_unary(method)
-            return _parse(answer, send(request.SerializeToString(), **self._settings))
+        return _parse(answer, self._send(method, request.SerializeToString()))
 
     def call_each(
         self, method: str, requests: Iterable[bytes], answer: type[_Answer]
     ) -> Generator[_Answer, None, None]:
         """The answers in order. Later calls are under way while the caller reads each."""
-        calls: deque[grpc.Future] = deque()
+        calls: deque[tuple[bytes, grpc.Future]] = deque()
+
+        def take_first() -> bytes:
+            request, call = calls[0]
+            result = self._send(method, request, call)
+            calls.popleft()
+            return result
+
         try:
-            with self._calling():
-                send = self._channel.unary_unary(method)
-                for request in requests:
-                    ready = None
-                    if len(calls) == _CALLS_IN_FLIGHT:
-                        ready = calls[0].result()
-                        calls.popleft()
-                    calls.append(send.future(request, **self._settings))
-                    if ready is not None:
-                        yield _parse(answer, ready)
-                for call in calls:
-                    yield _parse(answer, call.result())
+            for request in requests:
+                ready = take_first() if len(calls) == _CALLS_IN_FLIGHT else None
+                with self._calling():
+                    send = self._channel.unary_unary(method)
+                    calls.append((request, send.future(request, **self._settings)))
+                if ready is not None:
+                    yield _parse(answer, ready)
+            while calls:
+                yield _parse(answer, take_first())
         finally:
-            for call in calls:
+            for _, call in calls:
                 call.cancel()
 
     def upload(self, method: str, parts: Iterable[Message], answer: type[_Answer]) -> _Answer:
@@ -122,15 +106,30 @@ class Connection:
                 call.cancel()
 
     def stream(
-        self, method: str, parts: Iterable[Message], answer: type[_Answer]
+        self, method: str, make_parts: Callable[[], Iterable[Message]], answer: type[_Answer]
     ) -> Generator[_Answer, None, None]:
         """A streamed answer. On the wire, a single request is a stream of one."""
-        with self._calling():
-            call = self._channel.stream_stream(method)(_bytes_of(parts), **self._settings)
-            try:
-                yield from (_parse(answer, data) for data in call)
-            finally:
-                call.cancel()
+        pauses = deque(_PAUSES)
+        while True:
+            parts = _bytes_of(make_parts())
+            with _unless_tried_again(pauses), self._calling():
+                call = self._channel.stream_stream(method)(parts, **self._settings)
+                try:
+                    for data in call:
+                        pauses.clear()  # The caller has a part, so there is no going back.
+                        yield _parse(answer, data)
+                    return
+                finally:
+                    call.cancel()
+
+    def _send(self, method: str, request: bytes, first_try: "grpc.Future | None" = None) -> bytes:
+        pauses = deque(() if method in _EDITS else _PAUSES)
+        while True:
+            begun, first_try = first_try, None
+            with _unless_tried_again(pauses), self._calling():
+                send = self._channel.unary_unary(method)
+                answer: bytes = send(request, **self._settings) if begun is None else begun.result()
+                return answer
 
     @contextmanager
     def _calling(self) -> Iterator[None]:
@@ -151,6 +150,17 @@ class Connection:
         if code == "INVALID_ARGUMENT" and "looks transposed" in message:
             return f"; {TRANSPOSE_ADVICE}"
         return ""
+
+
+@contextmanager
+def _unless_tried_again(pauses: deque[float]) -> Iterator[None]:
+    """Swallows an UNAVAILABLE for each pause that is left, and waits that out."""
+    try:
+        yield
+    except RpcError as error:
+        if error.code != "UNAVAILABLE" or not pauses:
+            raise
+        time.sleep(pauses.popleft())
 
 
 def _parse(kind: type[_Answer], data: bytes) -> _Answer:

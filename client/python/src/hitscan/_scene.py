@@ -138,7 +138,7 @@ class Scene:
         """Every mesh and object, from one revision, as `update` takes them."""
         request = scene_pb2.ExportSceneRequest(scene=self._name, min_revision=min_revision)
         stream = self._connection.stream(
-            SCENES + "ExportScene", [request], scene_pb2.ExportSceneResponse
+            SCENES + "ExportScene", lambda: [request], scene_pb2.ExportSceneResponse
         )
         with self._own_edits.seen_by(request), closing(stream):
             return read_contents(stream)
@@ -309,7 +309,9 @@ class Scene:
             view_depth=bool(view_depth),
             min_revision=min_revision,
         )
-        bands = self._connection.stream(QUERIES + "Render", [request], picking_pb2.RenderResponse)
+        bands = self._connection.stream(
+            QUERIES + "Render", lambda: [request], picking_pb2.RenderResponse
+        )
         with self._own_edits.seen_by(request), closing(bands):
             # No room is made for an image until the server has accepted its size.
             first = next(bands)
