@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <nlohmann/json.hpp>
 #include <string_view>
 
@@ -8,7 +9,21 @@
 
 namespace hitscan::formats {
 
-using Json = nlohmann::json;
+template <class Value, class = void>
+struct JsonConversion : nlohmann::adl_serializer<Value> {};
+
+/// Left alone, the library casts any number to an integer, even one that is far out of range.
+template <std::integral Value>
+struct JsonConversion<Value> : nlohmann::adl_serializer<Value> {
+  template <class Document>
+  static void from_json(const Document& json, Value& value) {
+    if (json.is_number_float()) throw ReadError("{} stands where an integer must", json.dump());
+    nlohmann::adl_serializer<Value>::from_json(json, value);
+  }
+};
+
+using Json = nlohmann::basic_json<std::map, std::vector, std::string, bool, std::int64_t,
+                                  std::uint64_t, double, std::allocator, JsonConversion>;
 
 /// What an exception says, less its number.
 inline std::string_view cause_of(const Json::exception& error) {

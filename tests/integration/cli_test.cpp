@@ -128,7 +128,8 @@ TEST_F(Cli, DeleteRemovesAllTheNamedObjectsOrNoneOrElseTheScene) {
   EXPECT_EQ(output_of({"delete", "--object", "a", "--object", "b"}),
             "Deleted 2 objects from default\n");
   EXPECT_THAT(object_ids(), ElementsAre("ball"));
-  EXPECT_EQ(output_of({"delete", "default", "--json"}), "{}\n");
+  EXPECT_THAT(output_of({"delete", "default", "--json"}),
+              testing::MatchesRegex("[{]\"revision\":\"[0-9]+\"[}]\n"));
   EXPECT_THAT(hitscan({"delete", "--scene", "default"}), fails_with(1, "default"));
 }
 

@@ -127,6 +127,8 @@ TEST(Gltf, AnAccessorThatWouldBeMisreadIsRefused) {
            {R"(5126, "count": 3)", R"(5126, "count": 6)", "accessors[0] runs past the end"},
            {"5126,", R"(5126, "byteOffset": 28,)", "accessors[0] runs past the end"},
            {"5126,", R"(5126, "byteOffset": -4,)", "accessors[0] runs past the end"},
+           {"5126,", R"(5126, "byteOffset": 7e43,)", "7e+43 stands where an integer must"},
+           {"5126,", R"(5126, "byteOffset": 0.5,)", "0.5 stands where an integer must"},
            {R"("byteOffset": 36)", R"("byteOffset": 52)", "accessors[1] runs past the end"},
            {R"("buffer": 0,)", R"("buffer": 0, "byteStride": 28,)",
             "accessors[0] runs past the end"},
