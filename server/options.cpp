@@ -202,6 +202,14 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
     if (options.database && (is_data_typed || in_memory->as<bool>())) {
       throw CLI::ValidationError("--database", "excludes --data and --in-memory");
     }
+  } catch (const CLI::ExtrasError&) {
+    // Only flags are quoted, since the value of a misspelt one may be a key or a password.
+    std::vector<std::string> extras = app.remaining();
+    for (std::string& extra : extras) {
+      extra = extra.starts_with('-') ? extra.substr(0, extra.find('=')) : "(a value)";
+    }
+    app.exit(CLI::ExtrasError({extras.rbegin(), extras.rend()}));
+    return 2;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }

@@ -34,6 +34,9 @@ std::shared_ptr<grpc::Channel> open_channel(const ClientOptions& options) {
   arguments.SetLoadBalancingPolicyName("round_robin");
   // In gRPC 1.51, a stream that gRPC itself sends again can hang, even past its deadline.
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  // A server that freezes or vanishes during a call is given up.
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 10'000);
   // Otherwise a replica that is back can wait minutes for its first call.
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 3000);
 

@@ -16,7 +16,7 @@ namespace hitscan::client {
 /// numbers, so the names in one are looked up here. Throws `RpcError` if none can be.
 [[nodiscard]] std::string target_of(const std::string& addresses);
 
-/// Returns `ask()`, and calls it a few times more while it throws UNAVAILABLE, unless by then
+/// Returns `ask()`, and calls it a few times more while its server is lost, unless by then
 /// `has_begun`: a part of its answer has been passed on.
 template <class Ask>
 auto with_retries(const Ask& ask, const bool& has_begun = false) {
@@ -24,7 +24,9 @@ auto with_retries(const Ask& ask, const bool& has_begun = false) {
     try {
       return ask();
     } catch (const RpcError& error) {
-      if (error.code() != grpc::UNAVAILABLE || has_begun) throw;
+      // A server that is stopping cancels the calls that it has not begun.
+      const bool is_lost = error.code() == grpc::UNAVAILABLE || error.code() == grpc::CANCELLED;
+      if (!is_lost || has_begun) throw;
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
   }

@@ -15,9 +15,6 @@ constexpr std::size_t follower_count = 6;
 
 constexpr std::chrono::milliseconds between_checkpoints(20);
 
-/// A change that is smaller needs no claim, so a replica that is full still follows moves.
-constexpr std::size_t small_change_bytes = 1 << 20;
-
 }  // namespace
 
 /// What is known of one scene. It is guarded by the replica's lock.
@@ -83,8 +80,8 @@ class Replica::Hold {
   Entry& entry_;
 };
 
-Replica::Replica(std::unique_ptr<SharedStore> store, MemoryBudget& memory)
-    : store_(std::move(store)), memory_(memory) {
+Replica::Replica(std::unique_ptr<SharedStore> store, MemoryBudget& memory, OnFailure on_failure)
+    : store_(std::move(store)), memory_(memory), on_failure_(std::move(on_failure)) {
   for (std::size_t i = 0; i < follower_count; ++i) {
     followers_.emplace_back([this](const std::stop_token& stop) { follow(stop); });
   }
@@ -189,7 +186,7 @@ Replica::State Replica::catch_up(Entry& entry,
     state.snapshot = nullptr;
   } else {
     MemoryBudget::Claim claim(memory_);
-    if (arrays.bytes_to_build() > small_change_bytes) claim.set(arrays.bytes_to_build());
+    claim.set(arrays.bytes_to_build());
     const Scene from = extent == SharedStore::Extent::whole ? Scene() : state.snapshot->scene;
     const Edit edit = std::move(arrays).build(checkpoint).contents;
     state.snapshot =
@@ -252,6 +249,8 @@ void Replica::follow(const std::stop_token& stop) {
     }
 
     lock.lock();
+    const bool is_news = failure && !entry.failure && entry.state.snapshot;
+    if (is_news && !store_->is_away()) on_failure_(entry.name, *failure);
     if (failure && failure->code() != Failure::Code::unavailable) {
       // A scene that cannot be kept up to date must not go on answering, nor be tried for ever.
       std::swap(entry.state, given_up);

@@ -22,7 +22,12 @@ namespace hitscan {
 /// Its own threads do the reading, so a load outlasts a caller whose deadline is too short for it.
 class Replica final : public Catalog {
  public:
-  Replica(std::unique_ptr<SharedStore> store, MemoryBudget& memory);
+  /// Is told once when a scene in memory cannot be brought up to date, though the store is there.
+  using OnFailure = std::function<void(const std::string& scene, const Failure& cause)>;
+
+  Replica(
+      std::unique_ptr<SharedStore> store, MemoryBudget& memory,
+      OnFailure on_failure = [](const auto&...) {});
   ~Replica() override;
 
   [[nodiscard]] PersistentMap<SnapshotPtr> scenes() const override;
@@ -59,6 +64,7 @@ class Replica final : public Catalog {
 
   std::unique_ptr<SharedStore> store_;
   MemoryBudget& memory_;
+  OnFailure on_failure_;
 
   /// The only lock that a query takes. It is never held for long.
   mutable std::mutex mutex_;

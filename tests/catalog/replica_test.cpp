@@ -148,6 +148,8 @@ TEST_F(Replicas, AQueryDoesNotWaitForAnEditThatWaitsForItsTurnAndThatCanBeGivenU
   };
   EXPECT_THAT([&] { a.update("s", ball("y"), std::nullopt, ask_then_give_up); },
               throws(Failure::Code::cancelled));
+  EXPECT_TRUE(eventually(
+      [&] { return database.sql("SELECT count(*) FROM pg_locks WHERE NOT granted") == "0\n"; }));
   turn.reset();
   EXPECT_EQ(a.update("s", ball("z")), revision + 1);
 }

@@ -45,8 +45,9 @@ def test_a_list_becomes_one_target(hosts):
     for bad in "a:1,", "a:1,b", "a:1,b:http", "a:1,b:70000", "a:1,http://b:2", "http://a:1", "":
         with pytest.raises(ValueError, match="must be HOST:PORT"):
             target_for(bad)
-    with pytest.raises(RpcError, match="UNAVAILABLE: cannot look up c: Name or"):
-        target_for("a:1,c:2")
+    assert target_for("localhost:1,c:2") == ("ipv4:127.0.0.1:1", "localhost")
+    with pytest.raises(RpcError, match="UNAVAILABLE: no name in c:2,d:3 has"):
+        target_for("c:2,d:3")
 
 
 def test_a_list_of_both_families_reaches_a_server_of_the_older(address):

@@ -1,7 +1,10 @@
 """What one replica asks of its database, and what it keeps in memory."""
 
 import json
+import re
+import signal
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -56,6 +59,31 @@ def test_scenes_together_may_be_larger_than_a_replicas_memory():
             assert (again.object_id, again.distance) == (scene.name, hit.distance)
 
 
+def test_many_small_scenes_keep_to_the_limit_too():
+    mesh = hitscan.Mesh("soup", np.random.default_rng(1).random((9000, 3)))
+    with (
+        Database() as database,
+        Replica(database) as writer,
+        Replica(database, "--max-memory=64M") as reader,
+    ):
+        to_writer, to_reader = hitscan.Client(writer.address), hitscan.Client(reader.address)
+        for name in map(str, range(150)):
+            to_writer.scene(name).update(put_meshes=[mesh])
+            assert to_reader.scene(name).info().triangle_count == 3000
+        status = Path(f"/proc/{reader.server.process.pid}/status").read_text()
+    assert int(re.search(r"VmRSS:\s+(\d+)", status)[1]) < 72 * 1024
+
+
+def test_a_query_goes_on_to_another_replica_when_its_own_freezes():
+    with Database() as database, Replica(database) as one, Replica(database) as other:
+        scene = hitscan.Client(f"{one.address},{other.address}", timeout=100).scene()
+        revision = scene.update()
+        for _ in range(100):
+            scene.info()
+        one.server.process.send_signal(signal.SIGSTOP)
+        assert [scene.info().revision for _ in range(4)] == [revision] * 4
+
+
 def test_scenes_move_from_sqlite_by_export_and_load(tmp_path):
     with real_server("--demo", store=("--data", tmp_path / "data")) as old:
         command(old.address, "--scene=demo", "export", tmp_path / "demo.hitscan")
@@ -71,7 +99,12 @@ def test_scenes_move_from_sqlite_by_export_and_load(tmp_path):
 
 @pytest.mark.parametrize(
     ("flags", "words"),
-    [([], "cannot use the database"), (["--in-memory"], "excludes"), (["--data=x"], "excludes")],
+    [
+        ([], "cannot use the database"),
+        (["--in-memory"], "excludes"),
+        (["--data=x"], "excludes"),
+        ([f"--api-kye={PASSWORD}", "--databse", PASSWORD], "--api-kye --databse"),
+    ],
 )
 def test_a_server_that_cannot_start_says_why_without_the_password(tmp_path, flags, words):
     url = f"postgresql://hitscan:{PASSWORD}@/none?host={tmp_path}"

@@ -22,27 +22,42 @@ from cluster import Database, Replica, eventually
 SECONDS = float(os.environ.get("HITSCAN_HISTORY_SECONDS", "10"))
 WRITERS = "abc"
 PARTS = 3
-LOST = "UNAVAILABLE", "DEADLINE_EXCEEDED", "CANCELLED"
+# An edit that fails in any other way may have been committed.
+CERTAIN_REFUSALS = (
+    "backends failing",
+    "could not be stored",
+    "cannot be read",
+    "expected_revision is",
+)
 
 
 def edit_of(writer, step):
-    """A writer's every edit replaces its mesh and its objects, and counts itself in each."""
+    """A writer's every edit replaces its mesh and its objects, and moves its counter on by 1."""
     height = 1 + step / 7
     triangle = hitscan.Mesh(writer, [[0, 0, height], [2, 0, height], [0, 2, 1]])
     parts = []
     for part in range(PARTS):
         place = np.eye(4)
         place[:2, 3] = WRITERS.index(writer), part
-        parts.append(hitscan.Object(f"{writer}{part}", writer, place, metadata={"step": str(step)}))
-    return {"put_meshes": [triangle], "put_objects": parts}
+        parts.append(hitscan.Object(f"{writer}{part} {step}", writer, place, groups=writer))
+    move = np.eye(4)
+    move[0, 3] = 1
+    return {
+        "delete_groups": writer,
+        "put_meshes": [triangle],
+        "put_objects": parts,
+        "change_objects": [hitscan.ObjectChange(hitscan.ObjectSet(writer), move_by=move)],
+    }
 
 
-def steps_in(contents):
+def steps_in(contents, first):
     """The step that each writer has reached. Fails if any of its edits is there only in part."""
+    counters = [counter.transform for counter in contents.objects if counter.hidden]
+    assert sum(place[0, 3] for place in counters if place is not None) == contents.revision - first
     steps = {}
     for mesh in contents.meshes:
         parts = [part for part in contents.objects if part.shape == mesh.id]
-        (step,) = {int(part.metadata["step"]) for part in parts}
+        (step,) = {int(part.id.split()[1]) for part in parts}
         assert len(parts) == PARTS
         assert np.asarray(mesh.positions)[0, 2] == 1 + step / 7
         steps[mesh.id] = step
@@ -58,7 +73,9 @@ class History:
         self.states = []  # (revision, address, steps)
         self.casts = []  # (revision, address, digest)
         self.refusals = []
-        self.first = self.scene_at(self.addresses[0]).update()
+        ball = hitscan.Sphere((0, 0, 0), 1)
+        counters = [hitscan.Object(writer, ball, hidden=True) for writer in WRITERS]
+        self.first = self.scene_at(self.addresses[0]).update(put_objects=counters)
 
     def scene_at(self, address):
         return hitscan.Client(address, timeout=60).scene("history")
@@ -67,7 +84,7 @@ class History:
         return max((revision for revision, *_ in self.acknowledged[-10:]), default=self.first)
 
     def refuse(self, error, *expected):
-        assert error.code in (*LOST, *expected), error
+        assert error.code in ("UNAVAILABLE", *expected), error
         self.refusals.append(error.code)
         time.sleep(0.02)
 
@@ -79,10 +96,14 @@ class History:
                 return
             try:
                 expected = scene.info().revision if writer == WRITERS[-1] else None
+            except hitscan.RpcError as error:
+                self.refuse(error)
+                continue
+            try:
                 revision = scene.update(**edit_of(writer, step), expected_revision=expected)
             except hitscan.RpcError as error:
                 self.refuse(error, "ABORTED")
-                if error.code in LOST:
+                if not any(words in error.message for words in CERTAIN_REFUSALS):
                     self.in_doubt.append((writer, step))
                 continue
             assert expected in (None, revision - 1)
@@ -107,7 +128,7 @@ class History:
                 self.refuse(error)
                 continue
             assert min(contents.revision, hits.revision) >= least
-            self.states.append((contents.revision, address, steps_in(contents)))
+            self.states.append((contents.revision, address, steps_in(contents, self.first)))
             columns = hits.distances, hits.objects, hits.faces, hits.normals
             bits = b"".join(column.tobytes() for column in columns) + repr(hits.object_ids).encode()
             self.casts.append((hits.revision, address, hashlib.sha256(bits).digest()))
@@ -119,7 +140,7 @@ class History:
         except hitscan.RpcError as error:
             self.refuse(error)
             return False
-        self.states.append((contents.revision, address, steps_in(contents)))
+        self.states.append((contents.revision, address, steps_in(contents, self.first)))
         return True
 
     def check(self):
@@ -140,6 +161,7 @@ class History:
                 assert step == reached.get(writer, 0) or (
                     step > reached.get(writer, 0) and (writer, step) in in_doubt
                 ), (revision, writer)
+                reached[writer] = step
         assert not edits
 
         answers, answerers = defaultdict(set), defaultdict(set)

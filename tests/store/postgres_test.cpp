@@ -59,6 +59,7 @@ TEST_F(Postgres, NoComplaintHoldsAPartOfThePassword) {
     EXPECT_THAT(complaint, HasSubstr("cannot use the database"));
     EXPECT_THAT(complaint, Not(AnyOf(HasSubstr("xyzzy"), HasSubstr("plugh"))));
   }
+  EXPECT_THAT(complaint_about("postgresql://hitscan:plugh/postgres"), Not(HasSubstr("plugh")));
   EXPECT_THAT(complaint_about("password=xyzzy plugh"), Not(HasSubstr("plugh")));
 }
 

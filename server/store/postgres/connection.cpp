@@ -40,6 +40,17 @@ std::string on_one_line(std::string_view message) {
   return line;
 }
 
+/// Without its @HOST, a password would be taken for the port.
+bool parses(const std::string& url) {
+  const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> options(
+      PQconninfoParse(url.c_str(), nullptr), PQconninfoFree);
+  if (!options) return false;
+  const PQconninfoOption* port = options.get();
+  while (std::string_view(port->keyword) != "port") ++port;
+  return port->val == nullptr ||
+         std::string_view(port->val).find_first_not_of("0123456789,") == std::string_view::npos;
+}
+
 PGconn* connect(const std::string& url) {
   // What the URL says takes the place of what comes before it. A peer that vanishes without a word
   // is given up within half a minute.
@@ -104,9 +115,7 @@ void Connection::check_url(const std::string& url) {
     throw Error("it must be as in postgresql://USER:PASSWORD@HOST:PORT/DATABASE");
   }
   const std::size_t end_of_user = url.find_first_of("@/", url.find("//") + 2);
-  PQconninfoOption* const options = PQconninfoParse(url.c_str(), nullptr);
-  PQconninfoFree(options);
-  if (options == nullptr || (url.find('@') != std::string::npos && url.rfind('@') != end_of_user)) {
+  if (!parses(url) || (url.find('@') != std::string::npos && url.rfind('@') != end_of_user)) {
     throw Error(
         "it is not a valid URL. In a user's name or password, write @ as %40, / as %2F and % as "
         "%25, or pass the password in PGPASSWORD");

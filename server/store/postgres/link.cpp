@@ -20,7 +20,10 @@ constexpr const char* settings =
     // A server that vanishes or freezes during its turn must not keep a scene from the others.
     "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;"
     "SET idle_in_transaction_session_timeout = '5min';"
-    // Rows are sent as they are found, and no statement runs long enough to repay compiling it.
+    // Otherwise an edit that gives up waiting for its turn keeps its connection until that comes.
+    "SELECT set_config(name, '250', false)"
+    "  FROM pg_settings WHERE name = 'client_connection_check_interval';"
+    // No statement runs long enough to repay compiling it.
     "SET jit = off";
 
 }  // namespace

@@ -19,6 +19,8 @@ def target_for(address: str) -> tuple[str, str | None]:
 
     entries = [_host_and_port(entry.strip()) for entry in address.split(",")]
     found = dict.fromkeys((ip, port) for host, port in entries for ip in _look_up(host))
+    if not found:
+        raise RpcError("UNAVAILABLE", f"no name in {address} has an address")
     if any(":" in ip for ip, _ in found):
         target = "ipv6:" + ",".join(
             f"[{ip}]:{port}" if ":" in ip else f"[::ffff:{ip}]:{port}" for ip, port in found
@@ -42,6 +44,6 @@ def _host_and_port(entry: str) -> tuple[str, int]:
 def _look_up(host: str) -> list[str]:
     try:
         answers = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    except socket.gaierror as error:
-        raise RpcError("UNAVAILABLE", f"cannot look up {host}: {error.strerror}") from None
+    except socket.gaierror:
+        return []  # A container that is down has no name, and the others will do.
     return [str(socket_address[0]) for *_, socket_address in answers]

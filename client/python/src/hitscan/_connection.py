@@ -48,6 +48,10 @@ class Connection:
             # Otherwise a new client inherits another's broken connection, and its back-off.
             "grpc.use_local_subchannel_pool": 1,
             "grpc.lb_policy_name": "round_robin",
+            # A server that freezes or vanishes during a call is given up.
+            "grpc.keepalive_time_ms": 10_000,
+            "grpc.keepalive_timeout_ms": 10_000,
+            "grpc.http2.ping_timeout_ms": 10_000,
             # Otherwise a replica that is back can wait minutes for its first call.
             "grpc.max_reconnect_backoff_ms": 3000,
             # In gRPC 1.51, a stream that gRPC itself sends again can hang, even past its deadline.
@@ -154,11 +158,11 @@ class Connection:
 
 @contextmanager
 def _unless_tried_again(pauses: deque[float]) -> Iterator[None]:
-    """Swallows an UNAVAILABLE for each pause that is left, and waits that out."""
+    """Swallows the loss of a server for each pause that is left, and waits that out."""
     try:
         yield
     except RpcError as error:
-        if error.code != "UNAVAILABLE" or not pauses:
+        if error.code not in ("UNAVAILABLE", "CANCELLED") or not pauses:
             raise
         time.sleep(pauses.popleft())
 
