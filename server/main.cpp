@@ -82,9 +82,9 @@ void run(const Options& options) {
 
   int signal = 0;
   sigwait(&stop_signals, &signal);
+  site.close();
   api::log_info("stopping once the running calls have finished");
   const auto deadline = api::Clock::now() + drain_time;
-  site.close();
   server.drain(drain_time);
   if (http_server) http_server->drain(deadline);
   api::log_info("stopped");

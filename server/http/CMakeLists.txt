@@ -9,7 +9,7 @@ add_custom_command(
   DEPENDS ${viewer} embed.cmake
   VERBATIM)
 
-add_library(hitscan_http STATIC connect.cpp http_server.cpp site.cpp ${embedded})
+add_library(hitscan_http STATIC connect.cpp http_server.cpp json_messages.cpp site.cpp ${embedded})
 target_compile_definitions(hitscan_http PRIVATE BOOST_BEAST_USE_STD_STRING_VIEW)
 target_link_libraries(hitscan_http
   PUBLIC hitscan_api

@@ -2,18 +2,14 @@
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
-#include <google/protobuf/util/json_util.h>
-#include <google/protobuf/util/type_resolver_util.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
-#include <memory>
 #include <nlohmann/json.hpp>
 #include <optional>
 
-#include "api/census.h"
 #include "core/limits.h"
+#include "http/json_messages.h"
 
 namespace hitscan::http {
 namespace {
@@ -58,46 +54,6 @@ std::string text_of(const nlohmann::json& json) {
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-/// How many objects there are within the outermost. Converting millions would take seconds.
-std::size_t count_objects(std::string_view json) {
-  std::size_t count = 0;
-  bool is_in_string = false;
-  for (std::size_t i = 1; i < json.size(); ++i) {
-    if (json[i] == '\\') {
-      ++i;
-    } else if (json[i] == '"') {
-      is_in_string = !is_in_string;
-    } else if (json[i] == '{' && !is_in_string) {
-      ++count;
-    }
-  }
-  return count;
-}
-
-/// Turns JSON into binary without building a message, so that it can be held to the same limits.
-std::string binary_of(std::string_view json, const protobuf::Descriptor& type) {
-  static const std::unique_ptr<protobuf::util::TypeResolver> types(
-      protobuf::util::NewTypeResolverForDescriptorPool("",
-                                                       protobuf::DescriptorPool::generated_pool()));
-  std::string binary;
-  if (json.empty()) return binary;
-  api::check_item_count(count_objects(json));
-  const auto status = protobuf::util::JsonToBinaryString(types.get(), "/" + type.full_name(),
-                                                         {json.data(), json.size()}, &binary);
-  if (status.ok()) return binary;
-  throw Failure(Code::invalid_argument, fmt::format("the request is not a {} in JSON: {}",
-                                                    type.name(), status.message().ToString()));
-}
-
-std::string json_of(const protobuf::Message& message) {
-  protobuf::util::JsonPrintOptions options;
-  options.always_print_primitive_fields = true;
-  std::string json;
-  const auto status = protobuf::util::MessageToJsonString(message, &json, options);
-  if (!status.ok()) throw std::runtime_error(status.ToString());
-  return json;
-}
-
 /// A unary call has one message for each body. A stream's are each in an envelope: a byte of flags,
 /// then the length in four, high byte first.
 class ConnectWire final : public api::Wire {
@@ -121,10 +77,14 @@ class ConnectWire final : public api::Wire {
     if (!std::exchange(has_begun_, true)) read_timeout();
     const std::optional<std::string> bytes = is_stream_ ? read_envelope() : read_body();
     if (!bytes) return false;
-    if (!is_json_) return use(*bytes), true;
+    check_deadline();
+    if (!is_json_) {
+      use(*bytes);
+      return true;
+    }
     MemoryBudget::Claim claim(memory_);
     claim.set(bytes_to_claim(json_growth * bytes->size()));
-    const std::string binary = binary_of(*bytes, *method_.input_type());
+    const std::string binary = binary_of(*bytes, *method_.input_type(), [this] { check_caller(); });
     claim.set(0);
     use(binary);
     return true;
@@ -145,8 +105,7 @@ class ConnectWire final : public api::Wire {
 
   void check_caller() const override {
     exchange_.check_caller();
-    if (api::Clock::now() < deadline_) return;
-    throw Failure(Code::deadline_exceeded, "the caller's deadline has passed");
+    check_deadline();
   }
 
   void finish(const std::optional<Failure>& failure) {
@@ -186,6 +145,11 @@ class ConnectWire final : public api::Wire {
     if (error == std::errc() && end == text.end()) return number;
     throw Failure(Code::invalid_argument,
                   fmt::format("{} is \"{}\", which is no whole number", header, text));
+  }
+
+  void check_deadline() const {
+    if (api::Clock::now() < deadline_) return;
+    throw Failure(Code::deadline_exceeded, "the caller's deadline has passed");
   }
 
   void read_timeout() {

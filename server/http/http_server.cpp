@@ -16,6 +16,7 @@
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/write.hpp>
 
+#include <algorithm>
 #include <array>
 #include <condition_variable>
 #include <limits>
@@ -59,7 +60,9 @@ class Connection {
   /// False if a TLS handshake fails.
   bool open() {
     Error error;
-    if (tls_) watched([&] { return tls_->handshake(asio::ssl::stream_base::server, error), 0; });
+    watch_->begin_waiting();
+    if (tls_) tls_->handshake(asio::ssl::stream_base::server, error);
+    watch_->end_waiting(0);
     if (error) api::log_detail("TLS", error.message());
     return !error;
   }
@@ -271,15 +274,15 @@ class HttpServer::Listener {
   [[nodiscard]] const std::string& url() const { return url_; }
 
   void drain(api::Clock::time_point deadline) {
-    if (!accepting_.request_stop()) return;
+    std::unique_lock lock(mutex_);
+    seat_freed_.wait_until(lock, deadline,
+                           [&] { return std::ranges::none_of(seats_, &Seat::is_busy); });
+    if (std::exchange(is_ending_, true)) return;
+    lock.unlock();
+    accepting_.request_stop();
     shutdown(acceptor_.native_handle(), SHUT_RDWR);
     accepting_.join();
-    std::unique_lock lock(mutex_);
-    is_draining_ = true;
-    for (const Seat& seat : seats_) {
-      if (!seat.is_busy) seat.connection.cut();
-    }
-    seat_freed_.wait_until(lock, deadline, [&] { return seats_.empty(); });
+    lock.lock();
     for (const Seat& seat : seats_) seat.connection.cut();
     seat_freed_.wait(lock, [&] { return seats_.empty(); });
   }
@@ -336,11 +339,12 @@ class HttpServer::Listener {
     seat.connection.linger();
   }
 
-  /// False once the server drains.
+  /// False once the server is ending.
   bool mark(Seat& seat, bool is_busy) {
     const std::scoped_lock lock(mutex_);
-    if (is_draining_) return false;
+    if (is_ending_) return false;
     seat.is_busy = is_busy;
+    seat_freed_.notify_all();
     return true;
   }
 
@@ -353,7 +357,7 @@ class HttpServer::Listener {
   std::mutex mutex_;
   std::condition_variable seat_freed_;
   std::list<Seat> seats_;
-  bool is_draining_ = false;
+  bool is_ending_ = false;
   std::jthread accepting_;
 };
 

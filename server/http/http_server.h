@@ -22,7 +22,7 @@ class HttpServer {
   /// As in http://127.0.0.1:8080, with the port that it got.
   [[nodiscard]] std::string url() const;
 
-  /// Takes no more requests, and waits for those that are running. At `deadline` it cancels them.
+  /// Ends once no request is running. At `deadline` it cancels those that are.
   void drain(api::Clock::time_point deadline);
 
  private:

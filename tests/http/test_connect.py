@@ -65,6 +65,10 @@ def test_many_calls_share_one_connection(caller):
         (QUERIES + "CastRay", b'{"scene": "\xff"}', 400, "invalid_argument", "UTF-8"),
         (QUERIES + "CastRay", b'{"ray":' * 9999, 400, "invalid_argument", "in JSON"),
         (QUERIES + "CastRay", b"[" * 9999, 400, "invalid_argument", "in JSON"),
+        (QUERIES + "CastRays", {"rays": [None] * 6}, 400, "invalid_argument", "NaN"),
+        (QUERIES + "CastRays", {"rays": [[0, 0, 0]] * 2}, 400, "invalid_argument", "one row"),
+        (QUERIES + "CastRays", b"{'scene':'\"','rays':[[", 400, "invalid_argument", "one row"),
+        (SCENES + "GetScene", {"scene": '\\"[[n'}, 404, "not_found", "[[n"),
         (SCENES + "GetScene", {"scene": "<é>"}, 404, "not_found", '"<é>" does not exist'),
         (SCENES + "GetScene", {"minRevision": "9" * 18}, 400, "failed_precondition", "min_rev"),
         (SCENES + "DeleteScene", {"expectedRevision": 1}, 409, "aborted", "expected_revision"),
@@ -106,6 +110,17 @@ def test_a_body_may_have_16_mib_and_no_more(caller, chunked):
 def test_millions_of_empty_messages_in_json_are_refused(caller):
     body = b'{"edit":{"putObjects":[' + b"{}," * 2_000_000 + b"{}]}}"
     assert "nested messages" in caller.call(SCENES + "UpdateScene", body).json["message"]
+
+
+def test_long_json_is_read_exactly_unless_its_deadline_has_passed(caller):
+    lines = np.random.default_rng(1).random((20_000, 2)) + np.arange(20_000)[:, None]
+    request = {"lines": {"coords": lines.ravel().tolist()}}
+    answer = caller.call(QUERIES + "SplitSegments", request)
+    assert answer.json["pieces"]["coords"] == request["lines"]["coords"]
+    assert (
+        caller.call(SCENES + "UpdateScene", {"scene": "late"}, connect_timeout_ms="0").status == 504
+    )
+    assert caller.call(SCENES + "GetScene", {"scene": "late"}).status == 404
 
 
 def test_a_deadline_ends_the_work(caller):

@@ -112,6 +112,24 @@ def test_idle_connections_neither_starve_a_call_nor_hold_up_a_stop():
         assert server.process.wait(60) == 0
 
 
+def test_a_stopping_server_is_not_ready_and_finishes_the_call_that_it_has():
+    with (
+        real_server(*HTTP) as server,
+        Caller(server) as caller,
+        socket.create_connection(caller.place, 60) as slow,
+    ):
+        head = f"POST {LIST} HTTP/1.1\r\nContent-Type: application/json\r\nContent-Length: 2"
+        slow.sendall(head.encode() + b"\r\nExpect: 100-continue\r\n\r\n")
+        assert slow.recv(100).startswith(b"HTTP/1.1 100")
+        server.process.terminate()
+        server.wait_for_log("stopping once")
+        statuses = [caller.get(path).status for path in ("/readyz", "/healthz")]
+        assert [*statuses, caller.call(LIST, {}).status] == [503, 200, 503]
+        slow.sendall(b"{}")
+        assert slow.recv(100).startswith(b"HTTP/1.1 200")
+        assert server.process.wait(60) == 0
+
+
 def test_a_stalled_or_endless_request_is_ended():
     with real_server(*HTTP, "--max-stall-time=1") as server, Caller(server) as caller:
         with socket.create_connection(caller.place, 60) as stalled:
