@@ -171,6 +171,10 @@ void describe(Flags flags, LineFlags& lines) {
       });
   flags.value("--name-field", "FIELD", "The property or column that names each line [name]",
               [&](Text field) { lines.name_field = to_name("--name-field", field); });
+  flags.value(
+      "--decimal-mark", "MARK", "comma or point, in CSV [as the numbers show]", [&](Text word) {
+        lines.decimal_mark = choose<char>("--decimal-mark", word, {{"comma", ','}, {"point", '.'}});
+      });
   flags.heading("Result");
   flags.value("--output", "FILE", "Write it to this file, and print the summary", [&](Text path) {
     if (path.empty()) throw UsageError("--output: must not be empty");

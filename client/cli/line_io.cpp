@@ -55,9 +55,11 @@ formats::LineWork read_lines(const std::string& file, const LineFlags& flags, bo
                              Progress& progress) {
   const std::string name = formats::input_name(file);
   formats::LineWork lines = formats::read_line_work(
-      file, flags.input_format, {flags.name_field, keep_properties}, progress.while_reading(name));
+      file, flags.input_format, {flags.name_field, keep_properties, flags.decimal_mark},
+      progress.while_reading(name));
   progress.erase();
   print_omissions(name, lines.left_out);
+  for (const std::string& notice : lines.notices) print_notice(fmt::format("{}: {}", name, notice));
   return lines;
 }
 

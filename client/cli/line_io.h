@@ -18,13 +18,14 @@ enum class ResultFormat : std::uint8_t { table, json, csv, geojson, svg };
 struct LineFlags {
   std::optional<formats::LineFormat> input_format;
   std::string name_field;
+  std::optional<char> decimal_mark;
   std::optional<ResultFormat> format;
   /// Empty: standard output.
   std::string output_file;
   bool summary_only = false;
 };
 
-/// Shows progress, and says what was left out.
+/// Shows progress, and says what was left out or guessed.
 [[nodiscard]] formats::LineWork read_lines(const std::string& file, const LineFlags& flags,
                                            bool keep_properties, Progress& progress);
 

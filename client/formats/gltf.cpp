@@ -60,6 +60,9 @@ class GltfReader {
     std::vector<bool> seen(list_in(document_, "nodes").size());
     require_trees(roots, seen, 0);
     const std::set<std::size_t> meshes = meshes_of(seen);
+    std::size_t unplaced = list_in(document_, "meshes").size();
+    unplaced -= std::distance(meshes.begin(), meshes.lower_bound(unplaced));
+    model_.leave_out("unplaced mesh", unplaced);
     if (meshes.empty()) return;
     for (const std::size_t mesh : meshes) require_sound_accessors(document_, mesh);
 

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cstdint>
 #include <iterator>
+#include <span>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -31,7 +32,16 @@ struct Part {
   Primitives primitives{};
   UvNumbers face_uvs{};
   UvNumbers line_uvs{};
+  /// The start and end of each run of vertices that the file lists under it.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> vertex_runs{};
+  bool has_free_form = false;
 };
+
+bool has_no_elements(Part& part) {
+  return !part.has_free_form &&
+         std::ranges::all_of(part.primitives.all(),
+                             [](const v1::Mesh* mesh) { return mesh->indices().empty(); });
+}
 
 std::string_view before_comment(std::string_view line) { return line.substr(0, line.find('#')); }
 
@@ -67,6 +77,11 @@ class ObjReader {
                       line_of_highest_vertex_, user_of_highest_vertex_, highest_vertex_,
                       vertex_count());
     }
+    if (std::ranges::all_of(parts_, has_no_elements)) {
+      make_vertices_points();
+    } else {
+      note_parts_of_unused_vertices();
+    }
     share_out_vertices();
     for (Part& part : parts_) {
       set_uvs(part.primitives.faces, std::exchange(part.face_uvs, {}));
@@ -77,6 +92,32 @@ class ObjReader {
 
  private:
   std::int64_t vertex_count() const { return positions_.size() / 3; }
+
+  void make_vertices_points() {
+    for (Part& part : parts_) {
+      for (const auto& [start, end] : part.vertex_runs) {
+        for (std::uint32_t i = start; i < end; ++i) part.primitives.points.add_indices(i);
+      }
+    }
+  }
+
+  /// Nothing is lost of a part that only lists vertices for others. The first is no `o` or `g`.
+  void note_parts_of_unused_vertices() {
+    std::vector<bool> used(vertex_count());
+    for (Part& part : parts_) {
+      for (const v1::Mesh* const mesh : part.primitives.all()) {
+        for (const std::uint32_t vertex : mesh->indices()) used[vertex] = true;
+      }
+    }
+    const auto is_unused = [&](const auto& run) {
+      const auto end = used.begin() + run.second;
+      return std::find(used.begin() + run.first, end, true) == end;
+    };
+    for (Part& part : std::span(parts_).subspan(1)) {
+      if (part.vertex_runs.empty() || !has_no_elements(part)) continue;
+      if (std::ranges::all_of(part.vertex_runs, is_unused)) model_.leave_out("vertex-only object");
+    }
+  }
 
   /// The only mesh of faces, or the only mesh, has every vertex, and so keeps the file's numbers.
   void share_out_vertices() {
@@ -129,6 +170,7 @@ class ObjReader {
       read_points(before_comment(words));
     } else if (keyword == "curv" || keyword == "surf") {
       model_.leave_out(keyword == "curv" ? "free-form curve" : "free-form surface");
+      parts_[current_part_].has_free_form = true;
     } else if (!before_comment(keyword).empty() &&
                std::ranges::find(ignored_keywords, keyword) == ignored_keywords.end()) {
       model_.leave_out("unknown statement");
@@ -153,6 +195,10 @@ class ObjReader {
       }
     }
     if (count < 3) throw ReadError("a vertex needs 3 coordinates, but has {}", count);
+    const auto end = static_cast<std::uint32_t>(vertex_count());
+    auto& runs = parts_[current_part_].vertex_runs;
+    if (runs.empty() || runs.back().second != end - 1) runs.emplace_back(end - 1, end);
+    runs.back().second = end;
   }
 
   void read_face(std::string_view words) {

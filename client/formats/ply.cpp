@@ -38,7 +38,8 @@ constexpr NumberType number_type(std::string_view name, std::string_view sized_n
       const bool fits = *number >= Limits::min() && *number <= Limits::max();
       return fits && *number == std::trunc(*number) ? number : std::nullopt;
     } else {
-      return static_cast<Number>(*number);
+      // Writers declare float, and then print more digits than one holds.
+      return number;
     }
   };
   return {name, sized_name, sizeof(Number), std::is_integral_v<Number>, from_bytes, from_text};
@@ -258,6 +259,11 @@ class PlyReader {
       property.values.clear();
       for (auto left = static_cast<std::size_t>(length); left > 0; --left)
         property.values.push_back(next(*property.type));
+    }
+    if (byte_order_) return;
+    if (const std::string_view extra = trim(take_line(rest_)); !extra.empty()) {
+      throw ReadError("{} does not end its line, as the header has it: {} follows", place(),
+                      excerpt(extra));
     }
   }
 

@@ -186,5 +186,21 @@ TEST_F(Lines, PiecesReadBackBitForBitAndPassTheCheck) {
   }
 }
 
+TEST_F(Lines, TheDecimalMarkSettlesWhatCouldBeThousands) {
+  const std::string commas = "10,125;10,250;20,375;20,500\n";
+  for (const char* command : {"segments", "split"}) {
+    EXPECT_THAT(piped(commas, {command, "-"}), fails_with(1, "--decimal-mark comma"));
+    EXPECT_EQ(piped(commas, {command, "-", "--decimal-mark", "comma"}).status, 0);
+    EXPECT_THAT(piped("0|0|1.000|1\n", {command, "-"}).err, HasSubstr("is read as a decimal"));
+    EXPECT_EQ(piped("0|0|1.000|1\n", {command, "-", "--decimal-mark", "point"}).err, "");
+  }
+}
+
+TEST_F(Lines, CheckPassesLinesThatShareAnInnerVertexThoughSplitCutsThere) {
+  const std::string wkt = "LINESTRING (0 0, 2 2, 4 4)\nLINESTRING (0 4, 2 2, 4 0)\n";
+  EXPECT_EQ(piped(wkt, {"segments", "-", "--check"}).status, 0);
+  EXPECT_THAT(piped(wkt, {"split", "-", "--summary"}).out, HasSubstr("4 pieces"));
+}
+
 }  // namespace
 }  // namespace hitscan::test

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <optional>
 
 #include "client/formats/coordinate_range.h"
@@ -21,7 +22,8 @@ using Row = CsvRows::Row;
 /// Reads a file's numbers, which may have a decimal point or a decimal comma, but not some of each.
 class Decimals {
  public:
-  explicit Decimals(char separator) : separator_(separator) {}
+  Decimals(char separator, std::optional<char> given_mark)
+      : separator_(separator), given_mark_(given_mark) {}
 
   double read(std::string_view cell, std::string_view column, std::size_t line) {
     const std::optional<double> number = parse_decimal(cell);
@@ -31,6 +33,11 @@ class Decimals {
     }
     const std::size_t at = cell.find_first_of(".,");
     if (at == std::string::npos) return *number;
+    if (given_mark_ && cell[at] != *given_mark_) {
+      throw ReadError(
+          "line {}: {} is {}, but --decimal-mark is {}, and thousands separators are not read",
+          line, column, excerpt(cell), *given_mark_ == ',' ? "comma" : "point");
+    }
     if (first_.empty()) {
       mark_ = cell[at];
       first_ = fmt::format("line {}: {}", line, excerpt(cell));
@@ -42,13 +49,18 @@ class Decimals {
     return *number;
   }
 
-  /// 1,234 is ambiguous, and so is 1.234 between semicolons, unless another number settles it.
-  void require_unambiguous() const {
-    if (first_.empty() || mark_is_decimal_ || (mark_ == '.' && separator_ != ';')) return;
-    throw ReadError(
-        "{} could be a decimal or thousands; save the file with commas between its columns, "
-        "decimal points, and no thousands separators",
-        first_);
+  [[nodiscard]] char mark() const { return mark_; }
+
+  /// The first number with a mark, and where it is, if each mark could be a thousands separator.
+  /// Between commas, a point is taken for none.
+  [[nodiscard]] std::string_view doubtful() const {
+    if (given_mark_ || mark_is_decimal_ || (mark_ == '.' && separator_ == ',')) return {};
+    return first_;
+  }
+
+  /// Whether what is doubtful, such as 1,234 or 1.234 between semicolons, is too much so to read.
+  [[nodiscard]] bool is_ambiguous() const {
+    return !doubtful().empty() && (mark_ == ',' || separator_ == ';');
   }
 
  private:
@@ -58,28 +70,56 @@ class Decimals {
   }
 
   char separator_;
+  std::optional<char> given_mark_;
   char mark_ = '.';
   /// The first number with a mark, and where it is.
   std::string first_;
   bool mark_is_decimal_ = false;
 };
 
-/// A spreadsheet's row of sums would pass for data.
-bool is_total(const Row& row) {
-  return std::ranges::any_of(row, [](const std::string& cell) {
-    if (std::isdigit(static_cast<unsigned char>(cell[0])) != 0) return false;
-    const std::string name = plain_name(cell);
-    return name == "total" || name == "totals" || name == "grandtotal" || name == "sum";
-  });
+bool says_total(const std::string& cell) {
+  if (std::isdigit(static_cast<unsigned char>(cell[0])) != 0) return false;
+  if (std::ranges::any_of(cell, [](unsigned char c) { return c > 0x7F; })) return false;
+  const std::string name = plain_name(cell);
+  return name == "total" || name == "totals" || name == "grandtotal" || name == "sum";
 }
+
+/// The sum of a column so far, by which to know a spreadsheet's row of totals.
+class ColumnSum {
+ public:
+  /// Returns whether `number`, written as `cell`, is the sum of those before it.
+  bool add(double number, std::string_view cell) {
+    slack_ += rounding_of(cell) + 1e-14 * (std::abs(number) + std::abs(sum_));
+    const bool is_sum = !is_empty_ && std::abs(number - sum_) <= slack_;
+    sum_ += number;
+    is_empty_ = false;
+    return is_sum;
+  }
+
+ private:
+  /// A spreadsheet adds up more digits than it saves.
+  static double rounding_of(std::string_view cell) {
+    const std::size_t mark = cell.find_first_of(".,");
+    if (mark == std::string_view::npos) return 0;
+    double rounding = 0.5;
+    for (std::size_t i = mark + 1; i < cell.size(); ++i) rounding /= 10;
+    return rounding;
+  }
+
+  double sum_ = 0;
+  double slack_ = 0;
+  bool is_empty_ = true;
+};
 
 /// The rows of data of a CSV text, one at a time.
 class DataRows {
  public:
-  DataRows(std::string_view text, const CsvLayout& layout, Omissions& left_out)
+  DataRows(std::string_view text, const CsvLayout& layout, Omissions& left_out,
+           std::optional<char> decimal_mark = {})
       : layout_(layout),
         rows_(text, layout.separator, layout.names.size()),
-        decimals_(layout.separator) {
+        decimals_(layout.separator, decimal_mark),
+        sums_(layout.names.size()) {
     for (std::size_t i = 0; i < layout.title_rows; ++i) {
       rows_.next();
       ++left_out["title row"];
@@ -90,10 +130,7 @@ class DataRows {
   bool advance() {
     std::optional<Row> row = rows_.next();
     while (row == layout_.header) row = rows_.next();
-    if (!row) {
-      decimals_.require_unambiguous();
-      return false;
-    }
+    if (!row) return false;
     row_ = std::move(*row);
     const bool is_wkt = layout_.names.empty();
     if (is_wkt && layout_.separator == ',') rejoin_wkt(row_);
@@ -102,22 +139,28 @@ class DataRows {
       throw ReadError("line {}: expected {} columns, but found {}", rows_.line(), width,
                       row_.size());
     }
-    if (!is_wkt && width > layout_.names.size() && is_total(row_)) {
-      throw ReadError("line {}: this looks like a row of totals; remove or rename it",
-                      rows_.line());
-    }
     return true;
   }
 
   [[nodiscard]] const CsvRows& position() const { return rows_; }
+  [[nodiscard]] const Decimals& decimals() const { return decimals_; }
 
   [[nodiscard]] std::string_view cell(std::optional<std::size_t> column) const {
     return column && *column < row_.size() ? row_[*column] : std::string_view();
   }
 
   void add_numbers(google::protobuf::RepeatedField<double>& numbers) {
+    const bool may_have_label = layout_.header.size() > layout_.names.size();
+    std::size_t sums = 0;
     for (std::size_t i = 0; i < layout_.names.size(); ++i) {
-      numbers.Add(decimals_.read(cell(layout_.columns[i]), layout_.names[i], rows_.line()));
+      const std::string_view text = cell(layout_.columns[i]);
+      const double number = decimals_.read(text, layout_.names[i], rows_.line());
+      numbers.Add(number);
+      if (may_have_label && sums_[i].add(number, text)) ++sums;
+    }
+    if (sums == sums_.size() && std::ranges::any_of(row_, says_total)) {
+      throw ReadError("line {}: this looks like a row of totals; remove or rename it",
+                      rows_.line());
     }
   }
 
@@ -138,6 +181,7 @@ class DataRows {
   const CsvLayout& layout_;
   CsvRows rows_;
   Decimals decimals_;
+  std::vector<ColumnSum> sums_;
   Row row_;
 };
 
@@ -153,11 +197,14 @@ std::optional<std::size_t> best_column(const Row& header, Rank rank) {
 void note_unread_columns(const CsvLayout& layout, Omissions& left_out) {
   static const ColumnNames heights = {"z1",     "z2",   "z0",    "startz", "endz",
                                       "zstart", "zend", "fromz", "toz"};
-  static const ColumnNames others = {"wkt", "x0", "y0", "x3", "y3", "x4", "y4"};
+  static const ColumnNames others = {"x0", "y0", "x3", "y3", "x4", "y4"};
   if (layout.unread_geometries > 0) left_out["other geometry column"] += layout.unread_geometries;
+  if (!layout.unread_ends.empty()) left_out["endpoint column"] += layout.unread_ends.size();
   for (std::size_t i = 0; i < layout.header.size(); ++i) {
-    if (std::ranges::count(layout.columns, i) > 0) continue;
-    const std::string name = plain_name(layout.header[i]);
+    if (std::ranges::count(layout.columns, i) + std::ranges::count(layout.unread_ends, i) > 0)
+      continue;
+    const std::string name = name_without_unit(layout.header[i]);
+    if (name == "wkt" && layout.unread_geometries == 0) ++left_out["other geometry column"];
     if (std::ranges::count(heights, name) > 0) ++left_out["height column"];
     if (std::ranges::count(others, name) > 0) ++left_out["other geometry column"];
   }
@@ -171,7 +218,14 @@ google::protobuf::RepeatedField<double> read_csv_columns(std::string_view bytes,
   const std::string_view text = as_text(bytes);
   const CsvLayout layout = find_layout(text, {names}, /*takes_wkt=*/false);
   google::protobuf::RepeatedField<double> numbers;
-  for (DataRows rows(text, layout, left_out); rows.advance();) rows.add_numbers(numbers);
+  DataRows rows(text, layout, left_out);
+  while (rows.advance()) rows.add_numbers(numbers);
+  if (rows.decimals().is_ambiguous()) {
+    throw ReadError(
+        "{} could be a decimal or thousands; save the file with commas between its columns, "
+        "decimal points, and no thousands separators",
+        rows.decimals().doubtful());
+  }
   return numbers;
 }
 
@@ -195,7 +249,8 @@ LineWork read_csv(std::string_view bytes, const LineOptions& options) {
   LineWork lines;
   lines.records.noun = "row";
   note_unread_columns(layout, lines.left_out);
-  for (DataRows rows(text, layout, lines.left_out); rows.advance();) {
+  DataRows rows(text, layout, lines.left_out, options.decimal_mark);
+  while (rows.advance()) {
     if (layout.names.empty()) {
       rows.add_geometry(lines);
     } else {
@@ -204,6 +259,15 @@ LineWork read_csv(std::string_view bytes, const LineOptions& options) {
     lines.end_record(
         {static_cast<std::uint32_t>(rows.position().number()), rows.cell(id), rows.cell(name)});
     options.on_bytes_left(rows.position().bytes_left());
+  }
+  if (const std::string_view doubtful = rows.decimals().doubtful(); !doubtful.empty()) {
+    const std::string doubt = fmt::format("{} could be a decimal or thousands", doubtful);
+    const std::string advice = fmt::format(
+        "give --decimal-mark {} if it is a decimal, or else save the file without thousands "
+        "separators",
+        rows.decimals().mark() == ',' ? "comma" : "point");
+    if (rows.decimals().is_ambiguous()) throw ReadError("{}; {}", doubt, advice);
+    lines.notices.push_back(fmt::format("{}, and is read as a decimal; {}", doubt, advice));
   }
   require_in_range(lines.segments.coords(), "a segment");
   return lines;

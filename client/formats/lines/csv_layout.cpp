@@ -8,6 +8,7 @@
 #include <exception>
 #include <functional>
 #include <numeric>
+#include <set>
 
 #include "client/formats/lines/wkt.h"
 #include "client/formats/read_error.h"
@@ -40,7 +41,8 @@ bool is_number(const std::string& cell) { return parse_decimal(cell).has_value()
 bool is_surely_title(const Row& row) { return row.size() <= 2 && !is_number(row.front()); }
 
 std::optional<CsvLayout> layout_of_numbers(char separator, std::string_view text,
-                                           const std::vector<ColumnNames>& namings) {
+                                           const std::vector<ColumnNames>& namings,
+                                           std::string (*name_of)(std::string_view)) {
   const std::size_t count = namings.front().size();
   CsvRows rows(text, separator, count);
   bool only_titles = true;
@@ -53,7 +55,7 @@ std::optional<CsvLayout> layout_of_numbers(char separator, std::string_view text
       return CsvLayout{separator, {}, above, in_order, namings.front()};
     }
     Row plain_row(row->size());
-    std::ranges::transform(*row, plain_row.begin(), plain_name);
+    std::ranges::transform(*row, plain_row.begin(), name_of);
     for (const ColumnNames& names : namings) {
       if (const auto columns = columns_named_in(plain_row, names)) {
         return CsvLayout{separator, *row, above, *columns, names};
@@ -95,6 +97,11 @@ Columns columns_named_wkt(const Row& header, const Row& row) {
   return named;
 }
 
+[[noreturn]] void refuse_rivals(std::size_t column, std::size_t other) {
+  throw ReadError("columns {} and {} both hold WKT; call only the one to be read WKT", column + 1,
+                  other + 1);
+}
+
 /// The layout in which `first` is the first row with a sound geometry. Rows of data may be `above`.
 CsvLayout layout_around(char separator, const std::vector<Row>& above, const Row& first) {
   Columns columns;
@@ -117,10 +124,7 @@ CsvLayout layout_around(char separator, const std::vector<Row>& above, const Row
     }
     if (titles == i && is_surely_title(row)) ++titles;
   }
-  if (columns.size() > 1) {
-    throw ReadError("columns {} and {} both hold WKT; call only the one to be read WKT",
-                    columns[0] + 1, columns[1] + 1);
-  }
+  if (columns.size() > 1) refuse_rivals(columns[0], columns[1]);
   return {separator, header ? above[*header] : Row(), header.value_or(titles), columns};
 }
 
@@ -143,6 +147,39 @@ std::optional<CsvLayout> layout_of_wkt(char separator, std::string_view text, bo
   return std::nullopt;
 }
 
+bool is_wkt_of_points(std::string_view wkt) {
+  return lower_case(wkt.substr(0, wkt.find('('))).find("point") != std::string::npos;
+}
+
+/// The layout of a column of WKT lines or polygons, if the table of `ends` has one in any row.
+CsvLayout preferring_wkt(CsvLayout ends, std::string_view text) {
+  CsvRows rows(text, ends.separator, ends.names.size());
+  for (std::size_t i = 0; i <= ends.title_rows; ++i) rows.next();
+  if (text.find('(', text.size() - rows.bytes_left()) == std::string_view::npos) return ends;
+  std::set<std::size_t> of_wkt;
+  std::set<std::size_t> of_lines;
+  while (std::optional<Row> row = rows.next()) {
+    if (ends.separator == ',') rejoin_wkt(*row);
+    for (std::size_t i = 0; i < std::min(row->size(), ends.header.size()); ++i) {
+      const std::string& cell = (*row)[i];
+      if (of_lines.contains(i) || !starts_as_wkt(cell) || !holds_positions(cell)) continue;
+      of_wkt.insert(i);
+      if (!is_wkt_of_points(cell)) of_lines.insert(i);
+    }
+  }
+  if (of_lines.empty()) {
+    ends.unread_geometries = of_wkt.size();
+    return ends;
+  }
+  Columns chosen(of_lines.begin(), of_lines.end());
+  if (chosen.size() > 1) {
+    std::erase_if(chosen, [&](std::size_t i) { return !names_wkt(ends.header[i]); });
+    if (chosen.size() != 1) refuse_rivals(*of_lines.begin(), *std::next(of_lines.begin()));
+  }
+  return {ends.separator,    ends.header, ends.title_rows, chosen, {},
+          of_wkt.size() - 1, ends.columns};
+}
+
 }  // namespace
 
 CsvLayout find_layout(std::string_view text, const std::vector<ColumnNames>& namings,
@@ -159,7 +196,13 @@ CsvLayout find_layout(std::string_view text, const std::vector<ColumnNames>& nam
     }
     return std::optional<CsvLayout>();
   };
-  auto layout = with_any_separator([&](char c) { return layout_of_numbers(c, text, namings); });
+  auto layout =
+      with_any_separator([&](char c) { return layout_of_numbers(c, text, namings, plain_name); });
+  if (!layout) {
+    layout = with_any_separator(
+        [&](char c) { return layout_of_numbers(c, text, namings, name_without_unit); });
+  }
+  if (layout && takes_wkt && !layout->header.empty()) return preferring_wkt(*layout, text);
   if (!layout && takes_wkt) {
     layout = with_any_separator([&](char c) { return layout_of_wkt(c, text, false); });
   }
@@ -179,6 +222,11 @@ std::string plain_name(std::string_view cell) {
   std::string name = lower_case(cell);
   std::erase_if(name, [](unsigned char c) { return std::isalnum(c) == 0; });
   return name;
+}
+
+std::string name_without_unit(std::string_view cell) {
+  const bool has_unit = cell.ends_with(')') || cell.ends_with(']');
+  return plain_name(has_unit ? cell.substr(0, cell.find_last_of("([")) : cell);
 }
 
 std::optional<double> parse_decimal(std::string_view cell) {

@@ -24,15 +24,21 @@ struct CsvLayout {
   ColumnNames names = {};
   /// How many other columns hold WKT.
   std::size_t unread_geometries = 0;
+  /// The columns of numbers that gave way to WKT.
+  std::vector<std::size_t> unread_ends = {};
 };
 
 /// Finds a header with one of the `namings`, or else rows of just so many numbers, or else, if
-/// `takes_wkt`, a column of that. Throws `ReadError`.
+/// `takes_wkt`, a column of that. WKT of lines or polygons wins over such a header, whose
+/// columns are only their ends. Throws `ReadError`.
 [[nodiscard]] CsvLayout find_layout(std::string_view text, const std::vector<ColumnNames>& namings,
                                     bool takes_wkt);
 
 /// "X 1" and "x_1" are x1.
 [[nodiscard]] std::string plain_name(std::string_view cell);
+
+/// "X1 (m)" and "x1 [ft]" are x1 too.
+[[nodiscard]] std::string name_without_unit(std::string_view cell);
 
 /// With a decimal point or a decimal comma.
 [[nodiscard]] std::optional<double> parse_decimal(std::string_view cell);

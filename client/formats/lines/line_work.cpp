@@ -53,6 +53,17 @@ LineWork parse(std::string_view bytes, LineFormat format, const LineOptions& opt
   return format == LineFormat::wkt ? read_wkt(bytes, options) : read_csv(bytes, options);
 }
 
+LineWork parse_by_start(std::string_view bytes, const LineOptions& options) {
+  const LineFormat format = format_by_start(bytes);
+  try {
+    return parse(bytes, format, options);
+  } catch (const ReadError& error) {
+    if (format != LineFormat::wkt) throw;
+    throw ReadError("{}; if it is CSV that starts with a column of WKT, give --input-format csv",
+                    error.what());
+  }
+}
+
 }  // namespace
 
 std::size_t segments_in(const v1::SegmentSet& set) {
@@ -114,7 +125,7 @@ LineWork read_line_work(const std::filesystem::path& path, std::optional<LineFor
       if (on_progress)
         on_progress(static_cast<double>(reported) / static_cast<double>(bytes.size()));
     };
-    return parse(bytes, format ? *format : format_by_start(bytes), options);
+    return format ? parse(bytes, *format, options) : parse_by_start(bytes, options);
   } catch (const ReadError& error) {
     throw ReadError("{}: {}", input_name(path), error.what());
   }

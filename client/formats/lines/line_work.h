@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "client/formats/lines/records.h"
 #include "client/formats/omissions.h"
@@ -23,6 +24,8 @@ struct LineWork {
   /// The value of GeoJSON's `crs` member, if the file names a coordinate system.
   std::string crs;
   Omissions left_out;
+  /// Guesses that the user should hear of.
+  std::vector<std::string> notices;
 
   // Each takes x, y of each position, and throws `ReadError`.
   void add_points(std::span<const double> coords);
@@ -40,6 +43,8 @@ struct LineOptions {
   /// The property or column that holds names. Empty: `name`, `label` or `title`, if there is one.
   std::string name_field = {};
   bool keep_properties = false;
+  /// Of CSV's columns of numbers: '.' or ','. Absent: the numbers show it.
+  std::optional<char> decimal_mark = {};
   /// Told often how many bytes are still to be read.
   std::function<void(std::size_t)> on_bytes_left = [](std::size_t) {};
 
@@ -56,8 +61,8 @@ struct LineOptions {
 /// Any number of geometries, each on one line or several.
 [[nodiscard]] LineWork read_wkt(std::string_view bytes, const LineOptions& options = {});
 
-/// A segment for each row, from columns such as x1, y1, x2 and y2 or from four without a header;
-/// or else a geometry for each, from a column of WKT.
+/// A geometry for each row, from a column of WKT; or a segment for each, from columns such as x1,
+/// y1, x2 and y2 or from four without a header.
 [[nodiscard]] LineWork read_csv(std::string_view bytes, const LineOptions& options = {});
 
 enum class LineFormat : std::uint8_t { geojson, wkt, csv };

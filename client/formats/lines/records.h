@@ -32,7 +32,7 @@ class TextColumn {
 
 /// A feature, a row or a geometry of a file, as its author knows it.
 struct Record {
-  /// Features count from 0, as in GDAL and QGIS. Rows and lines count from 1, as in an editor.
+  /// Features count from 0, whatever their ids. Rows and lines count from 1, as in an editor.
   std::uint32_t number = 0;
   std::string_view id = {};
   std::string_view name = {};

@@ -275,5 +275,12 @@ TEST(Gltf, ASparseAccessorCannotDeclareBillionsOfVertices) {
               HasSubstr("declares far more than it holds"));
 }
 
+TEST(Gltf, AMeshThatTheSceneDoesNotPlaceIsCountedAsLeftOut) {
+  const std::string spare = R"("indices": 1}]}, {"primitives": [{"attributes": {"POSITION": 0}}]})";
+  EXPECT_THAT(read(replaced(document, R"("indices": 1}]})", spare)).left_out,
+              ElementsAre(testing::Pair("unplaced mesh", 1)));
+  EXPECT_THAT(complaint_with("[0, 3]", "[]"), HasSubstr("left out: unplaced mesh (1)"));
+}
+
 }  // namespace
 }  // namespace hitscan::test

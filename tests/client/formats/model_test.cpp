@@ -57,7 +57,7 @@ TEST(Model, AFileThatHoldsNoModelIsRefusedWithTheReason) {
   EXPECT_THAT(complaint_of([&] { return formats::read_model(folder.path()); }),
               HasSubstr("Is a directory"));
   EXPECT_THAT(complaint_about("m.obj", ""), HasSubstr("m.obj: the file is empty"));
-  EXPECT_THAT(complaint_about("m.obj", vertices), HasSubstr("m.obj: the file has no faces"));
+  EXPECT_THAT(complaint_about("m.obj", "o a\n"), HasSubstr("m.obj: the file has no faces"));
   EXPECT_THAT(complaint_about("m.obj", "\xFF\xFEv"), HasSubstr("UTF-16"));
   EXPECT_THAT(complaint_about("m.step", "x"), HasSubstr("must end in .obj"));
 }

@@ -138,5 +138,22 @@ TEST(Obj, UvsThatAreIncompleteAreLeftOut) {
   }
 }
 
+TEST(Obj, AFileOfVerticesAloneIsPoints) {
+  const v1::Mesh mesh = only_mesh("v 1 2 3\nvn 0 0 1\nv 4 5 0.1\n");
+  EXPECT_EQ(mesh.topology(), v1::TOPOLOGY_POINTS);
+  EXPECT_THAT(mesh.positions(), ElementsAre(1, 2, 3, 4, 5, 0.1));
+  const auto model = model_from("m.obj", "g a\nv 1 1 1\ng b\nv 2 2 2\ng a\nv 3 3 3\n");
+  ASSERT_THAT(object_ids(model), ElementsAre("m.obj/a", "m.obj/b"));
+  EXPECT_THAT(model.edit.put_meshes(0).positions(), ElementsAre(1, 1, 1, 3, 3, 3));
+  EXPECT_THAT(model.left_out, IsEmpty());
+}
+
+TEST(Obj, AnObjectOfVerticesThatNothingUsesIsCountedAsLeftOut) {
+  EXPECT_THAT(model_from("m.obj", "o a\n" + square + "f 1 2 3\no survey\nv 5 5 5\n").left_out,
+              ElementsAre(Pair("vertex-only object", 1)));
+  EXPECT_THAT(model_from("m.obj", "o pool\n" + square + "o a\nf 1 2 3\no none\n").left_out,
+              IsEmpty());
+}
+
 }  // namespace
 }  // namespace hitscan::test

@@ -142,5 +142,24 @@ TEST(Ply, AListLongerThanTheFileIsCutShort) {
               HasSubstr("cut short in face 2"));
 }
 
+TEST(Ply, TextKeepsItsDigitsThoughItDeclaresFloats) {
+  EXPECT_THAT(model_from("m.ply", replaced(text, "double", "float")).edit.put_meshes(0).positions(),
+              ElementsAre(4500000.123, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0.1));
+}
+
+TEST(Ply, EachItemOfTextEndsItsLine) {
+  const std::string cloud =
+      "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\n"
+      "property float z\nend_header\n";
+  for (const char* rows : {"0 0 0 7\n1 0 0 7\n0 1 0 7\n", "0 0\n1 0\n0 1\n1 1\n2 0\n0 2\n"}) {
+    EXPECT_THAT(complaint_about("m.ply", cloud + rows),
+                HasSubstr("vertex 1 of 4 does not end its line"));
+  }
+  EXPECT_EQ(model_from("m.ply", cloud + "0 0 0 \r\n\n1 0 0\t\n0 1 0\n1 1 0")
+                .edit.put_meshes(0)
+                .positions_size(),
+            12);
+}
+
 }  // namespace
 }  // namespace hitscan::test

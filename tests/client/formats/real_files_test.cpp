@@ -26,7 +26,6 @@ const std::map<std::string, std::string> refusals = {
     {"FBX/transparentTest.fbx", "header is damaged"},
     {"OBJ/box_UTF16BE.obj", "UTF-16"},
     {"OBJ/number_formats.obj", "3.1+e2"},
-    {"OBJ/point_cloud.obj", "no faces, lines or points"},
     {"OFF/invalid.off", "a face has no corners"},
     {"PLY/issue623.ply", "not a number of its declared type"},
     {"PLY/pond.0.ply", "cut short"},

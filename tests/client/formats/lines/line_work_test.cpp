@@ -96,6 +96,49 @@ TEST(Csv, WhatIsWrongOrAmbiguousIsRefusedWithItsLine) {
   }
 }
 
+TEST(Csv, TheDecimalMarkSettlesWhatCouldBeThousands) {
+  const std::string commas = "10,125;10,250;1;2\n";
+  EXPECT_THAT(complaint_of([&] { return read_csv(commas); }), HasSubstr("--decimal-mark comma"));
+  EXPECT_THAT(read_csv(commas, {.decimal_mark = ','}).segments.coords(),
+              ElementsAre(10.125, 10.25, 1, 2));
+  EXPECT_THAT(read_csv("1.125;0;1;2\n", {.decimal_mark = '.'}).segments.coords(),
+              ElementsAre(1.125, 0, 1, 2));
+  EXPECT_THAT(complaint_of([&] { return read_csv(commas, {.decimal_mark = '.'}); }),
+              HasSubstr("line 1: x1 is \"10,125\", but --decimal-mark is point"));
+}
+
+TEST(Csv, APointThatCouldBeThousandsIsReadWithANoticeBetweenTabsOrBars) {
+  for (const char* text : {"0\t0\t1.000\t900\n", "0|0|1.000|900\n"}) {
+    const auto lines = read_csv(text);
+    EXPECT_THAT(lines.segments.coords(), ElementsAre(0, 0, 1, 900));
+    EXPECT_THAT(lines.notices, ElementsAre(HasSubstr("\"1.000\" could be a decimal or thousands")));
+    EXPECT_THAT(read_csv(text, {.decimal_mark = '.'}).notices, ElementsAre());
+  }
+  for (const char* text : {"0,0,1.000,900\n", "0|0.5|1.000|900\n"}) {
+    EXPECT_THAT(read_csv(text).notices, ElementsAre()) << text;
+  }
+}
+
+TEST(Csv, ARowOfTotalsHasBothTheLabelAndTheSums) {
+  const std::string above = "name,x1,y1,x2,y2\na,0.33,0,4,4\nb,0.33,4,4,0\n";
+  for (const char* row : {"Total,0,0,4,4", "Sumé,0.66,4,8,4", "c,0.66,4,8,4", "Sum,0.66,4,8,5"}) {
+    EXPECT_EQ(read_csv(above + row).segments.coords_size(), 12) << row;
+  }
+  EXPECT_EQ(read_csv("owner,x1,y1,x2,y2\nTotal,0,0,0,0\n").segments.coords_size(), 4);
+  for (const char* row : {"Sum,0.66,4,8,4", "Grand total,0.67,4,8,4"}) {
+    EXPECT_THAT(complaint_of([&] { return read_csv(above + row); }),
+                HasSubstr("line 4: this looks like a row of totals"));
+  }
+}
+
+TEST(Csv, AHeaderMayHaveUnits) {
+  const auto lines = read_csv("Y1 (m),X1 (m),X2 [m],Y2(m),Z1 (m)\n2,1,3,4,9\n");
+  EXPECT_THAT(lines.segments.coords(), ElementsAre(1, 2, 3, 4));
+  EXPECT_THAT(lines.left_out, ElementsAre(Pair("height column", 1)));
+  EXPECT_THAT(read_csv("x1 (ft),x(1),y1,x2,y2\n9,1,2,3,4\n").segments.coords(),
+              ElementsAre(1, 2, 3, 4));
+}
+
 TEST(Csv, AStrayQuotationMarkCannotSwallowRows) {
   for (const char* text : {"id,x1,y1,x2,y2\n\"a,0,0,1,1\nb,2,2,3,3\n\"c\",4,4,5,5\n",
                            "id,x1,y1,x2,y2\n\"5\" pipe,0,0,1,1\n\"c\",4,4,5,5\n",

@@ -87,5 +87,13 @@ TEST(LineFiles, ALargeFileTellsOfItsProgressAndIsReadWhole) {
   EXPECT_THAT(fractions, ElementsAre(testing::DoubleNear(0.5, 0.01), testing::DoubleNear(1, 0.01)));
 }
 
+TEST(LineFiles, CsvThatStartsAsWktIsToldOfTheFlagThatReadsIt) {
+  const ScratchFolder folder;
+  const std::string file = folder.write("lines.txt", "LINESTRING(0 0,4 4);a\n");
+  EXPECT_THAT(complaint_of([&] { return read_line_work(file); }), HasSubstr("--input-format csv"));
+  EXPECT_THAT(read_line_work(file, formats::LineFormat::csv).segments.coords(),
+              ElementsAre(0, 0, 4, 4));
+}
+
 }  // namespace
 }  // namespace hitscan::test

@@ -92,5 +92,30 @@ TEST(WktColumn, NoRowIsLostWithoutAWord) {
   }
 }
 
+TEST(WktColumn, OfLinesWinsOverColumnsOfTheirEnds) {
+  for (const char* text :
+       {"WKT,x1,y1,x2,y2\n\"LINESTRING(0 0,2 9,4 0)\",0,0,4,0\n",
+        "x0,y0,route,x1,y1\n0,0,LINESTRING(0 0,2 9,4 0),4,0\n",
+        "start_x;start_y;end_x;end_y;shape\n0;0;4;0;LINESTRING(0 0,2 9,4 0)\n"}) {
+    const auto lines = read_csv(text);
+    EXPECT_THAT(lines.segments.coords(), ElementsAre(0, 0, 2, 9, 4, 0)) << text;
+    EXPECT_THAT(lines.left_out, ElementsAre(Pair("endpoint column", 4))) << text;
+  }
+  std::string late = "x1;y1;x2;y2;at;shape\n";
+  for (int i = 0; i < 99; ++i) late += "0;0;0;0;POINT (9 9);\n";
+  EXPECT_THAT(read_csv(late + "0;0;0;0;;POLYGON ((0 0,1 0,0 1,0 0))\n").left_out,
+              ElementsAre(Pair("empty feature", 99), Pair("endpoint column", 4),
+                          Pair("other geometry column", 1)));
+  const std::string rivals = "x1;y1;x2;y2;a;b\n0;0;1;1;LINESTRING(0 0,1 1);LINESTRING(2 2,3 3)\n";
+  EXPECT_THAT(complaint_of([&] { return read_csv(rivals); }), HasSubstr("columns 5 and 6 both"));
+  EXPECT_THAT(read_csv(replaced(rivals, ";b", ";geom")).segments.coords(), ElementsAre(2, 2, 3, 3));
+}
+
+TEST(WktColumn, OfPointsGivesWayToColumnsOfEnds) {
+  const auto lines = read_csv("WKT,x1,y1,x2,y2\nSRID=4326;POINT (2 0),0,0,4,0\n");
+  EXPECT_THAT(lines.segments.coords(), ElementsAre(0, 0, 4, 0));
+  EXPECT_THAT(lines.left_out, ElementsAre(Pair("other geometry column", 1)));
+}
+
 }  // namespace
 }  // namespace hitscan::test
