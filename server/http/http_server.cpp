@@ -23,6 +23,7 @@
 #include <list>
 #include <mutex>
 #include <thread>
+#include <tuple>
 
 #include "api/log.h"
 #include "api/watchdog.h"
@@ -49,7 +50,7 @@ class Connection {
   Connection(Socket socket, asio::ssl::context* tls, api::Watchdog& watchdog)
       : socket_(std::move(socket)), descriptor_(socket_.native_handle()), watchdog_(watchdog) {
     Error ignored;
-    socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
+    std::ignore = socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
     const asio::ip::tcp::endpoint peer = socket_.remote_endpoint(ignored);
     peer_ = fmt::format(fmt::runtime(peer.address().is_v6() ? "ipv6:[{}]:{}" : "ipv4:{}:{}"),
                         peer.address().to_string(), peer.port());
@@ -61,7 +62,7 @@ class Connection {
   bool open() {
     Error error;
     watch_->begin_waiting();
-    if (tls_) tls_->handshake(asio::ssl::stream_base::server, error);
+    if (tls_) std::ignore = tls_->handshake(asio::ssl::stream_base::server, error);
     watch_->end_waiting(0);
     if (error) api::log_detail("TLS", error.message());
     return !error;

@@ -27,7 +27,7 @@ template <class Item, class Find, class GiveUp>
       find(static_cast<std::uint32_t>(i), items);
       if (total + items.size() > most) give_up();
     }
-    if ((total += items.size()) > most) give_up();
+    if (total.fetch_add(items.size()) + items.size() > most) give_up();
     batches[batch] = std::move(items);
   });
 

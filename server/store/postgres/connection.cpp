@@ -125,8 +125,8 @@ void Connection::check_url(const std::string& url) {
 bool Connection::is_ready() {
   // A database that has closed the connection says why first, which takes one read to get past.
   PGconn* const connection = connection_.get();
-  return PQconsumeInput(connection) == 1 && PQconsumeInput(connection) == 1 &&
-         PQtransactionStatus(connection) == PQTRANS_IDLE;
+  if (PQconsumeInput(connection) != 1) return false;
+  return PQconsumeInput(connection) == 1 && PQtransactionStatus(connection) == PQTRANS_IDLE;
 }
 
 void Connection::run(const char* sql, std::initializer_list<Value> values,
@@ -188,7 +188,7 @@ void Connection::finish(const Checkpoint& checkpoint,
     if (status == PGRES_SINGLE_TUPLE && visit) visit(Row(result.get()));
     if (status != PGRES_FATAL_ERROR) continue;
     const char* const state = PQresultErrorField(result.get(), PG_DIAG_SQLSTATE);
-    require(state != nullptr);
+    if (state == nullptr) throw Error(PQerrorMessage(connection));
     throw Error(PQresultErrorField(result.get(), PG_DIAG_MESSAGE_PRIMARY), state);
   }
 }
