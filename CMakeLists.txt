@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Hitscan VERSION 0.1.0 DESCRIPTION "Exact geometry queries over gRPC" LANGUAGES C CXX)
+project(Hitscan VERSION 0.1.0 DESCRIPTION "Exact geometry queries over gRPC and HTTP" LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(HITSCAN_PROGRAMS "Build the server and the command, besides the libraries" ${PROJECT_IS_TOP_LEVEL})
