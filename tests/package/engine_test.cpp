@@ -11,7 +11,9 @@ using InProcess = Served;
 template <class Hitscan>
 std::string answers_of(const Hitscan& hitscan) {
   std::string answers;
-  const auto note = [&]<class Answer>(Answer answer) {
+  const auto note = [&]<class Answer>(const Answer& given) {
+    Answer answer;
+    answer.CopyFrom(given);
     if constexpr (requires { answer.clear_revision(); }) answer.clear_revision();
     answers += answer.GetTypeName() + '\n' + answer.DebugString();
   };
