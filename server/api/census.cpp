@@ -87,11 +87,11 @@ class Census {
 
 void check_item_count(std::size_t count) {
   if (count <= limits::nested_items) return;
-    throw Failure(
-        Failure::Code::resource_exhausted,
-        fmt::format("the request has more than the limit of {} nested messages and strings; "
-                    "send a large edit in parts, with UploadScene",
-                    limits::nested_items));
+  throw Failure(
+      Failure::Code::resource_exhausted,
+      fmt::format("the request has more than the limit of {} nested messages and strings; "
+                  "send a large edit in parts, with UploadScene",
+                  limits::nested_items));
 }
 
 std::size_t bytes_once_parsed(std::string_view bytes, const Descriptor& type) {

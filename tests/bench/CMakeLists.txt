@@ -26,7 +26,8 @@ add_executable(hitscan-bench EXCLUDE_FROM_ALL
   storage_section.cpp
   upload_sections.cpp)
 target_link_libraries(hitscan-bench PRIVATE
-  CLI11::CLI11 embree hitscan_api hitscan_client hitscan_formats hitscan_stubs hwy::hwy
+  CLI11::CLI11 embree hitscan_api hitscan_client hitscan_formats hitscan_store hitscan_stubs
+  hwy::hwy
   cgal_peer GEOS::geos_c server_process)
 target_compile_definitions(hitscan-bench
   PRIVATE HITSCAN_PYTHON_RAYS="${CMAKE_CURRENT_SOURCE_DIR}/python_rays.py")
