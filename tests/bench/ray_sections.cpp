@@ -96,8 +96,8 @@ void compare_python(const Settings& settings) {
     // The script times itself, which leaves out starting Python.
     Samples of_python;
     const auto cast_from_python = [&] {
-      const test::Outcome outcome = test::run(
-          {{"/usr/bin/python3", "-B", HITSCAN_PYTHON_RAYS, remote.server.address(), "default", file}});
+      const test::Outcome outcome = test::run({{"/usr/bin/python3", "-B", HITSCAN_PYTHON_RAYS,
+                                                remote.server.address(), "default", file}});
       std::uint64_t checksum = 0;
       std::istringstream(outcome.out) >> of_python.emplace_back() >> checksum;
       for (const double distance : answers.distances) {
@@ -105,8 +105,8 @@ void compare_python(const Settings& settings) {
       }
       require_agreement(checksum == 0, "the two clients " + outcome.err);
     };
-    const Samples of_cpp =
-        run_in_turns(settings.rounds, {[&] { remote.cast(rays, answers, 2); }, cast_from_python})[0];
+    const Samples of_cpp = run_in_turns(
+        settings.rounds, {[&] { remote.cast(rays, answers, 2); }, cast_from_python})[0];
     of_python.erase(of_python.begin());
     print_row({name, time_of(of_cpp), time_of(of_python), ratio_of(of_cpp, of_python)});
   };
