@@ -55,11 +55,11 @@ def test_the_example_runs_from_an_installed_package(address, tmp_path):
     assert (header, gray[0, 0], gray.max()) == (b"P5 800 600 255", 0, 255)
 
 
-def test_the_benchmark_prints_a_checksum_for_each_line(address, room, tmp_path):
+def test_the_benchmark_prints_a_checksum_of_the_distances(address, room, tmp_path):
     np.array([[0.0, 0, 5, 0, 0, -1], [9, 0, 5, 0, 0, -1]]).tofile(tmp_path / "rays")
     script = ROOT / "tests/bench/python_rays.py"
     printed = subprocess.check_output(
-        [sys.executable, script, address, room.name, tmp_path / "rays"], input="\n\n", text=True
+        [sys.executable, script, address, room.name, tmp_path / "rays"], text=True
     )
     four, infinity = 0x4010 << 48, 0x7FF0 << 48
-    assert [int(line.split()[1]) for line in printed.splitlines()] == [four + infinity] * 2
+    assert [int(line.split()[1]) for line in printed.splitlines()] == [four + infinity]
