@@ -7,6 +7,12 @@ set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
 add_compile_options(-Wno-shadow)
 
+# AddressSanitizer makes exact arithmetic, which allocates at each step, many times slower.
+set(test_seconds 600)
+if(HITSCAN_SANITIZE)
+  set(test_seconds 3600)
+endif()
+
 # add_test_program(<name> SOURCES <file>... LIBRARIES <target>...)
 function(add_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
@@ -20,7 +26,7 @@ function(add_test_program name)
   endif()
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
-    PROPERTIES LABELS ${name} TIMEOUT 600)
+    PROPERTIES LABELS ${name} TIMEOUT ${test_seconds})
 endfunction()
 
 add_subdirectory(support)
