@@ -8,10 +8,14 @@
 namespace hitscan {
 namespace {
 
+/// A smaller mesh does not fill its frame, so its boxes tell little apart. It cannot be enlarged
+/// more: a ray that starts at the coordinate limit must stay finite in the frame.
+constexpr double least_reach = 0x1p-750;
+
 MeshFrame frame_around(const Box& bounds) {
   const Vec3 center = bounds.center();
   const double reach = largest(glm::max(bounds.max - center, center - bounds.min));
-  return {center, std::ldexp(1.0, -1 - std::ilogb(std::max(reach, 0x1p-500)))};
+  return {center, std::ldexp(1.0, -1 - std::ilogb(std::max(reach, least_reach)))};
 }
 
 }  // namespace

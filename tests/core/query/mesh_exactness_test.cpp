@@ -98,6 +98,33 @@ TEST(TriangleSoup, OnASmallGridAgreesWithTheOracleAtEveryScale) {
   EXPECT_GT(hit_count, 3000);
 }
 
+TEST(TinyMesh, FillsItsFrameSoThatItsTreeCulls) {
+  for (const double size : {1.0, 1e-20, 1e-170, 1e-225}) {
+    const Mesh mesh({{0, 0, 0, 2 * size, 0, 0, 0, size, 0}, {}, {}});
+    const double reach = mesh.tree().frame().from_local({2 * size, 0, 0}).x;
+    EXPECT_GE(reach, 0.5) << "size " << size;
+    EXPECT_LT(reach, 1) << "size " << size;
+  }
+}
+
+TEST(TinyMesh, SeenFromTheCoordinateLimitAgreesWithTheOracle) {
+  Random random(14);
+  std::size_t hit_count = 0;
+  for (const double size : {1e-170, 1e-225, 1e-250}) {
+    for (const double shrink : {1.0, 0x1p-99}) {
+      const MeshArrays ball = lumpy_ball(random, 1, Vec3(0), size);
+      const Scene scene = scene_of(ball, scaled_by(Vec3(shrink)));
+      for (std::size_t i = 0; i < 8; ++i) {
+        const Vec3 target = vertex_of(ball, i) * shrink * random.one_of({1.0, 0.5});
+        const Vec3 origin{target.x, target.y, 1e30};
+        ASSERT_TRUE(agrees_with_oracle(scene, {origin, {0, 0, -1e30}}, hit_count));
+        ASSERT_TRUE(agrees_with_oracle(scene, {origin, target, true}, hit_count));
+      }
+    }
+  }
+  EXPECT_GT(hit_count, 96);
+}
+
 TEST(TriangleSoup, UnderABadlyConditionedTransformAgreesWithTheOracle) {
   Random random(12);
   std::size_t hit_count = 0;
