@@ -36,6 +36,11 @@ double read_number(double number, const Field& field) {
                limits::coordinate);
 }
 
+double read_length(double length, const Field& field) {
+  if (read_number(length, field) < 0) field.refuse("is {}, but must not be negative", length);
+  return length;
+}
+
 void check_numbers(std::span<const double> numbers, const Field& field, std::size_t first_index) {
   const auto bad = std::ranges::find_if_not(numbers, is_allowed);
   if (bad == numbers.end()) return;

@@ -50,6 +50,9 @@ class Field {
 /// A finite number within the coordinate limit.
 [[nodiscard]] double read_number(double number, const Field& field);
 
+/// Such a number that is not negative.
+[[nodiscard]] double read_length(double length, const Field& field);
+
 /// Checks each as `read_number` does. `first_index` is the place of the first in the field.
 void check_numbers(std::span<const double> numbers, const Field& field,
                    std::size_t first_index = 0);

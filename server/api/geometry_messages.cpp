@@ -24,11 +24,6 @@ bool is_affine(const glm::dmat4& matrix) {
 
 }  // namespace
 
-double read_radius(double radius, const Field& field) {
-  if (read_number(radius, field) < 0) field.refuse("is {}, but must not be negative", radius);
-  return radius;
-}
-
 Vec2 read(const v1::Vec2& vector, const Field& field) {
   return {read_number(vector.x(), field / "x"), read_number(vector.y(), field / "y")};
 }
@@ -49,7 +44,7 @@ Plane read(const v1::Plane& plane, const Field& field) {
 }
 
 Sphere read(const v1::Sphere& sphere, const Field& field) {
-  return {read(sphere.center(), field / "center"), read_radius(sphere.radius(), field / "radius")};
+  return {read(sphere.center(), field / "center"), read_length(sphere.radius(), field / "radius")};
 }
 
 Box read(const v1::Box& box, const Field& field) {
@@ -65,7 +60,7 @@ Box read(const v1::Box& box, const Field& field) {
 
 Cylinder read(const v1::Cylinder& cylinder, const Field& field) {
   return {read(cylinder.start(), field / "start"), read(cylinder.end(), field / "end"),
-          read_radius(cylinder.radius(), field / "radius")};
+          read_length(cylinder.radius(), field / "radius")};
 }
 
 glm::dmat4 read_matrix(std::span<const double> entries, const Field& field) {

@@ -14,7 +14,6 @@
 
 namespace hitscan::api {
 
-[[nodiscard]] double read_radius(double radius, const Field& field);
 [[nodiscard]] Vec2 read(const v1::Vec2& vector, const Field& field);
 [[nodiscard]] Vec3 read(const v1::Vec3& vector, const Field& field);
 [[nodiscard]] Ray read(const v1::Ray& ray, const Field& field);

@@ -64,7 +64,7 @@ Filter read_filter(const v1::Filter& filter, v1::Detail detail) {
 }
 
 Snapping read(const v1::Snapping& snapping, const Field& field) {
-  Snapping result{.radius = read_radius(snapping.radius(), field / "radius")};
+  Snapping result{.radius = read_length(snapping.radius(), field / "radius")};
   const Field kinds = field / "kinds";
   for (int i = 0; i < snapping.kinds_size(); ++i) {
     const v1::Snap named = snapping.kinds(i);

@@ -74,7 +74,7 @@ class PackedRays {
 void pick_ray(Call& call, const v1::PickRayRequest& request, v1::PickRayResponse& response) {
   const Camera camera = read_camera(request.camera());
   Pick what{.cursor = {read_number(request.x(), "x"), read_number(request.y(), "y")},
-            .radius = read_radius(request.radius(), "radius"),
+            .radius = read_length(request.radius(), "radius"),
             .snapping = read(request.snapping(), "snapping")};
   if (what.radius > 0 || !what.snapping.kinds.empty()) call.watch_memory();
   write(camera.shot_through(what.cursor.x, what.cursor.y).ray, *response.mutable_ray());

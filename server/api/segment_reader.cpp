@@ -35,11 +35,6 @@ void check_polylines(std::span<const std::uint32_t> sizes, std::size_t point_cou
   }
 }
 
-double read_length(double length, const Field& field) {
-  if (read_number(length, field) < 0) field.refuse("is {}, but cannot be negative", length);
-  return length;
-}
-
 }  // namespace
 
 SetReader::SetReader(const Field& field, v1::Extent extent)

@@ -54,6 +54,10 @@ std::string text_of(const nlohmann::json& json) {
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
+bool is_stream(const protobuf::MethodDescriptor& method) {
+  return method.client_streaming() || method.server_streaming();
+}
+
 /// A unary call has one message for each body. A stream's are each in an envelope: a byte of flags,
 /// then the length in four, high byte first.
 class ConnectWire final : public api::Wire {
@@ -64,7 +68,7 @@ class ConnectWire final : public api::Wire {
         method_(method),
         type_(std::move(type)),
         is_json_(type_.ends_with("json")),
-        is_stream_(method.client_streaming() || method.server_streaming()),
+        is_stream_(is_stream(method)),
         memory_(memory) {}
 
   [[nodiscard]] std::string peer() const override { return exchange_.peer(); }
@@ -226,12 +230,11 @@ void answer_call(Exchange& exchange, const api::Method& method, api::Service& se
   const protobuf::MethodDescriptor& description =
       *protobuf::DescriptorPool::generated_pool()->FindMethodByName(method.service + "." +
                                                                     method.name);
-  const bool is_stream = description.client_streaming() || description.server_streaming();
 
   const std::string_view given = exchange.header("content-type");
   std::string type(given.substr(0, given.find_first_of("; ")));
   absl::AsciiStrToLower(&type);
-  const std::string family = is_stream ? "application/connect+" : "application/";
+  const std::string family = is_stream(description) ? "application/connect+" : "application/";
   if (type != family + "json" && type != family + "proto") {
     exchange.set_header("Accept-Post", fmt::format("{0}json, {0}proto", family));
     return refuse_unimplemented(

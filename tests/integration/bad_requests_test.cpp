@@ -128,7 +128,7 @@ TEST_F(BadRequests, SegmentsNameTheField) {
       {"b {coords: [1,1, 1,1] extent: EXTENT_LINE}", "line 0 two equal points"},
       {"a {extent: 7}", "a.extent is 7"},
       {"pairwise: true", "b is required"},
-      {"tolerance: -1", "tolerance is -1, but cannot be negative"},
+      {"tolerance: -1", "tolerance is -1, but must not be negative"},
       {"tolerance: nan", "tolerance is nan"},
       {"a {coords: [0,0, 1,1]} b {} pairwise: true", "b has 0 segments"}};
   expect_refused([&](const std::string& text) { client.intersect_segments(Text(text)); }, cases);
