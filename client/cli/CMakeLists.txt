@@ -1,5 +1,6 @@
 find_package(Boost REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(utf8cpp REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
 # All but the reading of arguments, so that tests can link it.
@@ -29,7 +30,7 @@ add_library(hitscan_commands STATIC
   unprojection.cpp)
 target_link_libraries(hitscan_commands
   PUBLIC hitscan_client hitscan_formats
-  PRIVATE Boost::headers glm::glm gRPC::gpr PkgConfig::stb)
+  PRIVATE Boost::headers glm::glm gRPC::gpr PkgConfig::stb utf8::cpp)
 
 add_executable(hitscan arguments.cpp command_flags.cpp flag_values.cpp main.cpp)
 target_link_libraries(hitscan PRIVATE hitscan_commands CLI11::CLI11)

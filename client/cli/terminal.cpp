@@ -1,19 +1,17 @@
 #include "client/cli/terminal.h"
 
+#include <utf8.h>
+
 #include <algorithm>
-#include <boost/nowide/utf/convert.hpp>
 #include <cstdio>
 
 #include "client/formats/proto_json.h"
+#include "client/formats/text.h"
 
 namespace hitscan::cli {
 namespace {
 
-using boost::nowide::utf::convert_string;
-
-std::u32string decode(std::string_view text) {
-  return convert_string<char32_t>(text.data(), text.data() + text.size());
-}
+std::u32string decode(std::string_view text) { return utf8::utf8to32(formats::valid_utf8(text)); }
 
 bool is_control(char32_t c) { return c < 0x20 || (c >= 0x7f && c < 0xa0); }
 
@@ -33,25 +31,22 @@ std::string printable(std::string_view text) {
     } else if (moves_text(c)) {
       safe += fmt::format("\\u{:04x}", std::uint32_t{c});
     } else {
-      safe += convert_string<char>(&c, &c + 1);
+      utf8::append(c, safe);
     }
   }
   return safe;
 }
 
 std::string printable_json(std::string_view json) {
-  using Utf8 = boost::nowide::utf::utf_traits<char>;
+  const std::string text = formats::valid_utf8(json);
   std::string safe;
-  safe.reserve(json.size());
-  for (auto next = json.begin(); next != json.end();) {
-    const auto start = next;
-    const char32_t c = Utf8::decode(next, json.end());
+  safe.reserve(text.size());
+  for (auto next = text.begin(); next != text.end();) {
+    const char32_t c = utf8::next(next, text.end());
     if (is_control(c) || moves_text(c)) {
       safe += fmt::format("\\u{:04x}", std::uint32_t{c});
-    } else if (boost::nowide::utf::is_valid_codepoint(c)) {
-      safe.append(start, next);
     } else {
-      safe += "\\ufffd";
+      utf8::append(c, safe);
     }
   }
   return safe;

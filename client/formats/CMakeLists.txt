@@ -2,6 +2,7 @@ find_package(assimp REQUIRED)
 find_package(Boost REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
+find_package(utf8cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 # Debian's CMake package for libzip also asks for its command-line tools.
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
@@ -32,6 +33,6 @@ target_include_directories(hitscan_formats PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(hitscan_formats
   PUBLIC hitscan_proto fmt::fmt glm::glm
   PRIVATE assimp::assimp Boost::headers nlohmann_json::nlohmann_json PkgConfig::libzip
-    pugixml::pugixml ZLIB::ZLIB)
+    pugixml::pugixml utf8::cpp ZLIB::ZLIB)
 
 add_subdirectory(lines)

@@ -1,7 +1,8 @@
 #include "client/formats/text.h"
 
+#include <utf8.h>
+
 #include <algorithm>
-#include <boost/nowide/utf/convert.hpp>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -34,9 +35,7 @@ std::string_view as_text(std::string_view bytes) {
   return bytes.substr(bytes.starts_with(utf8_mark) ? utf8_mark.size() : 0);
 }
 
-std::string valid_utf8(std::string_view bytes) {
-  return boost::nowide::utf::convert_string<char>(bytes.data(), bytes.data() + bytes.size());
-}
+std::string valid_utf8(std::string_view bytes) { return utf8::replace_invalid(bytes); }
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);

@@ -19,6 +19,11 @@ TEST(Terminal, NorCanJson) {
             R"(["\u009b\u007f\u061c\u2066\u2069ö"])");
 }
 
+TEST(Terminal, AByteThatIsNotUtf8TakesNoOtherCharacterWithIt) {
+  EXPECT_EQ(printable("Caf\xE9 12\xF0s"), "Caf\uFFFD 12\uFFFDs");
+  EXPECT_EQ(printable_json("[\"\xC4\"]"), "[\"\uFFFD\"]");
+}
+
 TEST(Terminal, ALiveServerThatIsUnavailableIsQuoted) {
   const RpcError error(grpc::UNAVAILABLE, "cannot store the edit: disk full");
   EXPECT_EQ(diagnose(error, {.address = "a:1"}, "").cause,

@@ -34,6 +34,8 @@ TEST(Model, AGivenNameTakesThePlaceOfTheFileName) {
 TEST(Model, IdsAreAlwaysUtf8) {
   EXPECT_THAT(object_ids(model_from("Größe.OBJ", vertices + "o caf\xE9\n" + face)),
               ElementsAre("Größe.OBJ/caf\uFFFD"));
+  EXPECT_THAT(object_ids(model_from("\xC4.obj", vertices + "o Geb\xE4ude\n" + face)),
+              ElementsAre("\uFFFD.obj/Geb\uFFFDude"));
 }
 
 TEST(Model, ASceneEditKeepsItsOwnIds) {
