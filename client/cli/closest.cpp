@@ -74,6 +74,7 @@ Numbers points_of(const Closest& closest, Progress& progress) {
   formats::Points points = formats::read_points(*closest.file);
   progress.erase();
   print_omissions(*closest.file, points.left_out);
+  for (const std::string& notice : points.notices) print_notice(*closest.file + ": " + notice);
   return std::move(points.coords);
 }
 

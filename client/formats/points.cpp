@@ -13,14 +13,13 @@ Points read_points(const std::filesystem::path& path) {
   const std::string extension = extension_of(path);
   if (extension == ".ply") {
     Model model = read_model(path);
-    return {std::move(*model.edit.mutable_put_meshes(0)->mutable_positions()), {}};
+    return {std::move(*model.edit.mutable_put_meshes(0)->mutable_positions()), {}, {}};
   }
   return read_file(path, [&](std::string_view bytes) {
     if (extension != ".csv" && extension != ".tsv") {
       throw ReadError("the name of a file of points must end in .csv, .tsv or .ply");
     }
-    Points points;
-    points.coords = read_csv_columns(bytes, {"x", "y", "z"}, points.left_out);
+    Points points = read_csv_points(bytes);
     if (points.coords.empty()) throw ReadError("the file has no points");
     require_in_range(points.coords, "a point");
     return points;

@@ -3,6 +3,8 @@
 #include <google/protobuf/repeated_field.h>
 
 #include <filesystem>
+#include <string>
+#include <vector>
 
 #include "client/formats/omissions.h"
 
@@ -12,6 +14,8 @@ struct Points {
   /// x, y, z of each, in the file's order. There is at least one point.
   google::protobuf::RepeatedField<double> coords;
   Omissions left_out;
+  /// Guesses that the user should hear of.
+  std::vector<std::string> notices;
 };
 
 /// Reads the rows of a CSV file or the vertices of a PLY file, by the file's extension. Throws

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cmath>
 #include <optional>
+#include <ranges>
 
 #include "client/formats/coordinate_range.h"
 #include "client/formats/lines/csv_layout.h"
@@ -210,23 +211,34 @@ void note_unread_columns(const CsvLayout& layout, Omissions& left_out) {
   }
 }
 
+/// pandas heads columns that have no names with 0, 1, 2 and so on, which could be data too.
+void note_numbered_header(const CsvLayout& layout,
+                          const google::protobuf::RepeatedField<double>& numbers,
+                          std::vector<std::string>& notices) {
+  if (!layout.header.empty() || layout.names.empty()) return;
+  const auto places = std::views::iota(std::size_t{0}, layout.names.size());
+  if (!std::ranges::equal(numbers | std::views::take(places.size()), places)) return;
+  notices.push_back(fmt::format(
+      "the first row, {}, is read as data; if it is a header, remove it or call the columns {}",
+      fmt::join(places, ","), fmt::join(layout.names, ",")));
+}
+
 }  // namespace
 
-google::protobuf::RepeatedField<double> read_csv_columns(std::string_view bytes,
-                                                         const ColumnNames& names,
-                                                         Omissions& left_out) {
+Points read_csv_points(std::string_view bytes) {
   const std::string_view text = as_text(bytes);
-  const CsvLayout layout = find_layout(text, {names}, /*takes_wkt=*/false);
-  google::protobuf::RepeatedField<double> numbers;
-  DataRows rows(text, layout, left_out);
-  while (rows.advance()) rows.add_numbers(numbers);
+  const CsvLayout layout = find_layout(text, {{"x", "y", "z"}}, /*takes_wkt=*/false);
+  Points points;
+  DataRows rows(text, layout, points.left_out);
+  while (rows.advance()) rows.add_numbers(points.coords);
   if (rows.decimals().is_ambiguous()) {
     throw ReadError(
         "{} could be a decimal or thousands; save the file with commas between its columns, "
         "decimal points, and no thousands separators",
         rows.decimals().doubtful());
   }
-  return numbers;
+  note_numbered_header(layout, points.coords, points.notices);
+  return points;
 }
 
 LineWork read_csv(std::string_view bytes, const LineOptions& options) {
@@ -269,6 +281,7 @@ LineWork read_csv(std::string_view bytes, const LineOptions& options) {
     if (rows.decimals().is_ambiguous()) throw ReadError("{}; {}", doubt, advice);
     lines.notices.push_back(fmt::format("{}, and is read as a decimal; {}", doubt, advice));
   }
+  note_numbered_header(layout, lines.segments.coords(), lines.notices);
   require_in_range(lines.segments.coords(), "a segment");
   return lines;
 }

@@ -119,6 +119,17 @@ TEST(Csv, APointThatCouldBeThousandsIsReadWithANoticeBetweenTabsOrBars) {
   }
 }
 
+TEST(Csv, AFirstRowThatCouldNumberTheColumnsIsReadWithANotice) {
+  const auto lines = read_csv("0,1,2,3\n0.0,0.0,4.0,4.0\n");
+  EXPECT_THAT(lines.segments.coords(), ElementsAre(0, 1, 2, 3, 0, 0, 4, 4));
+  EXPECT_THAT(lines.notices, ElementsAre(HasSubstr("the first row, 0,1,2,3, is read as data")));
+  for (const char* text : {"x1,y1,x2,y2\n0,1,2,3\n", "0,1,2,4\n0,1,2,3\n"}) {
+    EXPECT_THAT(read_csv(text).notices, ElementsAre()) << text;
+  }
+  EXPECT_THAT(formats::read_points(ScratchFolder().write("p.csv", "0,1,2\n4,5,6\n")).notices,
+              ElementsAre(HasSubstr("call the columns x,y,z")));
+}
+
 TEST(Csv, ARowOfTotalsHasBothTheLabelAndTheSums) {
   const std::string above = "name,x1,y1,x2,y2\na,0.33,0,4,4\nb,0.33,4,4,0\n";
   for (const char* row : {"Total,0,0,4,4", "Sumé,0.66,4,8,4", "c,0.66,4,8,4", "Sum,0.66,4,8,5"}) {
