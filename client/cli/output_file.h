@@ -7,6 +7,7 @@
 namespace hitscan::cli {
 
 /// A file that appears, or takes the place of an older one, only once it is whole and on disk.
+/// It keeps the older one's permissions, and a link to it stays a link.
 /// Whatever cannot be written throws `std::system_error`.
 class OutputFile {
  public:
@@ -22,6 +23,7 @@ class OutputFile {
   void require(bool succeeded) const;
 
   std::filesystem::path path_;
+  std::filesystem::path target_;
   std::filesystem::path draft_;
   std::FILE* stream_;
 };

@@ -115,6 +115,23 @@ TEST_F(Backup, AFailedExportLeavesTheOlderFileAlone) {
   EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(folder.path())), 1);
 }
 
+TEST_F(Backup, OverAnOlderFileKeepsItsPermissionsAndALinkToIt) {
+  namespace fs = std::filesystem;
+  upload(awkward_scene);
+  const std::string older = folder.write("older.hitscan", "older");
+  const auto for_owner = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(older, for_owner);
+  fs::create_symlink("older.hitscan", file);
+  output_of({"export", file});
+  EXPECT_TRUE(fs::is_symlink(file));
+  EXPECT_EQ(fs::status(older).permissions(), for_owner);
+  output_of({"load", older, "--scene=copy"});
+
+  fs::remove(older);
+  fs::create_directory(older);
+  EXPECT_THAT(hitscan({"export", file}), fails_with(1, "not a plain file"));
+}
+
 TEST_F(Backup, KeepsTopologiesUvsAndGroups) {
   v1::SceneEdit edit = Text(R"(
       put_meshes {id: "cloud" topology: TOPOLOGY_POINTS}
