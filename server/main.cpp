@@ -31,6 +31,12 @@ sigset_t block_stop_signals() {
   return signals;
 }
 
+/// A write to a closed log, or past a limit on file size, then fails like any other.
+void survive_failed_writes() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
 /// Keeps the buffers of one batch for the next, which saves faulting their pages in again.
 void tune_allocator() {
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
@@ -61,6 +67,7 @@ std::unique_ptr<http::HttpServer> serve_http(const Options& options,
 void run(const Options& options) {
   api::start_log(options.log_format == "json" ? api::LogFormat::json : api::LogFormat::text,
                  options.log_level);
+  survive_failed_writes();
   tune_allocator();
   const sigset_t stop_signals = block_stop_signals();
   const std::size_t threads =

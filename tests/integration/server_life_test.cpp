@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include <csignal>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -43,6 +45,27 @@ TEST_F(ServerLife, SaysSoWhenItsPortIsTaken) {
   const Outcome second = run({{server_program(), "--in-memory", "--listen", server.address()}});
   EXPECT_EQ(second.status, 1);
   EXPECT_THAT(second.err, HasSubstr("cannot listen on " + server.address()));
+}
+
+TEST(FailedWrite, PastALimitOnFileSizeRefusesOnlyTheEdit) {
+  const ScratchFolder data;
+  const ServerProcess server({"--data", data.path()});
+  const rlimit file_size{mib, mib};
+  ASSERT_EQ(prlimit(server.id(), RLIMIT_FSIZE, &file_size, nullptr), 0);
+  const Client client(server.address());
+  v1::UpdateSceneRequest large = Text("edit {put_meshes {id: 'm'}}");
+  large.mutable_edit()->mutable_put_meshes(0)->mutable_positions()->Resize(9 * 20'000, 0.1);
+  EXPECT_TRUE(fails_with(grpc::UNAVAILABLE, "File too large", [&] { client.update_scene(large); }));
+  EXPECT_NO_THROW(client.update_scene({}));
+}
+
+TEST(FailedWrite, ToALogThatNobodyReadsDoesNotEndTheServer) {
+  const std::string script = R"(exec "$0" --in-memory --listen 127.0.0.1:0 \
+      2> >(line=$(grep -m1 'listening on'); exec <&-; echo "$line" >&2))";
+  const auto server = ServerProcess::of({{"bash", "-c", script, server_program()}});
+  const Client client(server.address());
+  EXPECT_TRUE(fails_with(grpc::NOT_FOUND, "does not exist", [&] { client.get_scene({}); }));
+  EXPECT_TRUE(client.is_serving());
 }
 
 TEST(ServerFlags, WrongUsageExitsWithTwo) {
