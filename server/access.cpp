@@ -95,7 +95,12 @@ api::Keys keys_for(const Options& options) {
   const bool needs_key =
       options.read_only_key || (!options.allow_anonymous && !is_loopback(widest));
   if (options.api_key || !needs_key) return {options.api_key, options.read_only_key};
-  if (options.data) return {kept_key(*options.data / "api-key"), options.read_only_key};
+  if (options.data) {
+    const fs::path file = *options.data / "api-key";
+    const std::string key = kept_key(file);
+    if (key != options.read_only_key) return {key, options.read_only_key};
+    throw std::runtime_error("--read-only-key: is the same as the key in " + file.string());
+  }
   if (options.read_only_key) return {std::nullopt, options.read_only_key};
   throw std::runtime_error(
       fmt::format("{} can be reached from other machines, and with {} there is no folder "

@@ -127,6 +127,14 @@ TEST(BeyondLoopback, AKeyIsMadePrintedOnceAndKeptForItsOwner) {
   EXPECT_THAT(later.out + later.err, Not(HasSubstr(key)));
 }
 
+TEST(Keys, TheKeptOneCannotBeReadOnlyToo) {
+  const ScratchFolder data;
+  data.write("api-key", "secret\n");
+  EXPECT_THAT(run({{server_program(), "--listen=127.0.0.1:0", "--data", data.path(),
+                    "--read-only-key=secret"}}),
+              fails_with(1, "is the same as the key in"));
+}
+
 TEST(BeyondLoopback, WithNoFolderForAKeyAnonymousCallersMustBeAllowed) {
   EXPECT_THAT(run({{server_program(), "--listen", "0.0.0.0:0", "--in-memory"}}),
               fails_with(1, "--allow-anonymous"));
