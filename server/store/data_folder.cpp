@@ -10,6 +10,8 @@
 #include <fstream>
 #include <system_error>
 
+#include "store/damage.h"
+
 namespace hitscan::store {
 namespace {
 
@@ -24,6 +26,12 @@ std::filesystem::path make_folder(std::filesystem::path path) {
   if (mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) fail("create " + path.string());
   parent.sync();
   return path;
+}
+
+std::optional<std::pair<dev_t, ino_t>> identity_of(const std::filesystem::path& file) {
+  struct stat status{};
+  if (stat(file.c_str(), &status) != 0) return std::nullopt;
+  return std::pair(status.st_dev, status.st_ino);
 }
 
 }  // namespace
@@ -44,6 +52,17 @@ DataFolder::DataFolder(const std::filesystem::path& path)
   if (flock(descriptor_.number(), LOCK_EX | LOCK_NB) == 0) return;
   if (errno != EWOULDBLOCK) fail("lock " + path_.string());
   throw std::runtime_error("another server is using it; stop that one, or pass another --data");
+}
+
+FileIdentity::FileIdentity(std::filesystem::path file)
+    : file_(std::move(file)), identity_(identity_of(file_)) {
+  if (!identity_) fail("find " + file_.string());
+}
+
+void FileIdentity::require_in_place() const {
+  if (identity_of(file_) == identity_) return;
+  throw Damage(fmt::format("{} has been removed or replaced; export the scenes before a restart",
+                           file_.filename().string()));
 }
 
 std::uint64_t CommitMark::read(const std::filesystem::path& file) {

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <filesystem>
+#include <optional>
+#include <utility>
 
 namespace hitscan::store {
 
@@ -35,6 +39,21 @@ class DataFolder {
  private:
   std::filesystem::path path_;
   Descriptor descriptor_;
+};
+
+/// Tells whether a name still leads to the file that it once did. That file must be held open, so
+/// that no other can take its inode.
+class FileIdentity {
+ public:
+  explicit FileIdentity(std::filesystem::path file);
+
+  /// Throws `Damage` if the file has been removed or replaced.
+  void require_in_place() const;
+
+ private:
+  std::filesystem::path file_;
+  /// The device and the inode.
+  std::optional<std::pair<dev_t, ino_t>> identity_;
 };
 
 /// A file with a number that the store's count of commits has reached. SQLite reads a damaged or

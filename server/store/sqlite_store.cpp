@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <mutex>
 #include <utility>
 
@@ -27,7 +28,9 @@ constexpr const char* settings =
     // Debian's default overwrites what is deleted, so that a delete needs as much room as it frees.
     "PRAGMA secure_delete = OFF;"
     // The data folder may be the only one that can be written.
-    "PRAGMA temp_store = MEMORY;";
+    "PRAGMA temp_store = MEMORY;"
+    // The first read makes the log.
+    "PRAGMA user_version;";
 
 /// Under another name until it is whole, so that a crash cannot leave half a store.
 void create(const DataFolder& folder) {
@@ -112,7 +115,9 @@ class SqliteStore final : public Store {
       : folder_(folder),
         database_(open_database(folder_)),
         records_(database_),
-        mark_(folder_.path() / mark_name) {}
+        mark_(folder_.path() / mark_name),
+        files_{FileIdentity(folder_.path() / database_name),
+               FileIdentity(log_of(folder_.path() / database_name))} {}
 
   ~SqliteStore() override {
     if (is_in_doubt_) clean_log();
@@ -147,6 +152,7 @@ class SqliteStore final : public Store {
 
  private:
   void transact(std::span<const Change> changes) try {
+    for (const FileIdentity& file : files_) file.require_in_place();
     database_.execute("BEGIN IMMEDIATE");
     const std::uint64_t commit_count = records_.write(changes);
     try {
@@ -187,6 +193,8 @@ class SqliteStore final : public Store {
   Database database_;
   SceneRecords records_;
   CommitMark mark_;
+  /// SQLite would go on writing to these if they were removed, and all of it would be lost.
+  std::array<FileIdentity, 2> files_;
   /// Whether the log may end with a commit that was written whole but failed, as when its sync
   /// did. This connection does not see it, but recovery after a crash would.
   bool is_in_doubt_ = false;

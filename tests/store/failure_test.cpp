@@ -114,6 +114,27 @@ TEST(FullDisk, GetsBackTheRoomThatARefusedUploadTook) {
   EXPECT_EQ(bits_of(*store).at("s"), bits_of(1, Scene().edited(sample(1))));
 }
 
+TEST(OpenStore, WhoseFileIsRemovedOrReplacedRefusesEditsUntilItIsBack) {
+  for (const char* name : {"scenes.db", "scenes.db-wal"}) {
+    const ScratchFolder folder;
+    const auto store = open_sqlite_store(folder.path());
+    commit(*store, "s", 1, sample(1));
+    const auto is_refused = testing::ThrowsMessage<Failure>(
+        HasSubstr(std::string(name) + " has been removed or replaced"));
+    const auto edit = [&] { commit(*store, "s", 2, sample(2)); };
+
+    const std::filesystem::path file = folder.path() / name;
+    const std::filesystem::path aside = folder.path() / "aside";
+    rename(file, aside);
+    EXPECT_THAT(edit, is_refused);
+    copy(aside, file);
+    EXPECT_THAT(edit, is_refused);
+    rename(aside, file);
+    edit();
+    EXPECT_EQ(bits_after_crash(folder.path()).at("s"), bits_of(2, Scene().edited(sample(2))));
+  }
+}
+
 class BadStore : public testing::Test {
  protected:
   BadStore() {
