@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <map>
 #include <set>
 #include <utility>
@@ -36,6 +37,23 @@ void require_readable(const Json& document) {
   }
 }
 
+/// Assimp decodes a character that is not base64 as zeros.
+void require_sound_base64(const Json& document) {
+  const Json::array_t& buffers = list_in(document, "buffers");
+  for (std::size_t i = 0; i < buffers.size(); ++i) {
+    if (!buffers[i].contains("uri")) continue;
+    std::string_view uri = buffers[i]["uri"].get_ref<const std::string&>();
+    const std::string_view head = uri.substr(0, uri.find(',') + 1);
+    if (!head.starts_with("data:") || head.find(";base64") == std::string_view::npos) continue;
+    uri.remove_prefix(head.size());
+    for (int padding = 0; padding < 2 && uri.ends_with('='); ++padding) uri.remove_suffix(1);
+    const auto stray = std::ranges::find_if(
+        uri, [](unsigned char c) { return std::isalnum(c) == 0 && c != '+' && c != '/'; });
+    if (stray == uri.end()) continue;
+    throw ReadError("buffers[{}] is not base64 at {}", i, excerpt({stray, uri.end()}));
+  }
+}
+
 void require_shallow(const Json& value, int depth = 0) {
   if (depth > deepest_json) throw ReadError("its JSON nests more than {} deep", deepest_json);
   if (!value.is_structured()) return;
@@ -65,6 +83,7 @@ class GltfReader {
     model_.leave_out("unplaced mesh", unplaced);
     if (meshes.empty()) return;
     for (const std::size_t mesh : meshes) require_sound_accessors(document_, mesh);
+    require_sound_base64(document_);
 
     imported_ = import_scene(bytes, extension, folder);
     // Assimp adds a root of its own, unless there is exactly one.

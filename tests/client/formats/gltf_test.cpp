@@ -104,6 +104,14 @@ TEST(Gltf, AGlbCutAtAnyByteIsRefusedAsCutShort) {
   }
 }
 
+TEST(Gltf, AnEmbeddedBufferThatIsNotBase64IsRefused) {
+  for (const std::string stray : {"_P", "-P", " P", "=P", "þ"}) {
+    const std::string text = replaced(seed_file("gltf/text.gltf"), "CAPw", "C" + stray + "w");
+    EXPECT_THAT(complaint_about("m.gltf", text),
+                HasSubstr("buffers[0] is not base64 at \"" + stray));
+  }
+}
+
 TEST(Gltf, AFaultIsNamed) {
   EXPECT_THAT(complaint_with("data.bin", "gone.bin"), HasSubstr("gone.bin"));
   EXPECT_THAT(complaint_with(R"(5125, "count": 3)", R"(5125, "count": 6)"),
