@@ -19,6 +19,7 @@ class EmbreeTracer {
     if (coherent) arguments_.flags = RTC_RAY_QUERY_FLAG_COHERENT;
   }
   void intersect(RTCScene scene, RTCRayHit& ray) { rtcIntersect1(scene, &ray, &arguments_); }
+  static void occlude(RTCScene scene, RTCRay& ray) { rtcOccluded1(scene, &ray); }
   void intersect(RTCScene scene, const int* valid, RTCRayHit16& packet) {
     rtcIntersect16(valid, scene, &packet, &arguments_);
   }
@@ -31,6 +32,7 @@ class EmbreeTracer {
     if (coherent) context_.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
   }
   void intersect(RTCScene scene, RTCRayHit& ray) { rtcIntersect1(scene, &context_, &ray); }
+  void occlude(RTCScene scene, RTCRay& ray) { rtcOccluded1(scene, &context_, &ray); }
   void intersect(RTCScene scene, const int* valid, RTCRayHit16& packet) {
     rtcIntersect16(valid, scene, &context_, &packet);
   }

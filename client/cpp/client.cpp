@@ -1,10 +1,13 @@
 #include "hitscan/client.h"
 
 #include <google/protobuf/empty.pb.h>
+#include <google/protobuf/unknown_field_set.h>
 #include <google/protobuf/wrappers.pb.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/generic_stub.h>
 
+#include <algorithm>
+#include <climits>
 #include <utility>
 
 #include "client/cpp/credentials.h"
@@ -61,6 +64,25 @@ std::string scene_of(const Message& request) {
   return request.GetReflection()->GetString(request, field_of(request, "scene"));
 }
 
+/// A request as it is sent. Unless `min_revision` is 0, it follows, and so replaces the request's
+/// own.
+grpc::ByteBuffer bytes_of(const Message& request, std::uint64_t min_revision = 0) {
+  std::string suffix;
+  if (min_revision != 0) {
+    google::protobuf::UnknownFieldSet field;
+    field.AddVarint(field_of(request, "min_revision")->number(), min_revision);
+    static_cast<void>(field.SerializeToString(&suffix));
+  }
+  const std::size_t size = request.ByteSizeLong();
+  if (size > INT_MAX) {
+    throw RpcError(grpc::RESOURCE_EXHAUSTED, "the request is past protobuf's limit of 2 GiB");
+  }
+  grpc::Slice slice(size + suffix.size());
+  std::ranges::copy(
+      suffix, request.SerializeWithCachedSizesToArray(const_cast<std::uint8_t*>(slice.begin())));
+  return {&slice, 1};
+}
+
 void require_ok(const grpc::Status& status) {
   if (!status.ok()) throw RpcError(status.error_code(), status.error_message());
 }
@@ -108,7 +130,7 @@ class Client::Connection {
   }
 
   /// One attempt at a call of one request and one answer.
-  void call(const char* path, const Message& request, Message& response) {
+  void call(const char* path, const grpc::ByteBuffer& request, Message& response) {
     grpc::CompletionQueue queue;
     grpc::ClientContext context;
     prepare(context);
@@ -122,21 +144,18 @@ class Client::Connection {
     require_ok(status);
   }
 
-  /// Calls `send` with a copy of the request whose `min_revision` covers this client's edits of the
-  /// scene, or with the request itself if that does.
-  template <class Request, class Send>
-  void after_own_edits(const Request& request, const Send& send) {
+  /// Calls `send` with the `min_revision` that covers this client's edits of the scene, or with 0
+  /// if the request's own does.
+  template <class Send>
+  void after_own_edits(const Message& request, const Send& send) {
     const auto* field = field_of(request, "min_revision");
     const std::string scene = field != nullptr ? scene_of(request) : "";
     const std::uint64_t revision = own_edits.latest(scene);
     if (field == nullptr || revision <= request.GetReflection()->GetUInt64(request, field)) {
-      return send(request);
+      return send(0);
     }
-    const std::unique_ptr<Request> raised(request.New());
-    raised->CopyFrom(request);
-    raised->GetReflection()->SetUInt64(raised.get(), field, revision);
     try {
-      send(*raised);
+      send(revision);
     } catch (const RpcError& error) {
       // The store has gone back to a backup. The caller is told once.
       if (error.code() == grpc::FAILED_PRECONDITION) own_edits.forget(scene, revision);
@@ -169,7 +188,9 @@ class Client::Connection {
   template <class Stub, class Method, class Request, class Response>
   void query(Stub& stub, Method method, const Request& request,
              const std::function<void(const Response&)>& on_message) {
-    after_own_edits(request, [&](const Request& sent) {
+    after_own_edits(request, [&](std::uint64_t min_revision) {
+      Request sent = request;
+      if (min_revision != 0) sent.set_min_revision(min_revision);
       ask_for_stream([&](auto& context) { return (stub.*method)(&context, sent); },
                      [](auto& /*stream*/) {}, on_message);
     });
@@ -194,7 +215,7 @@ class Client::Connection {
   std::shared_ptr<grpc::Channel> channel;
   Scenes scenes;
   Queries queries;
-  grpc::TemplatedGenericStub<Message, Message> unary;
+  grpc::TemplatedGenericStub<grpc::ByteBuffer, Message> unary;
 
  private:
   std::optional<std::chrono::milliseconds> timeout_;
@@ -208,12 +229,13 @@ Client::Client(std::string address) : Client(ClientOptions{.address = std::move(
 void Client::answer(const char* path, const Message& request, Message& response) const {
   const bool is_edit = field_of(request, "expected_revision") != nullptr;
   if (is_edit) {
-    connection_->call(path, request, response);
+    connection_->call(path, bytes_of(request), response);
     const auto* revision = field_of(response, "revision");
     return connection_->own_edits.note(scene_of(request),
                                        response.GetReflection()->GetUInt64(response, revision));
   }
-  connection_->after_own_edits(request, [&](const Message& sent) {
+  connection_->after_own_edits(request, [&](std::uint64_t min_revision) {
+    const grpc::ByteBuffer sent = bytes_of(request, min_revision);
     client::with_retries([&] { connection_->call(path, sent, response); });
   });
 }
@@ -276,7 +298,7 @@ v1::SplitSegmentsResponse Client::stream_pieces(const v1::SplitSegmentsRequest& 
 bool Client::is_serving() const {
   constexpr int serving = 1;
   google::protobuf::Int32Value health;
-  connection_->call("/grpc.health.v1.Health/Check", google::protobuf::Empty(), health);
+  connection_->call("/grpc.health.v1.Health/Check", bytes_of(google::protobuf::Empty()), health);
   return health.value() == serving;
 }
 

@@ -18,6 +18,7 @@
 #include <system_error>
 
 #include "rpc/log.h"
+#include "transport/unix_socket.h"
 
 namespace hitscan {
 namespace {
@@ -32,8 +33,9 @@ bool is_loopback(const addrinfo& entry) {
          IN_LOOPBACKNET;
 }
 
-/// Whether every address that HOST:PORT stands for is one that only this machine can reach.
+/// Whether only this machine can reach unix:PATH, or every address that HOST:PORT stands for.
 bool is_loopback(const std::string& address) {
+  if (api::socket_path_of(address)) return true;
   std::string host = address.substr(0, address.rfind(':'));
   std::erase_if(host, [](char letter) { return letter == '[' || letter == ']'; });
   addrinfo* found = nullptr;

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <hwy/targets.h>
 #include <malloc.h>
 #include <tbb/global_control.h>
 #include <tbb/info.h>
@@ -69,6 +70,7 @@ void run(const Options& options) {
                  options.log_level);
   survive_failed_writes();
   tune_allocator();
+  if (options.no_avx512) hwy::DisableTargets(HWY_AVX2 - 1);  // Better targets have lower bits.
   const sigset_t stop_signals = block_stop_signals();
   const std::size_t threads =
       options.threads != 0 ? options.threads : tbb::info::default_concurrency();

@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "compat/cli11.h"
+#include "transport/unix_socket.h"
 
 namespace hitscan {
 namespace {
@@ -23,6 +24,14 @@ std::string check_address(const std::string& address) {
     if (error == std::errc() && stop == end) return "";
   }
   return "\"" + address + "\" is not HOST:PORT, as in 127.0.0.1:50051";
+}
+
+std::string check_grpc_address(const std::string& address) {
+  const std::optional<std::string_view> path = api::socket_path_of(address);
+  if (!path) return check_address(address);
+  if (!path->empty() && path->size() <= api::max_socket_path_bytes) return "";
+  return "\"" + address + "\" needs a path of 1 to " + std::to_string(api::max_socket_path_bytes) +
+         " bytes, as in unix:/run/hitscan.sock";
 }
 
 /// As a browser sends it: in lower case, with no path and no default port.
@@ -172,8 +181,8 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
       "Example:\n"
       "  hitscan-server --demo --listen 127.0.0.1:50051");
   app.add_option("--listen", options.listen, "Where to serve gRPC; port 0 takes any free one")
-      ->type_name("HOST:PORT")
-      ->check(check_address)
+      ->type_name("HOST:PORT|unix:PATH")
+      ->check(check_grpc_address)
       ->capture_default_str();
   std::string http_listen = *options.http_listen;
   const CLI::Option* http_option =
@@ -184,6 +193,7 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
           ->capture_default_str();
   app.add_option("--threads", options.threads, "Threads for one query; by default, one a processor")
       ->check(CLI::Range(1, 4096).description(""));
+  app.add_flag("--no-avx512", options.no_avx512, "Use AVX2 at most; the answers are the same");
   app.add_flag("--demo", options.demo, "Add a scene of spheres and meshes, named \"demo\"");
   std::string data = *options.data;
   const CLI::Option* data_option = app.add_option("--data", data, "Where scenes are kept")

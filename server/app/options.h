@@ -18,6 +18,7 @@ struct Options {
   bool is_http_required = false;
   /// 0: one for each processor.
   std::size_t threads = 0;
+  bool no_avx512 = false;
   bool demo = false;
   /// At most one is there. With neither, scenes are kept in memory alone.
   std::optional<std::filesystem::path> data = "hitscan-data";

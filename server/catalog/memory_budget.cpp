@@ -89,13 +89,13 @@ void MemoryBudget::Claim::release() {
   budget_.claimed_ -= std::exchange(bytes_, 0);
 }
 
-void MemoryBudget::Claim::set(std::size_t bytes) {
+void MemoryBudget::Claim::set(std::size_t bytes, Use use) {
   release();
-  if (bytes == 0) return;
+  if (bytes == 0 || budget_.limit_ == unlimited) return;
   const std::scoped_lock lock(budget_.mutex_);
   budget_.require_room(budget_.claimed_, bytes);
   budget_.claimed_ += bytes_ = bytes;
-  most_ = std::max(most_, bytes);
+  if (use == Use::any) most_ = std::max(most_, bytes);
 }
 
 }  // namespace hitscan

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <mutex>
 
@@ -32,6 +33,13 @@ class MemoryBudget {
   /// Throws `Failure` if the process has passed the limit.
   void check();
 
+  /// The limit in a process that is not ours. Nothing is then measured, claimed or returned.
+  static constexpr std::size_t unlimited = SIZE_MAX;
+
+  /// After work that may have left many small blocks free, their pages are returned to the system.
+  /// That takes milliseconds, and a few large arrays need none of it.
+  enum class Use : std::uint8_t { any, arrays };
+
   /// One piece of work's right to memory that it has not yet taken.
   class Claim {
    public:
@@ -42,7 +50,7 @@ class MemoryBudget {
 
     /// Takes the place of what was claimed before, which by now is in use or not needed.
     /// Throws `Failure` unless it fits beside all that is in use or claimed.
-    void set(std::size_t bytes);
+    void set(std::size_t bytes, Use use = Use::any);
 
    private:
     void release();

@@ -1,4 +1,5 @@
 find_package(absl REQUIRED)
+find_package(Boost CONFIG REQUIRED)
 find_package(embree REQUIRED)
 find_package(glm REQUIRED)
 find_package(hwy REQUIRED)
@@ -40,22 +41,25 @@ add_library(hitscan_bvh STATIC
   bvh/mesh.cpp
   bvh/nodes/blas.cpp
   bvh/nodes/build.cpp
+  bvh/nodes/frame.cpp
+  bvh/nodes/leaf.cpp
   bvh/nodes/node.cpp
-  bvh/nodes/tlas_node.cpp
+  bvh/nodes/tlas_build.cpp
+  bvh/nodes/tlas_draft.cpp
   bvh/overlap_traversal.cpp
-  bvh/packet_traversal.cpp
   bvh/stream_traversal.cpp
+  bvh/tile_traversal.cpp
   bvh/tlas.cpp)
 target_compile_definitions(hitscan_bvh PRIVATE HITSCAN_BUILDING_BVH)
 target_link_libraries(hitscan_bvh
-  PUBLIC hitscan_shapes absl::function_ref TBB::tbb
+  PUBLIC hitscan_shapes absl::function_ref $<BUILD_INTERFACE:Boost::headers> TBB::tbb
   PRIVATE embree $<BUILD_INTERFACE:hitscan_compat> hwy::hwy)
 
 add_library(hitscan_scene STATIC scene/partial_edit.cpp scene/scene.cpp)
 target_link_libraries(hitscan_scene PUBLIC hitscan_bvh)
 
-add_library(hitscan_camera STATIC camera/camera.cpp)
-target_link_libraries(hitscan_camera PUBLIC hitscan_shapes)
+add_library(hitscan_camera STATIC camera/camera.cpp camera/ray_grid.cpp)
+target_link_libraries(hitscan_camera PUBLIC hitscan_shapes PRIVATE hwy::hwy)
 
 add_library(hitscan_queries STATIC
   queries/closest/closest.cpp

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <boost/smart_ptr/intrusive_ref_counter.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <memory>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 namespace hitscan {
@@ -15,6 +18,8 @@ namespace hitscan {
 ///
 /// Any number of threads may read a map. One thread may change a copy meanwhile, as long as the
 /// map that it was copied from outlives the changes.
+///
+/// A value that has a `key()` is stored without a second copy of it.
 template <class Value>
 class PersistentMap {
  public:
@@ -23,7 +28,7 @@ class PersistentMap {
 
   [[nodiscard]] const Value* find(std::string_view key) const {
     for (const MapNode* node = root_.get(); node != nullptr;) {
-      const int order = key.compare(node->key);
+      const int order = key.compare(node->key());
       if (order == 0) return &node->value;
       node = node->children[order > 0].get();
     }
@@ -31,6 +36,7 @@ class PersistentMap {
   }
 
   /// The value to change, made if it is missing. Good until the map is next changed or copied.
+  /// One that holds its own key must be given it before the map is used again.
   Value& operator[](std::string_view key) { return reach(root_, key); }
 
   void erase(std::string_view key) {
@@ -56,19 +62,35 @@ class PersistentMap {
 
  private:
   struct MapNode;
-  using MapNodePtr = std::shared_ptr<MapNode>;
+  using MapNodePtr = boost::intrusive_ptr<MapNode>;
 
-  struct MapNode {
-    std::string key;
-    Value value{};
-    std::array<MapNodePtr, 2> children{};
+  static constexpr bool holds_key = requires(const Value& value) { value.key(); };
+
+  struct NoKey {
+    explicit NoKey(std::string_view /*key*/) {}
+  };
+
+  struct MapNode : boost::intrusive_ref_counter<MapNode> {
+    explicit MapNode(std::string_view key) : own_key(key) {}
+
+    [[nodiscard]] const std::string& key() const {
+      if constexpr (holds_key) {
+        return value.key();
+      } else {
+        return own_key;
+      }
+    }
+
     int height = 1;
+    std::array<MapNodePtr, 2> children{};
+    [[no_unique_address]] std::conditional_t<holds_key, NoKey, std::string> own_key;
+    [[no_unique_address]] Value value{};
   };
 
   static int height(const MapNodePtr& link) { return link ? link->height : 0; }
 
   static MapNode& own(MapNodePtr& link) {
-    if (link.use_count() > 1) link = std::make_shared<MapNode>(*link);
+    if (link->use_count() > 1) link = new MapNode(*link);
     return *link;
   }
 
@@ -99,12 +121,12 @@ class PersistentMap {
 
   Value& reach(MapNodePtr& link, std::string_view key) {
     if (!link) {
-      link = std::make_shared<MapNode>(MapNode{std::string(key)});
+      link = new MapNode(key);
       ++size_;
       return link->value;
     }
     MapNode& node = own(link);
-    const int order = key.compare(node.key);
+    const int order = key.compare(node.key());
     if (order == 0) return node.value;
     Value& value = reach(node.children[order > 0], key);
     balance(link);
@@ -121,7 +143,7 @@ class PersistentMap {
 
   static void erase(MapNodePtr& link, std::string_view key) {
     MapNode& node = own(link);
-    if (const int order = key.compare(node.key); order != 0) {
+    if (const int order = key.compare(node.key()); order != 0) {
       erase(node.children[order > 0], key);
     } else if (!node.children[1]) {
       link = MapNodePtr(std::move(node.children[0]));
@@ -137,8 +159,8 @@ class PersistentMap {
   template <class Visit>
   static bool visit_after(const MapNode* node, std::string_view after, const Visit& visit) {
     if (node == nullptr) return true;
-    if (node->key > after && !(visit_after(node->children[0].get(), after, visit) &&
-                               visit(node->key, std::as_const(node->value)))) {
+    if (node->key() > after && !(visit_after(node->children[0].get(), after, visit) &&
+                                 visit(node->key(), std::as_const(node->value)))) {
       return false;
     }
     return visit_after(node->children[1].get(), after, visit);

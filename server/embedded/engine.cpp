@@ -1,7 +1,6 @@
 #include "hitscan/engine.h"
 
 #include <algorithm>
-#include <limits>
 #include <optional>
 #include <utility>
 
@@ -24,14 +23,13 @@ class DirectTransport final : public api::Transport {
   [[nodiscard]] std::string_view authorization() const override { return {}; }
   void check_caller() const override {}
 
-  bool receive(const std::function<void(std::string_view)>& use) override {
-    if (request_ == nullptr) return false;
+  std::optional<api::ScatteredBytes> receive() override {
+    if (request_ == nullptr) return std::nullopt;
     std::string bytes;
     if (!std::exchange(request_, nullptr)->SerializeToString(&bytes)) {
       throw Failure(Failure::Code::resource_exhausted, "the request is past the limit of 2 GiB");
     }
-    use(bytes);
-    return true;
+    return api::ScatteredBytes(std::move(bytes));
   }
 
   void send(const Message& message, bool /*is_last*/) override { on_message_(message); }
@@ -66,8 +64,7 @@ class Engine::Scenes {
   }
 
   LocalCatalog catalog_;
-  /// The process is not ours to limit.
-  MemoryBudget memory_{std::numeric_limits<std::size_t>::max()};
+  MemoryBudget memory_{MemoryBudget::unlimited};
   api::Resources resources_{catalog_, memory_, {}};
 };
 

@@ -12,9 +12,11 @@ add_library(hitscan_handlers STATIC
   messages/hits.cpp
   messages/meshes.cpp
   messages/objects.cpp
+  messages/packed_rays.cpp
   messages/segment_reader.cpp
   ray_calls.cpp
   render_call.cpp
+  scattered_bytes.cpp
   scene_calls.cpp
   segment_calls.cpp
   size_prescan.cpp)

@@ -45,10 +45,10 @@ void pick_area(Call& call, const v1::PickAreaRequest& request, v1::PickAreaRespo
   const std::size_t samples = static_cast<std::size_t>(row) * Area::rows_at_a_time;
   call.claim((samples + snapshot->scene.objects().size()) * ColumnRoom::most_entry_bytes);
   std::size_t bytes = 0;
-  for (const Object* object :
+  for (const Instance* object :
        objects_in(snapshot->scene, camera, area, filter, call.cancellation())) {
-    Call::check_answer_size(bytes += object->id.size());
-    response.add_object_ids(object->id);
+    Call::check_answer_size(bytes += object->id().size());
+    response.add_object_ids(object->id());
   }
   response.set_revision(snapshot->revision);
 }

@@ -21,6 +21,9 @@ constexpr std::chrono::microseconds yield_interval(250);
 /// A message up to this size needs no claim, so a server that is full still answers picks.
 constexpr std::size_t small_message_bytes = 16 * limits::kib;
 
+/// An eighth of the least that gRPC has for its buffers.
+constexpr std::size_t max_held_bytes = 16 * limits::mib;
+
 }  // namespace
 
 /// Stops the call's clock while it waits for its caller.
@@ -55,18 +58,41 @@ void Call::run(absl::FunctionRef<void(Call&)> handler) try {
 }
 
 void Call::read_first(google::protobuf::Message& message) {
-  if (read_next(message)) return;
+  parse(receive_first(message), message);
+}
+
+ScatteredBytes Call::receive_first(const google::protobuf::Message& of_type) {
+  if (std::optional<ScatteredBytes> bytes = receive()) return *std::move(bytes);
   throw Failure(Failure::Code::invalid_argument,
-                fmt::format("the call ended before any {} was sent", message.GetTypeName()));
+                fmt::format("the call ended before any {} was sent", of_type.GetTypeName()));
 }
 
 bool Call::read_next(google::protobuf::Message& message) {
-  claim(0);
-  const Pause pause(*this);
-  return transport_.receive([&](std::string_view bytes) { parse(bytes, message); });
+  const std::optional<ScatteredBytes> bytes = receive();
+  if (bytes) parse(*bytes, message);
+  return bytes.has_value();
 }
 
-void Call::parse(std::string_view bytes, google::protobuf::Message& message) {
+ScatteredBytes Call::hold(const ScatteredBytes& bytes) {
+  if ((resources_.held_bytes += bytes.size()) <= max_held_bytes) {
+    held_bytes_ = bytes.size();
+    return bytes;
+  }
+  resources_.held_bytes -= bytes.size();
+  claim(bytes.size(), MemoryBudget::Use::arrays);
+  return bytes.copied();
+}
+
+std::optional<ScatteredBytes> Call::receive() {
+  claim(0);
+  const Pause pause(*this);
+  return transport_.receive();
+}
+
+void Call::parse(const ScatteredBytes& scattered, google::protobuf::Message& message) {
+  // In one piece, each packed array is sized once, and not grown as its pieces come.
+  const ScatteredBytes joined = scattered.joined();
+  const std::string_view bytes = joined.view();
   if (bytes.size() > small_message_bytes) claim(bytes_once_parsed(bytes, *message.GetDescriptor()));
   if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
     throw Failure(Failure::Code::invalid_argument,
@@ -78,7 +104,7 @@ void Call::parse(std::string_view bytes, google::protobuf::Message& message) {
 void Call::write(const google::protobuf::Message& message, bool is_last) {
   const std::size_t bytes = message.ByteSizeLong();
   check_answer_size(bytes);
-  if (bytes > limits::part_bytes) claim(bytes);
+  if (bytes > limits::part_bytes) claim(bytes, MemoryBudget::Use::arrays);
   const Pause pause(*this);
   transport_.send(message, is_last);
 }

@@ -5,13 +5,14 @@
 
 #include <atomic>
 #include <chrono>
-#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "catalog/catalog.h"
 #include "catalog/memory_budget.h"
 #include "failure.h"
+#include "handlers/scattered_bytes.h"
 
 namespace hitscan::api {
 
@@ -23,6 +24,8 @@ struct Resources {
   MemoryBudget& memory;
   /// How long a query may work.
   Clock::duration max_query_time;
+  /// Of the transports' own buffers, by calls that are at work.
+  mutable std::atomic<std::size_t> held_bytes = 0;
 };
 
 /// One call's connection to its caller, as a transport provides it.
@@ -36,9 +39,9 @@ class Transport {
   /// The Authorization header; empty if absent.
   [[nodiscard]] virtual std::string_view authorization() const = 0;
 
-  /// Passes the next message to `use`, unparsed. False once the caller has sent its last.
+  /// The next message, unparsed. Empty once the caller has sent its last.
   /// Throws `Failure` if the stream breaks, or the message is too large.
-  virtual bool receive(const std::function<void(std::string_view)>& use) = 0;
+  [[nodiscard]] virtual std::optional<ScatteredBytes> receive() = 0;
 
   /// The message has its size cached. Throws `Failure` if the caller has gone.
   virtual void send(const google::protobuf::Message& message, bool is_last) = 0;
@@ -52,6 +55,9 @@ class Call {
  public:
   /// The time for its work leaves out what it spends waiting for its caller.
   Call(const Resources& resources, Transport& transport, bool has_time_limit);
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call() { resources_.held_bytes -= held_bytes_; }
 
   /// Runs a handler, and turns the core's refusals into `Failure`s that name a field.
   void run(absl::FunctionRef<void(Call&)> handler);
@@ -64,8 +70,8 @@ class Call {
 
   /// Says how much more memory the next step will take. Throws if there is not that much.
   /// From then on, the cancellation check also throws if the server runs out.
-  void claim(std::size_t bytes) {
-    claim_.set(bytes);
+  void claim(std::size_t bytes, MemoryBudget::Use use = MemoryBudget::Use::any) {
+    claim_.set(bytes, use);
     if (bytes > 0) has_claimed_ = true;
   }
 
@@ -74,6 +80,14 @@ class Call {
 
   /// The only message of a request, or the first of a stream.
   void read_first(google::protobuf::Message& message);
+
+  /// The same in two steps, for a handler that reads some of the message where it lies.
+  [[nodiscard]] ScatteredBytes receive_first(const google::protobuf::Message& of_type);
+  void parse(const ScatteredBytes& bytes, google::protobuf::Message& message);
+
+  /// The same bytes, for a handler to keep while it works. gRPC cancels calls when its buffers run
+  /// short, so beyond a share of those they are a copy. At most once in a call.
+  [[nodiscard]] ScatteredBytes hold(const ScatteredBytes& bytes);
 
   /// False after the last message.
   [[nodiscard]] bool read_next(google::protobuf::Message& message);
@@ -88,11 +102,12 @@ class Call {
  private:
   class Pause;
 
-  void parse(std::string_view bytes, google::protobuf::Message& message);
+  [[nodiscard]] std::optional<ScatteredBytes> receive();
 
   const Resources& resources_;
   Transport& transport_;
   MemoryBudget::Claim claim_;
+  std::size_t held_bytes_ = 0;
   std::atomic<bool> has_claimed_ = false;
   CancellationCheck cancellation_;
   bool has_time_limit_;

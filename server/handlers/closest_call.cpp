@@ -21,7 +21,7 @@ void find_closest_points(Call& call, const v1::FindClosestPointsRequest& request
   }
   const SnapshotPtr snapshot = find_scene(call, request);
 
-  call.claim(count * ColumnRoom::most_entry_bytes + points.size_bytes());
+  call.claim(count * ColumnRoom::most_entry_bytes + points.size_bytes(), MemoryBudget::Use::arrays);
   ColumnRoom room;
   hitscan::find_closest_points(snapshot->scene, points, filter,
                                room.make(*response.mutable_hits(), count, request.want_normals()),

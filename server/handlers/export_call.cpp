@@ -76,7 +76,7 @@ void export_scene(Call& call) {
   snapshot->scene.meshes().for_each(
       [&](const std::string& id, const MeshPtr& mesh) { exporter.add(id, mesh->arrays()); });
   snapshot->scene.objects().for_each(
-      [&](const std::string& /*id*/, const InstancePtr& object) { exporter.add(object->source); });
+      [&](const std::string& /*id*/, const auto& object) { exporter.add(object->object()); });
   exporter.finish();
 }
 

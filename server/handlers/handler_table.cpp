@@ -31,8 +31,10 @@ void answer(Call& call, void (*handler)(Call&, const Request&, Response&), const
 
 /// A call of one request and one answer.
 template <auto Handler>
-Method unary(const std::string& service, const char* name, CallKind kind) {
-  return {service, name, kind, [](Call& call) { answer(call, Handler); },
+Method unary(
+    const std::string& service, const char* name, CallKind kind,
+    void (*handle)(Call&) = [](Call& call) { answer(call, Handler); }) {
+  return {service, name, kind, handle,
           [](Call& call, const Message& in, Message& out) { answer(call, Handler, in, out); }};
 }
 
@@ -51,7 +53,7 @@ std::vector<Method> make_table() {
       unary<delete_scene>(scenes, "DeleteScene", edit),
       unary<pick_ray>(queries, "PickRay", quick_query),
       unary<cast_ray>(queries, "CastRay", quick_query),
-      unary<cast_rays>(queries, "CastRays", long_query),
+      unary<cast_rays>(queries, "CastRays", long_query, cast_rays_in_place),
       unary<pick_area>(queries, "PickArea", long_query),
       unary<find_closest_points>(queries, "FindClosestPoints", long_query),
       {queries, "Render", long_query, render},

@@ -35,6 +35,8 @@ void delete_scene(Call& call, const v1::DeleteSceneRequest& request,
 void pick_ray(Call& call, const v1::PickRayRequest& request, v1::PickRayResponse& response);
 void cast_ray(Call& call, const v1::CastRayRequest& request, v1::CastRayResponse& response);
 void cast_rays(Call& call, const v1::CastRaysRequest& request, v1::CastRaysResponse& response);
+/// The same, with the rays read where the transport has them.
+void cast_rays_in_place(Call& call);
 void render(Call& call);
 
 void pick_area(Call& call, const v1::PickAreaRequest& request, v1::PickAreaResponse& response);

@@ -1,7 +1,8 @@
-#include <algorithm>
-#include <span>
+#include <google/protobuf/arena.h>
 
-#include <glm/gtc/type_ptr.hpp>
+#include <algorithm>
+#include <functional>
+#include <span>
 
 #include "handlers/handlers.h"
 #include "handlers/limits.h"
@@ -9,6 +10,7 @@
 #include "handlers/messages/columns.h"
 #include "handlers/messages/geometry.h"
 #include "handlers/messages/hits.h"
+#include "handlers/messages/packed_rays.h"
 
 namespace hitscan::api {
 namespace {
@@ -52,33 +54,24 @@ void write_steps(const Camera& camera, const PickResult& result, v1::PickSteps& 
   steps.set_far_distance(result.ray.max_distance);
 }
 
-/// Six numbers a ray.
-class PackedRays {
- public:
-  explicit PackedRays(const v1::CastRaysRequest& request)
-      : numbers_(span_of(request.rays())), are_segments_(request.segments()) {
-    const Field field("rays");
-    if (numbers_.size() % 6 != 0) field.refuse("has {} numbers, but a ray has 6", numbers_.size());
-    check_numbers(numbers_, field);
-    for (std::size_t i = 0; !are_segments_ && i < size(); ++i) {
-      if (second(i) == Vec3(0)) field.at(6 * i).refuse("begins ray {}, whose direction is zero", i);
-    }
-  }
+void cast_packed_rays(Call& call, const v1::CastRaysRequest& request, RayColumns sent,
+                      v1::CastRaysResponse& response) {
+  const PackedRays rays(request, std::move(sent));
+  const Filter filter = read_filter(request.filter());
+  const SnapshotPtr snapshot = find_scene(call, request);
 
-  [[nodiscard]] std::size_t size() const { return numbers_.size() / 6; }
-
-  Ray operator()(std::size_t i) const {
-    if (are_segments_) return Ray::between(first(i), second(i));
-    return Ray::along(first(i), second(i));
-  }
-
- private:
-  [[nodiscard]] Vec3 first(std::size_t i) const { return glm::make_vec3(&numbers_[6 * i]); }
-  [[nodiscard]] Vec3 second(std::size_t i) const { return glm::make_vec3(&numbers_[6 * i + 3]); }
-
-  std::span<const double> numbers_;
-  bool are_segments_;
-};
+  call.claim(rays.size() * ColumnRoom::most_entry_bytes, MemoryBudget::Use::arrays);
+  ColumnRoom room;
+  const HitColumns columns =
+      room.make(*response.mutable_hits(), rays.size(), request.want_normals());
+  ObjectNumbers numbers(std::min(rays.size(), snapshot->scene.objects().size()));
+  const RayBatch batch{std::bind_front(&PackedRays::read, &rays), request.any_hit(),
+                       [&](std::size_t first, std::size_t count) {
+                         numbers.write(room, first, count, *response.mutable_hits());
+                       }};
+  cast_batch(snapshot->scene, batch, filter, columns, call.cancellation());
+  response.set_revision(snapshot->revision);
+}
 
 }  // namespace
 
@@ -115,18 +108,21 @@ void cast_ray(Call& call, const v1::CastRayRequest& request, v1::CastRayResponse
 }
 
 void cast_rays(Call& call, const v1::CastRaysRequest& request, v1::CastRaysResponse& response) {
-  const PackedRays rays(request);
-  const Filter filter = read_filter(request.filter());
-  const SnapshotPtr snapshot = find_scene(call, request);
+  cast_packed_rays(call, request, RayColumns::of(request), response);
+}
 
-  call.claim(rays.size() * ColumnRoom::most_entry_bytes);
-  ColumnRoom room;
-  const HitColumns columns =
-      room.make(*response.mutable_hits(), rays.size(), request.want_normals());
-  cast_batch(snapshot->scene, {rays, request.any_hit()}, filter, columns, call.cancellation());
-  ObjectNumbers(std::min(rays.size(), snapshot->scene.objects().size()))
-      .write(room, *response.mutable_hits());
-  response.set_revision(snapshot->revision);
+void cast_rays_in_place(Call& call) {
+  google::protobuf::Arena arena;
+  auto& request = *v1::CastRaysRequest::default_instance().New(&arena);
+  auto& response = *v1::CastRaysResponse::default_instance().New(&arena);
+  {
+    ScatteredBytes bytes = call.hold(call.receive_first(request));
+    std::optional<RayColumns> columns = RayColumns::take_from(bytes);
+    call.parse(bytes, request);
+    cast_packed_rays(call, request, columns ? *std::move(columns) : RayColumns::of(request),
+                     response);
+  }
+  call.write(response, /*is_last=*/true);
 }
 
 }  // namespace hitscan::api

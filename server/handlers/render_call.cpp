@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -17,7 +18,7 @@ namespace {
 constexpr std::size_t pixels_in_band = 65536;
 constexpr std::size_t most_pixel_bytes = 28;
 constexpr std::size_t id_bytes_in_message = limits::mib;
-static_assert(pixels_in_band >= Picture::row_step * limits::image_side);
+static_assert(pixels_in_band >= limits::image_side);
 static_assert(pixels_in_band * most_pixel_bytes + 2 * id_bytes_in_message < limits::part_bytes);
 
 std::size_t read_side(double side, const Field& field) {
@@ -71,7 +72,7 @@ void render(Call& call) {
   const SnapshotPtr snapshot = find_scene(call, request);
   const Picture picture{snapshot->scene, camera, filter, depths};
 
-  const std::size_t band_height = pixels_in_band / width / Picture::row_step * Picture::row_step;
+  const std::size_t band_height = std::bit_floor(pixels_in_band / width);
   const auto make = [&](std::size_t index, Band& band) {
     const std::size_t first_row = index * band_height;
     const std::size_t pixels = width * std::min(band_height, height - first_row);

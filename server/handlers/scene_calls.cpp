@@ -127,7 +127,7 @@ void list_objects(Call& call, const v1::ListObjectsRequest& request,
   const Scene& scene = snapshot->scene;
   const auto add = [&](const std::string& id, const auto& /*value*/) -> auto& {
     v1::Object& message = *response.add_objects();
-    api::write((*scene.objects().find(id))->source, message);
+    api::write((*scene.objects().find(id))->object(), message);
     return message;
   };
   if (request.group().empty()) {

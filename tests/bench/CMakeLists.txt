@@ -26,6 +26,7 @@ add_executable(hitscan-bench EXCLUDE_FROM_ALL
   segment_sections.cpp
   stage.cpp
   storage_section.cpp
+  untuned_inputs.cpp
   upload_sections.cpp)
 target_link_libraries(hitscan-bench PRIVATE
   CLI11::CLI11 embree hitscan_rpc hitscan_client hitscan_formats hitscan_store hitscan_stubs

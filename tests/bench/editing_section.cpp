@@ -26,7 +26,7 @@ void compare_closest_points(const Settings& settings, const v1::Mesh& scan) {
     const std::vector<double> points = points_about(scan, count, spread);
     std::vector<double> theirs(count);
     Answers ours(count);
-    std::vector<const Object*> objects(count);
+    std::vector<const Instance*> objects(count);
     std::vector<double> positions(3 * count);
     const auto times =
         run_in_turns(settings.rounds, {[&] { cgal(points, theirs); },
@@ -68,7 +68,7 @@ void time_selections(const Settings& settings) {
     test::Random random(7);
     PartialEdit moves;
     for (int i = 0; i < count; i += 10) {
-      Affine transform = (*scene.objects().find(std::to_string(i)))->source.world_from_local;
+      Affine transform = (*scene.objects().find(std::to_string(i)))->object().world_from_local;
       transform.translation += Vec3{random.real(-0.1, 0.1), random.real(-0.1, 0.1), 0};
       moves.set_transforms.emplace_back(std::to_string(i), transform);
     }

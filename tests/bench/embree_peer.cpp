@@ -3,9 +3,11 @@
 #include <tbb/blocked_range2d.h>
 #include <tbb/parallel_for.h>
 
+#include <algorithm>
 #include <array>
 #include <glm/gtc/type_ptr.hpp>
 #include <limits>
+#include <map>
 #include <utility>
 
 #include "compat/embree.h"
@@ -28,11 +30,14 @@ void attach(RTCScene scene, RTCGeometry geometry) {
   rtcReleaseGeometry(geometry);
 }
 
-EmbreePeer::Hit cast_one(RTCScene scene, EmbreeTracer& tracer, glm::vec3 origin,
-                         glm::vec3 direction) {
+RTCRay ray_of(const float* numbers) {
+  return {numbers[0], numbers[1], numbers[2], 0,   numbers[3], numbers[4],
+          numbers[5], 0,          infinity,   ~0U, 0,          0};
+}
+
+EmbreePeer::Hit cast_one(RTCScene scene, EmbreeTracer& tracer, const float* numbers) {
   RTCRayHit query;
-  query.ray = {origin.x,    origin.y, origin.z, 0,   direction.x, direction.y,
-               direction.z, 0,        infinity, ~0U, 0,           0};
+  query.ray = ray_of(numbers);
   query.hit.geomID = query.hit.instID[0] = query.hit.primID = RTC_INVALID_GEOMETRY_ID;
   tracer.intersect(scene, query);
   return {query.ray.tfar, query.hit.instID[0], query.hit.primID};
@@ -75,43 +80,54 @@ struct Pinhole {
 }  // namespace
 
 EmbreePeer::EmbreePeer(const v1::SceneEdit& edit) {
-  for (const v1::Mesh& mesh : edit.put_meshes()) {
-    positions_.assign(mesh.positions().begin(), mesh.positions().end());
-    positions_.push_back(0);  // Embree reads a vertex as four floats.
-    indices_.assign(mesh.indices().begin(), mesh.indices().end());
-  }
+  std::map<std::string, std::vector<float>> transforms;
   for (const v1::Object& object : edit.put_objects()) {
-    transforms_.insert(transforms_.end(), object.transform().begin(), object.transform().end());
+    if (object.has_mesh_id()) {
+      const glm::mat4 transform(
+          object.transform().empty() ? glm::dmat4(1) : glm::make_mat4(object.transform().data()));
+      std::copy_n(glm::value_ptr(transform), 16, std::back_inserter(transforms[object.mesh_id()]));
+    }
     if (!object.has_sphere()) continue;
     const v1::Vec3& center = object.sphere().center();
     for (const double number : {center.x(), center.y(), center.z(), object.sphere().radius()}) {
       spheres_.push_back(static_cast<float>(number));
     }
   }
+  for (const v1::Mesh& sent : edit.put_meshes()) {
+    Mesh& mesh = meshes_.emplace_back(
+        Mesh{{}, {sent.indices().begin(), sent.indices().end()}, transforms.at(sent.id())});
+    glm::dmat4 baked(1);
+    if (mesh.transforms.size() == 16)
+      baked = glm::make_mat4(std::exchange(mesh.transforms, {}).data());
+    for (int i = 0; i < sent.positions_size(); i += 3) {
+      const glm::vec3 at(baked * glm::dvec4(glm::make_vec3(sent.positions().data() + i), 1));
+      mesh.positions.insert(mesh.positions.end(), {at.x, at.y, at.z});
+    }
+    mesh.positions.push_back(0);  // Embree reads a vertex as four floats.
+  }
 }
 
 EmbreePeer::ScenePtr EmbreePeer::new_scene() { return {rtcNewScene(device()), rtcReleaseScene}; }
 
-EmbreePeer::ScenePtr EmbreePeer::build_mesh() const {
-  RTCGeometry mesh = rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_TRIANGLE);
-  rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, positions_.data(),
-                             0, 12, positions_.size() / 3);
-  rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, indices_.data(), 0,
-                             12, indices_.size() / 3);
-  ScenePtr scene = new_scene();
-  attach(scene.get(), mesh);
-  rtcCommitScene(scene.get());
-  return scene;
-}
-
 void EmbreePeer::build() {
-  scene_ = indices_.empty() ? new_scene() : build_mesh();
-  if (!transforms_.empty()) {
-    const ScenePtr mesh = std::exchange(scene_, new_scene());
-    for (std::size_t i = 0; i < transforms_.size(); i += 16) {
+  scene_ = new_scene();
+  for (const auto& [positions, indices, transforms] : meshes_) {
+    RTCGeometry triangles = rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_TRIANGLE);
+    rtcSetSharedGeometryBuffer(triangles, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
+                               positions.data(), 0, 12, positions.size() / 3);
+    rtcSetSharedGeometryBuffer(triangles, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
+                               indices.data(), 0, 12, indices.size() / 3);
+    if (transforms.empty()) {
+      attach(scene_.get(), triangles);
+      continue;
+    }
+    const ScenePtr mesh = new_scene();
+    attach(mesh.get(), triangles);
+    rtcCommitScene(mesh.get());
+    for (std::size_t i = 0; i < transforms.size(); i += 16) {
       RTCGeometry instance = rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_INSTANCE);
       rtcSetGeometryInstancedScene(instance, mesh.get());
-      rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT4X4_COLUMN_MAJOR, &transforms_[i]);
+      rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT4X4_COLUMN_MAJOR, &transforms[i]);
       attach(scene_.get(), instance);
     }
   }
@@ -128,26 +144,28 @@ void EmbreePeer::cast(std::span<const float> rays, std::span<Hit> hits) const {
   tbb::parallel_for(tbb::blocked_range<std::size_t>(0, hits.size(), 1024), [&](const auto& range) {
     EmbreeTracer tracer(/*coherent=*/false);
     for (std::size_t i = range.begin(); i < range.end(); ++i) {
-      hits[i] = cast_one(scene_.get(), tracer, glm::make_vec3(&rays[6 * i]),
-                         glm::make_vec3(&rays[6 * i + 3]));
+      hits[i] = cast_one(scene_.get(), tracer, &rays[6 * i]);
     }
   });
 }
 
-void EmbreePeer::render_by_rays(const v1::Camera& camera, std::span<Hit> hits) const {
-  const Pinhole pinhole(camera);
-  pinhole.for_each_square([&](EmbreeTracer& tracer, int left, int top) {
-    for (int row = top; row < top + 4; ++row) {
-      for (int column = left; column < left + 4; ++column) {
-        hits[row * pinhole.side + column] =
-            cast_one(scene_.get(), tracer, pinhole.eye(), pinhole.direction(column, row));
-      }
+void EmbreePeer::cast_to_any_hit(std::span<const float> rays, std::span<Hit> hits) const {
+  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, hits.size(), 1024), [&](const auto& range) {
+    EmbreeTracer tracer(/*coherent=*/false);
+    for (std::size_t i = range.begin(); i < range.end(); ++i) {
+      RTCRay ray = ray_of(&rays[6 * i]);
+      tracer.occlude(scene_.get(), ray);
+      hits[i].distance = ray.tfar;
     }
   });
 }
 
-void EmbreePeer::render_by_packets(const v1::Camera& camera, std::span<Hit> hits) const {
-  const Pinhole pinhole(camera);
+void EmbreePeer::render(const v1::RenderRequest& request, std::span<Hit> hits) const {
+  const Pinhole pinhole(request.camera());
+  const bool is_clipped = !request.filter().clip_planes().empty();
+  const v1::Plane plane = is_clipped ? request.filter().clip_planes(0) : v1::Plane();
+  const glm::vec3 normal(plane.normal().x(), plane.normal().y(), plane.normal().z());
+  const float depth = -glm::dot(normal, pinhole.eye()) - static_cast<float>(plane.offset());
   alignas(64) std::array<int, 16> all_valid;
   all_valid.fill(-1);
   pinhole.for_each_square([&](EmbreeTracer& tracer, int left, int top) {
@@ -161,7 +179,8 @@ void EmbreePeer::render_by_packets(const v1::Camera& camera, std::span<Hit> hits
       rays.dir_x[i] = direction.x;
       rays.dir_y[i] = direction.y;
       rays.dir_z[i] = direction.z;
-      rays.tnear[i] = rays.time[i] = 0;
+      rays.tnear[i] = is_clipped ? depth / glm::dot(normal, direction) : 0;
+      rays.time[i] = 0;
       rays.tfar[i] = infinity;
       rays.mask[i] = packet.hit.geomID[i] = packet.hit.instID[0][i] = packet.hit.primID[i] = ~0U;
     }

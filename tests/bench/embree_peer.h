@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "hitscan/v1/camera.pb.h"
+#include "hitscan/v1/picking.pb.h"
 #include "hitscan/v1/scene.pb.h"
 
 struct RTCSceneTy;
@@ -32,19 +32,27 @@ class EmbreePeer {
   /// Six numbers a ray.
   void cast(std::span<const float> rays, std::span<Hit> hits) const;
 
-  /// Tile by tile, in Embree's coherent mode. The camera is from inputs.h.
-  void render_by_rays(const v1::Camera& camera, std::span<Hit> hits) const;
-  void render_by_packets(const v1::Camera& camera, std::span<Hit> hits) const;
+  /// With its test for occlusion. The distance of a hit is minus infinity.
+  void cast_to_any_hit(std::span<const float> rays, std::span<Hit> hits) const;
+
+  /// In packets of 4 by 4, in Embree's coherent mode. The camera is from inputs.h. A clip plane
+  /// faces away from it, and becomes the start of each ray.
+  void render(const v1::RenderRequest& request, std::span<Hit> hits) const;
 
  private:
   using ScenePtr = std::unique_ptr<RTCSceneTy, void (*)(RTCSceneTy*)>;
 
-  [[nodiscard]] static ScenePtr new_scene();
-  [[nodiscard]] ScenePtr build_mesh() const;
+  struct Mesh {
+    std::vector<float> positions;
+    std::vector<unsigned> indices;
+    /// Of each instance, 16 numbers. Empty for a mesh that is placed once: that is quickest with
+    /// its positions in world space.
+    std::vector<float> transforms;
+  };
 
-  std::vector<float> positions_;
-  std::vector<unsigned> indices_;
-  std::vector<float> transforms_;
+  [[nodiscard]] static ScenePtr new_scene();
+
+  std::vector<Mesh> meshes_;
   /// x, y, z and radius of each.
   std::vector<float> spheres_;
   ScenePtr scene_ = new_scene();

@@ -32,6 +32,7 @@ int run(int argc, char** argv) {
   app.add_option("SECTION", chosen, "By default, all")->check(CLI::IsMember(sections));
   app.add_option("--rounds", settings.rounds)->check(CLI::PositiveNumber)->capture_default_str();
   app.add_option("--scan", settings.scan, "A triangle mesh in OBJ")->capture_default_str();
+  app.add_option("--assembly", settings.assembly, "A CAD model")->capture_default_str();
   app.add_option("--map", settings.maps, "Real line work, as `hitscan segments` reads it")
       ->allow_extra_args(false);
   app.add_option("--only", settings.only,

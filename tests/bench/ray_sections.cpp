@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <sstream>
 
 #include "tests/bench/contest.h"
@@ -13,6 +14,7 @@
 #include "tests/bench/inputs.h"
 #include "tests/bench/sections.h"
 #include "tests/bench/stage.h"
+#include "tests/bench/untuned_inputs.h"
 
 namespace hitscan::bench {
 namespace {
@@ -20,23 +22,43 @@ namespace {
 constexpr std::size_t ray_count = 2'000'000;
 constexpr std::size_t image_side = 2048;
 
+/// Calls `compare(title, server_flags)` with the best instruction set, and again with AVX2 if that
+/// is AVX-512. Embree keeps its best.
+void for_each_instruction_set(
+    const std::function<void(const std::string&, const std::vector<std::string>&)>& compare) {
+  compare("", {"--in-memory"});
+  constexpr std::int64_t avx512 = HWY_AVX2 - 1;
+  if ((hwy::SupportedTargets() & avx512) == 0) return;
+  hwy::DisableTargets(avx512);
+  compare(", with AVX2", {"--in-memory", "--no-avx512"});
+  hwy::DisableTargets(0);
+}
+
 /// One scene in each contender, and room for their answers.
 struct Field {
-  Field(const v1::SceneEdit& edit, std::size_t count)
-      : embree(edit), core(edit), of_embree(count), of_remote(count), of_core(count) {
+  Field(const v1::SceneEdit& edit, std::size_t count, std::vector<std::string> server_flags)
+      : embree(edit),
+        remote(std::move(server_flags)),
+        core(edit),
+        of_embree(count),
+        of_remote(count),
+        of_core(count) {
     embree.build();
     remote.upload(edit);
   }
 
   /// Embree rounds, so it may differ on a few rays that graze something. Returns on how many.
-  [[nodiscard]] std::string differences() const {
-    require_agreement(of_remote.distances == of_core.distances && of_remote.faces == of_core.faces,
-                      "the server and the core");
+  [[nodiscard]] std::string differences(bool any_hit = false) const {
+    require_agreement(
+        any_hit || (of_remote.distances == of_core.distances && of_remote.faces == of_core.faces),
+        "the server and the core");
     std::size_t differing = 0;
     for (std::size_t i = 0; i < of_embree.size(); ++i) {
-      const double ours = of_core.distances[i];
+      const double ours = of_remote.distances[i];
       const double theirs = of_embree[i].distance;
-      differing += ours == theirs || std::abs(ours - theirs) < 1e-3 ? 0 : 1;
+      const bool both_hit = ours < infinity && theirs < infinity;
+      differing +=
+          ours == theirs || (both_hit && (any_hit || std::abs(ours - theirs) < 1e-3)) ? 0 : 1;
     }
     require_agreement(differing < of_embree.size() / 1000, fmt::format("{} rays", differing));
     return std::to_string(differing);
@@ -58,27 +80,44 @@ struct Field {
 }  // namespace
 
 void compare_rays(const Settings& settings) {
-  print_table_head("CastRays: 2 M random rays, in calls of 65,536",
-                   {"Scene", "Hits", "Embree", "Core", "One caller", "Speed", "Two callers",
-                    "Speed", "Rays that differ"});
-  const std::vector<double> rays = random_rays(ray_count);
-  const std::vector<float> float_rays(rays.begin(), rays.end());
-  const auto compare = [&](const std::string& name, const v1::SceneEdit& edit) {
-    if (!settings.wants(name)) return;
-    Field field(edit, ray_count);
-    const auto times =
-        run_in_turns(settings.rounds, {[&] { field.embree.cast(float_rays, field.of_embree); },
-                                       [&] { field.core.cast(rays, field.of_core); },
-                                       [&] { field.remote.cast(rays, field.of_remote, 1); },
-                                       [&] { field.remote.cast(rays, field.of_remote, 2); }});
-    print_row({name, field.share_that_hit(), time_of(times[0]), time_of(times[1]),
-               time_of(times[2]), ratio_of(times[0], times[2]), time_of(times[3]),
-               ratio_of(times[0], times[3]), field.differences()});
-  };
-  compare("Large scan", one_mesh(read_scan(settings.scan, 2)));
-  compare("Small scan", one_mesh(read_scan(settings.scan, 0)));
-  compare("10,000 placed scans", placed_meshes(read_scan(settings.scan, 0), 10'000));
-  compare("100,000 spheres", spheres(100'000));
+  const std::vector<double> random = random_rays(ray_count);
+  const v1::Mesh scan = read_scan(settings.scan, 0);
+  const test::ScratchFolder folder;
+  for_each_instruction_set([&](const std::string& title, std::vector<std::string> flags) {
+    print_table_head("CastRays: 2 M rays, in calls of 65,536" + title,
+                     {"Scene", "Hits", "Embree", "Core", "Its speed", "One caller", "Speed",
+                      "Speed of two callers", "Rays that differ"});
+    const auto compare = [&](const std::string& name, const v1::SceneEdit& edit,
+                             const std::vector<double>& rays, RayOptions options = {}) {
+      if (!settings.wants(name + title)) return;
+      Field field(edit, ray_count, flags);
+      const CallerRays sent(rays, options);
+      const std::vector<float> floats(rays.begin(), rays.end());
+      const auto embree_cast = options.any_hit ? &EmbreePeer::cast_to_any_hit : &EmbreePeer::cast;
+      const auto times = run_in_turns(
+          settings.rounds, {[&] { field.core.cast(rays, field.of_core, options.any_hit); },
+                            [&] { (field.embree.*embree_cast)(floats, field.of_embree); },
+                            [&] { field.remote.cast(sent, field.of_remote, 1); },
+                            [&] { field.remote.cast(sent, field.of_remote, 2); }});
+      print_row({name, field.share_that_hit(), time_of(times[1]), time_of(times[0]),
+                 ratio_of(times[1], times[0]), time_of(times[2]), ratio_of(times[1], times[2]),
+                 ratio_of(times[1], times[3]), field.differences(options.any_hit)});
+    };
+    const v1::SceneEdit large = one_mesh(read_scan(settings.scan, 2));
+    const std::vector<double> sweeps = lidar_sweeps(ray_count);
+    compare("100,000 spheres", spheres(100'000), random);
+    compare("10,000 placed scans", placed_meshes(scan, 10'000), random);
+    compare("Large scan", large, random);
+    compare("Small scan", one_mesh(scan), random);
+    compare("Interior", interior(scan), rays_in_interior(ray_count));
+    compare("CAD assembly", read_assembly(settings.assembly), random);
+    compare("Lidar in the interior", interior(scan), sweeps);
+    compare("Large scan, any hit", large, random, {.any_hit = true});
+    compare("Small scan, as floats", one_mesh(scan), random, {.as_floats = true});
+    compare("Lidar, from one origin", interior(scan), sweeps, {.from_one_origin = true});
+    flags.insert(flags.end(), {"--listen", "unix:" + (folder.path() / "socket").string()});
+    compare("Small scan, over a Unix socket", one_mesh(scan), random);
+  });
 }
 
 void compare_python(const Settings& settings) {
@@ -106,7 +145,7 @@ void compare_python(const Settings& settings) {
       require_agreement(checksum == 0, "the two clients " + outcome.err);
     };
     const Samples of_cpp = run_in_turns(
-        settings.rounds, {[&] { remote.cast(rays, answers, 2); }, cast_from_python})[0];
+        settings.rounds, {[&] { remote.cast({rays}, answers, 2); }, cast_from_python})[0];
     of_python.erase(of_python.begin());
     print_row({name, time_of(of_cpp), time_of(of_python), ratio_of(of_cpp, of_python)});
   };
@@ -115,19 +154,34 @@ void compare_python(const Settings& settings) {
 }
 
 void compare_render(const Settings& settings) {
-  print_table_head("Render: 2048 x 2048",
-                   {"Scene", "Hits", "Embree rays", "Embree packets", "Core", "Hitscan",
-                    "Speed to rays", "Speed to packets", "Rays that differ"});
-  const v1::Camera camera = camera_of(image_side);
-  Field field(one_mesh(read_scan(settings.scan, 2)), image_side * image_side);
-  const auto times = run_in_turns(settings.rounds,
-                                  {[&] { field.embree.render_by_rays(camera, field.of_embree); },
-                                   [&] { field.embree.render_by_packets(camera, field.of_embree); },
-                                   [&] { field.core.render(camera, field.of_core); },
-                                   [&] { field.remote.render(camera, field.of_remote); }});
-  print_row({"Large scan", field.share_that_hit(), time_of(times[0]), time_of(times[1]),
-             time_of(times[2]), time_of(times[3]), ratio_of(times[0], times[3]),
-             ratio_of(times[1], times[3]), field.differences()});
+  const v1::Mesh scan = read_scan(settings.scan, 0);
+  const v1::SceneEdit large = one_mesh(read_scan(settings.scan, 2));
+  const v1::RenderRequest outside = picture_by(camera_of(image_side));
+  v1::RenderRequest cut = outside;
+  cut.mutable_filter()->add_clip_planes()->mutable_normal()->set_z(-1);
+  for_each_instruction_set([&](const std::string& title, const std::vector<std::string>& flags) {
+    print_table_head("Render: 2048 x 2048" + title,
+                     {"Scene", "Hits", "Embree's packets", "Core", "Its speed", "Hitscan", "Speed",
+                      "Rays that differ"});
+    const auto compare = [&](const std::string& name, const v1::SceneEdit& edit,
+                             const v1::RenderRequest& request) {
+      if (!settings.wants(name + title)) return;
+      Field field(edit, image_side * image_side, flags);
+      const auto times =
+          run_in_turns(settings.rounds, {[&] { field.core.render(request, field.of_core); },
+                                         [&] { field.embree.render(request, field.of_embree); },
+                                         [&] { field.remote.render(request, field.of_remote); }});
+      print_row({name, field.share_that_hit(), time_of(times[1]), time_of(times[0]),
+                 ratio_of(times[1], times[0]), time_of(times[2]), ratio_of(times[1], times[2]),
+                 field.differences()});
+    };
+    compare("Large scan", large, outside);
+    compare("Large scan, cut by a clip plane", large, cut);
+    compare("100,000 spheres", spheres(100'000), outside);
+    compare("10,000 placed scans", placed_meshes(scan, 10'000), outside);
+    compare("Interior", interior(scan), picture_by(camera_in_interior(image_side)));
+    compare("CAD assembly", read_assembly(settings.assembly), outside);
+  });
 }
 
 void compare_processors(const Settings& settings) {
@@ -136,11 +190,11 @@ void compare_processors(const Settings& settings) {
                     "Render, one thread", "Render, two", "Gain"});
   InProcess core(one_mesh(read_scan(settings.scan, 2)));
   const std::vector<double> rays = random_rays(ray_count);
-  const v1::Camera camera = camera_of(image_side);
+  const v1::RenderRequest picture = picture_by(camera_of(image_side));
   Answers of_rays(ray_count);
   Answers of_pixels(image_side * image_side);
   const Contender cast = [&] { core.cast(rays, of_rays); };
-  const Contender render = [&] { core.render(camera, of_pixels); };
+  const Contender render = [&] { core.render(picture, of_pixels); };
   cast();
   render();
   const std::pair expected{of_rays.distances, of_pixels.distances};

@@ -10,6 +10,9 @@ struct Settings {
   int rounds = 5;
   /// A triangle mesh in OBJ. The large scan is this with each triangle split in sixteen.
   std::string scan = "/usr/share/glmark2/models/bunny.obj";
+  /// A model file of many parts.
+  std::string assembly =
+      "/usr/share/assimp/models/glTF2/2CylinderEngine-glTF-Binary/2CylinderEngine.glb";
   /// Files of real line work.
   std::vector<std::string> maps;
   /// A part of the name of each row that is wanted.

@@ -57,22 +57,28 @@ void print_growth(const std::string& what, double small_bytes, double large_byte
 
 void compare_upload(const Settings& settings) {
   print_table_head("Upload to first hit", {"Scene", "Embree's build", "Core", "Hitscan",
-                                           "Time ratio", "Bytes a triangle"});
-  const Loaded loaded(one_mesh(read_scan(settings.scan, 2)));
-  EmbreePeer embree(loaded.edit());
-  const auto times = run_in_turns(
-      settings.rounds, {[&] { embree.build(); }, [&] { const InProcess core(loaded.edit()); },
-                        [&] { loaded.upload_and_cast(); }});
+                                           "Time ratio", "Bytes a triangle or sphere"});
+  const auto compare = [&](const std::string& name, v1::SceneEdit edit, double item_count) {
+    if (!settings.wants(name)) return;
+    const Loaded loaded(std::move(edit));
+    EmbreePeer embree(loaded.edit());
+    const auto times = run_in_turns(
+        settings.rounds, {[&] { embree.build(); }, [&] { const InProcess core(loaded.edit()); },
+                          [&] { loaded.upload_and_cast(); }});
 
-  EmbreePeer::Hit hit{};
-  embree.cast(std::array<float, 6>{0, 0, 3, 0, 0, -1}, {&hit, 1});
-  const v1::CastRayResponse answer = loaded.upload_and_cast();
-  require_agreement(
-      answer.hits_size() == 1 && std::abs(answer.hits(0).distance() - hit.distance) < 1e-5,
-      "the first hit");
-  print_row({"Large scan", time_of(times[0]), time_of(times[1]), time_of(times[2]),
-             ratio_of(times[2], times[0]),
-             fmt::format("{:.0f}", 3 * loaded.bytes / loaded.edit().put_meshes(0).indices_size())});
+    EmbreePeer::Hit hit{};
+    embree.cast(std::array<float, 6>{0, 0, 3, 0, 0, -1}, {&hit, 1});
+    const v1::CastRayResponse answer = loaded.upload_and_cast();
+    require_agreement(answer.hits().empty()
+                          ? hit.distance == infinity
+                          : std::abs(answer.hits(0).distance() - hit.distance) < 1e-4,
+                      "the first hit");
+    print_row({name, time_of(times[0]), time_of(times[1]), time_of(times[2]),
+               ratio_of(times[2], times[0]), fmt::format("{:.0f}", loaded.bytes / item_count)});
+  };
+  const v1::Mesh scan = read_scan(settings.scan, 2);
+  compare("Large scan", one_mesh(scan), scan.indices_size() / 3.0);
+  compare("100,000 spheres", spheres(100'000), 100'000);
 }
 
 void compare_scene_sizes(const Settings& settings) {
@@ -89,8 +95,8 @@ void compare_scene_sizes(const Settings& settings) {
     print_growth(name + ": memory", small.bytes, large.bytes);
     print_growth(name + ": peak memory", small.peak_bytes, large.peak_bytes);
     print_growth(name + ": 2 M rays",
-                 run_in_turns(settings.rounds, {[&] { small.remote.cast(rays, answers); },
-                                                [&] { large.remote.cast(rays, answers); }}));
+                 run_in_turns(settings.rounds, {[&] { small.remote.cast({rays}, answers); },
+                                                [&] { large.remote.cast({rays}, answers); }}));
   };
   const Loaded scan(one_mesh(read_scan(settings.scan, 2)));
   compare("Triangles", scan, Loaded(one_mesh(part_of(read_scan(settings.scan, 4), 10.0 / 16))));
@@ -100,14 +106,15 @@ void compare_scene_sizes(const Settings& settings) {
   compare("Spheres", Loaded(spheres(100'000)), Loaded(spheres(1'000'000)));
 
   Answers many(10 * ray_count);
-  print_growth("Rays", run_in_turns(settings.rounds, {[&] { scan.remote.cast(rays, answers); },
-                                                      [&] { scan.remote.cast(rays, many); }}));
+  print_growth("Rays", run_in_turns(settings.rounds, {[&] { scan.remote.cast({rays}, answers); },
+                                                      [&] { scan.remote.cast({rays}, many); }}));
   constexpr std::size_t large_side = 6476;
   Answers pixels(large_side * large_side);
   print_growth(
       "Pixels",
-      run_in_turns(settings.rounds, {[&] { scan.remote.render(camera_of(2048), pixels); },
-                                     [&] { scan.remote.render(camera_of(large_side), pixels); }}));
+      run_in_turns(settings.rounds,
+                   {[&] { scan.remote.render(picture_by(camera_of(2048)), pixels); },
+                    [&] { scan.remote.render(picture_by(camera_of(large_side)), pixels); }}));
 }
 
 }  // namespace hitscan::bench

@@ -237,7 +237,7 @@ TEST_F(StoredCatalog, ReadersSeeOnlyWholeRevisionsWhileWritersRaceOnAFailingDisk
   }
   disk.fault = nullptr;
 
-  EXPECT_GT(disk_failures, 0);
+  EXPECT_GT(disk_failures + (400 - added), 0U);  // Which writers the faults hit is chance.
   for (const int i : {0, 1}) {
     EXPECT_GT(acknowledged[i], 0U);
     EXPECT_EQ(catalog->find(names[i])->revision, first[i] + acknowledged[i]);

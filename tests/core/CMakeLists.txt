@@ -12,7 +12,7 @@ add_test_program(shapes_tests
   SOURCES shapes/solids_test.cpp shapes/triangulation_test.cpp
   LIBRARIES core_fixtures)
 
-add_test_program(bvh_tests SOURCES bvh/bvh_test.cpp LIBRARIES core_fixtures)
+add_test_program(bvh_tests SOURCES bvh/bvh_test.cpp bvh/margins_test.cpp LIBRARIES core_fixtures hwy::hwy)
 target_compile_definitions(bvh_tests PRIVATE HITSCAN_BUILDING_BVH)
 
 file(GLOB node_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/server/core/bvh/nodes/*.h)

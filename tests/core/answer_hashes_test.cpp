@@ -27,11 +27,11 @@ class AnswerHash : public testing::Test {
   /// Takes numbers, and arrays of them.
   void add(const auto&... values) { (add_one(values), ...); }
 
-  void add(const Object* object) { add(object != nullptr ? std::stoi(object->id) : -1); }
+  void add(const Instance* object) { add(object != nullptr ? std::stoi(object->id()) : -1); }
 
   void add(const Answers& answers) {
     add(answers.distances, answers.faces, answers.normals);
-    for (const Object* object : answers.objects) add(object);
+    for (const Instance* object : answers.objects) add(object);
   }
 
   void add(const std::vector<Hit>& hits) {
@@ -78,7 +78,7 @@ TEST_F(AnswerHash, OfRays) {
   std::vector<Ray> rays;
   while (rays.size() < 20'000) rays.push_back(random_ray(random));
   Answers answers(rays.size());
-  cast_batch(scene, {[&](std::size_t i) { return rays[i]; }}, {}, answers.columns());
+  cast_batch(scene, RayBatch::of(rays), {}, answers.columns());
   add(answers);
   for (const Ray& ray : std::span(rays).first(1000)) add(cast(scene, {ray}, {}, limits::hits));
   EXPECT_GT(answers.hit_count(), 10'000);
@@ -106,7 +106,7 @@ TEST_F(AnswerHash, OfPicksAndSnaps) {
 TEST_F(AnswerHash, OfSelections) {
   for (int i = 0; i < 30; ++i) {
     const Area lasso{{random_cursor(), random_cursor(), random_cursor()}, i % 3 == 1, i % 3 == 2};
-    for (const Object* object : objects_in(scene, camera, lasso)) add(object);
+    for (const Instance* object : objects_in(scene, camera, lasso)) add(object);
   }
   EXPECT_EQ(hash, 3181766312U);
 }
@@ -119,7 +119,7 @@ TEST_F(AnswerHash, OfClosestPoints) {
   find_closest_points(scene, points, {}, answers.columns(), positions);
   add(answers);
   add(positions);
-  EXPECT_EQ(hash, 2574058740U);
+  EXPECT_EQ(hash, 2756634730U);
 }
 
 TEST_F(AnswerHash, OfIntersections) {

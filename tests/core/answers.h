@@ -32,7 +32,7 @@ struct Answers {
   friend bool operator==(const Answers&, const Answers&) = default;
 
   std::vector<double> distances;
-  std::vector<const Object*> objects;
+  std::vector<const Instance*> objects;
   std::vector<std::int32_t> faces;
   std::vector<float> normals;
 };

@@ -139,7 +139,7 @@ std::string spell_out(const std::vector<Hit>& hits) {
   std::ostringstream out;
   out.precision(17);
   for (const Hit& hit : hits) {
-    out << hit.object->id << " at " << hit.distance << hit.position << hit.local_position
+    out << hit.object->id() << " at " << hit.distance << hit.position << hit.local_position
         << hit.normal << (hit.front_face ? " front" : " back");
     if (const auto& on = hit.on_mesh) out << " face " << on->face << ' ' << on->u << ' ' << on->v;
     out << '\n';
@@ -151,10 +151,10 @@ testing::AssertionResult agrees_with_oracle(const Scene& scene, const OracleRay&
                                             std::size_t& hit_count) {
   InstancePtr object;
   scene.objects().for_each(
-      [&](const std::string& /*id*/, const InstancePtr& one) { object = one; });
-  const Mesh* mesh = mesh_of(*object);
+      [&](const std::string& /*id*/, const Tlas::Entry& one) { object = one.instance; });
+  const Mesh* mesh = object->mesh();
   const std::vector<TrueHit> truth =
-      true_hits(object->source, mesh != nullptr ? mesh->arrays() : MeshArrays(), ray);
+      true_hits(object->object(), mesh != nullptr ? mesh->arrays() : MeshArrays(), ray);
 
   const Ray cast_ray = (ray.is_segment ? Ray::between : Ray::along)(ray.origin, ray.second);
   Filter filter{.sides = ray.cull_back_faces ? Sides::front : Sides::both};
@@ -175,15 +175,15 @@ testing::AssertionResult agrees_with_oracle(const Scene& scene, const OracleRay&
   if (hits.size() != truth.size()) return failure("number of hits");
   for (std::size_t i = 0; i < hits.size(); ++i) {
     std::string fault =
-        fault_in(hits[i], truth[i], largest(object->bounds.max - object->bounds.min));
+        fault_in(hits[i], truth[i], largest(object->bounds().max - object->bounds().min));
     if (i > 0 && hits[i].distance < hits[i - 1].distance) fault = "order";
     if (!fault.empty()) return failure(fault);
   }
 
   double distance = 0;
-  const Object* named = nullptr;
+  const Instance* named = nullptr;
   std::int32_t face = 0;
-  cast_batch(scene, {[&](std::size_t) { return cast_ray; }}, filter,
+  cast_batch(scene, RayBatch::of({&cast_ray, 1}), filter,
              {{&distance, 1}, {&named, 1}, {&face, 1}, {}});
   const bool is_same = hits.empty()
                            ? named == nullptr

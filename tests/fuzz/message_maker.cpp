@@ -13,8 +13,9 @@ namespace {
 using google::protobuf::Message;
 
 /// The lengths of which an array must be a multiple.
-const std::map<std::string, int> strides = {{"positions", 9}, {"indices", 3}, {"rays", 6},
-                                            {"coords", 4},    {"points", 3},  {"uvs", 6}};
+const std::map<std::string, int> strides = {{"positions", 9},  {"indices", 3}, {"rays", 6},
+                                            {"float_rays", 6}, {"coords", 4},  {"points", 3},
+                                            {"uvs", 6}};
 
 /// Fields without which a request is refused early.
 bool is_needed(const std::string& field) {
@@ -100,6 +101,8 @@ void MessageMaker::add_value(Message& message, const Field& field) {
     case Field::CPPTYPE_DOUBLE:
       return put(&Reflection::SetDouble, &Reflection::AddDouble,
                  is_side && byte() < 240 ? 1 + byte() % 20 : number());
+    case Field::CPPTYPE_FLOAT:
+      return put(&Reflection::SetFloat, &Reflection::AddFloat, static_cast<float>(number()));
     case Field::CPPTYPE_INT32:
       return put(&Reflection::SetInt32, &Reflection::AddInt32, static_cast<std::int32_t>(count()));
     case Field::CPPTYPE_UINT32:

@@ -20,11 +20,11 @@ class MemoryWire final : public api::Transport {
   [[nodiscard]] std::string_view authorization() const override { return {}; }
   void check_caller() const override {}
 
-  bool receive(const std::function<void(std::string_view)>& use) override {
-    if (requests.empty()) return false;
-    use(requests.front());
+  std::optional<api::ScatteredBytes> receive() override {
+    if (requests.empty()) return std::nullopt;
+    api::ScatteredBytes bytes(std::move(requests.front()));
     requests.pop_front();
-    return true;
+    return bytes;
   }
 
   /// Only NaN differs from itself.

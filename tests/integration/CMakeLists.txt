@@ -29,6 +29,7 @@ add_test_program(server_tests
     editor_calls_test.cpp
     limits_test.cpp
     overload_test.cpp
+    packed_rays_test.cpp
     query_calls_test.cpp
     raw_stream.cpp
     render_test.cpp

@@ -1,5 +1,6 @@
 #include "tests/integration/server_process.h"
 
+#include <algorithm>
 #include <chrono>
 #include <stdexcept>
 #include <thread>
@@ -9,7 +10,9 @@ namespace hitscan::test {
 namespace {
 
 std::vector<std::string> command_line(std::vector<std::string> flags) {
-  flags.insert(flags.begin(), {server_program(), "--listen", "127.0.0.1:0"});
+  if (std::ranges::count(flags, "--listen") == 0)
+    flags.insert(flags.begin(), {"--listen", "127.0.0.1:0"});
+  flags.insert(flags.begin(), server_program());
   return flags;
 }
 

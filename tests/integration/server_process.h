@@ -10,7 +10,7 @@ namespace hitscan::test {
 /// The path of the built hitscan-server.
 [[nodiscard]] std::string server_program();
 
-/// The real server, on a free loopback port. Its log is `err()`.
+/// The real server, on a free loopback port unless told otherwise. Its log is `err()`.
 class ServerProcess : public Process {
  public:
   /// Returns once it listens. Throws, with its log, if it ends instead.

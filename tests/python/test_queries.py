@@ -111,6 +111,18 @@ def test_an_area_selects_objects(room, camera):
     assert room.pick_area(camera, lasso, visible_only=True).object_ids == ["ball"]
 
 
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+@pytest.mark.parametrize("segments", [False, True])
+def test_rays_as_floats_or_from_one_origin_have_the_answers_of_doubles(room, kind, segments):
+    ways = np.random.default_rng(1).uniform(-3, 1, (70_000, 3)).astype(np.float32)
+    origins = np.tile(np.float32([0.1, 0, 5]), (len(ways), 1))
+    doubles = room.cast_rays(origins.astype(np.float64), ways.astype(np.float64), segments=segments)
+    assert doubles.is_hit.any()
+    for starts in origins, origins[0], origins[:1]:
+        hits = room.cast_rays(starts.astype(kind), ways.astype(kind), segments=segments)
+        assert_array_equal(hits.distances, doubles.distances)
+
+
 def test_rays_are_broadcast_and_keep_their_shape(room):
     origins = np.array([[[0, 0, 5], [2, 0, 5]], [[9, 0, 5], [0, 3, 1]]], np.float32)
     hits = room.cast_rays(origins, DOWN, want_normals=True)

@@ -45,8 +45,8 @@ std::string bits_of(Revision revision, const Scene& scene) {
     out << std::quoted(id) << arrays.positions << arrays.indices << arrays.face_sizes << arrays.uvs
         << arrays.primitive_size() << arrays.reversed_winding << arrays.double_sided_faces << '\n';
   });
-  scene.objects().for_each([&](const std::string& /*id*/, const InstancePtr& object) {
-    print(out, object->source);
+  scene.objects().for_each([&](const std::string& /*id*/, const Tlas::Entry& object) {
+    print(out, object->object());
     out << '\n';
   });
   return out.str();

@@ -154,7 +154,7 @@ std::optional<Invocation> parse_arguments(std::span<char*> arguments) {
       "These flags may come before or after the command. Certificates and their keys are\n"
       "PEM, without a passphrase.");
   app.add_option("--server", settings.connection.address,
-                 "One, or several with commas [$HITSCAN_SERVER, or 127.0.0.1:50051]")
+                 "One, several with commas, or unix:PATH [$HITSCAN_SERVER, or 127.0.0.1:50051]")
       ->type_name("HOST:PORT")
       ->envname("HITSCAN_SERVER");
   const auto* const scene_flag =

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
 
 #include "core/bvh/nodes/child_boxes.h"
 
 namespace hitscan {
 
 struct BestFirstTraversal::Pending {
-  const Subtree* subtree;
-  /// Into the BLAS, once the instance has been entered.
-  std::optional<NodeRef> ref{};
+  /// Null for a node of the TLAS.
+  const Instance* instance;
+  /// Once the instance has been entered, into its BLAS.
+  NodeRef ref;
   double bound = 0;
 
   bool operator<(const Pending& other) const { return bound > other.bound; }
@@ -19,8 +19,8 @@ struct BestFirstTraversal::Pending {
 
 BestFirstTraversal::BestFirstTraversal(const Tlas& tlas, const QueryFrame& frame,
                                        BestFirstQuery& query)
-    : frame_(frame), query_(query) {
-  if (tlas.root() != nullptr) open(*tlas.root());
+    : tlas_(tlas), frame_(frame), query_(query) {
+  if (!tlas.is_empty()) open(tlas.root());
 }
 
 BestFirstTraversal::~BestFirstTraversal() = default;
@@ -30,45 +30,43 @@ bool BestFirstTraversal::step(double limit) {
   std::ranges::pop_heap(pending_, std::less());
   const Pending next = pending_.back();
   pending_.pop_back();
-  if (next.subtree->height > 0) {
-    open(static_cast<const TlasNode&>(*next.subtree));
+  const RefKind kind = next.ref.kind();
+  if (next.instance == nullptr) {
+    open({tlas_.root().arrays, next.ref});
     return true;
   }
-  const auto& instance = static_cast<const Instance&>(*next.subtree);
+  const Instance& instance = *next.instance;
   if (!query_.wants(instance)) return true;
   const InstanceFrame frame(frame_, instance);
-  if (next.ref || (frame_.filter.admits(instance.source) && query_.enter(frame))) open(frame, next);
+  if (kind == RefKind::primitive) {
+    query_.visit(frame, frame.mesh()->primitive_at(next.ref.index()));
+  } else if (kind != RefKind::instance || (frame_.filter.admits(instance) && query_.enter(frame))) {
+    open(frame, next);
+  }
   return true;
 }
 
 void BestFirstTraversal::push(const OrientedBox& box, Pending pending) {
   pending.bound = frame_.clips_all_of(box) ? infinity : query_.lower_bound(box);
   if (pending.bound == infinity) return;
-  if (pending.ref) {
-    const Mesh& mesh = *mesh_of(static_cast<const Instance&>(*pending.subtree));
-    __builtin_prefetch(mesh.blas().address_of(*pending.ref));
-  }
   pending_.push_back(pending);
   std::ranges::push_heap(pending_, std::less());
 }
 
 void BestFirstTraversal::open(const TlasNode& node) {
   for (std::size_t slot = 0; slot < bvh_width; ++slot) {
-    if (node.children[slot]) push(child_box(frame_, node, slot), {node.children[slot].get()});
+    if (!node.has(slot)) continue;
+    const Instance* const instance = node.holds_instance(slot) ? &node.instance_at(slot) : nullptr;
+    push(child_box(frame_, node, slot), {instance, node.node().children[slot]});
   }
 }
 
 void BestFirstTraversal::open(const InstanceFrame& frame, const Pending& pending) {
   const Blas& blas = frame.mesh()->blas();
-  const NodeRef ref = pending.ref.value_or(blas.root());
-  if (ref.is_leaf()) {
-    for (const Primitive& primitive : blas.primitives_of(ref)) query_.visit(frame, primitive);
-    return;
-  }
-  const BlasNode& node = blas.nodes()[ref.index()];
+  const Node node = blas.open(pending.ref.kind() == RefKind::instance ? blas.root() : pending.ref);
   for (std::size_t slot = 0; slot < bvh_width; ++slot) {
-    if (!node.has_child(slot)) continue;
-    push(child_box(frame, blas, node, slot), {pending.subtree, node.children[slot]});
+    if (!node.boxes.has(slot)) continue;
+    push(child_box(frame, blas, node, slot), {pending.instance, node.children[slot]});
   }
 }
 
@@ -77,10 +75,10 @@ namespace {
 /// Bounds from below the squared distance, in the world, to the boxes of a BLAS.
 class BoxDistances {
  public:
-  BoxDistances(const InstanceFrame& frame, const BlasSpace& blas) {
-    const Vec3 point = blas.from_local(frame.local_origin());
-    const double slack = blas_box_error + 4 * unit_roundoff * max_norm(point) +
-                         blas.scale * frame.local_rounding(max_norm(blas.center) + 1 / blas.scale);
+  BoxDistances(const InstanceFrame& frame, const Frame& blas) {
+    const Vec3 point = blas.to_frame(frame.local_origin());
+    const double slack = 4 * unit_roundoff * max_norm(point) +
+                         blas.scale * frame.local_rounding(max_norm(blas.origin) + 1 / blas.scale);
     // A step along each axis has its own length. Where the axes are not square, steps can cancel:
     // by the least eigenvalue of their cosines, which each of these two bounds from below.
     const Matrix3& m = frame.linear();
@@ -97,12 +95,12 @@ class BoxDistances {
   }
 
   /// Infinite for an empty slot.
-  [[nodiscard]] std::array<double, bvh_width> operator()(const BlasNode& node) const {
+  [[nodiscard]] std::array<double, bvh_width> operator()(const Node& node) const {
     std::array<double, bvh_width> squares{};
     for (std::size_t axis = 0; axis < 3; ++axis) {
       for (std::size_t slot = 0; slot < bvh_width; ++slot) {
-        const double below = node.boxes[2 * axis][slot] - high_[axis];
-        const double above = low_[axis] - node.boxes[2 * axis + 1][slot];
+        const double below = node.boxes.mins(axis)[slot] - high_[axis];
+        const double above = low_[axis] - node.boxes.maxes(axis)[slot];
         const double outside = below > above ? below : above;
         const double gap = (outside > 0 ? outside : 0) * step_[axis];
         squares[slot] += gap * gap;
@@ -136,15 +134,16 @@ struct TlasPointQuery {
   void descend(const TlasNode& node) const {
     std::array<double, bvh_width> distances;
     for (std::size_t slot = 0; slot < bvh_width; ++slot) {
-      const bool is_used = (node.used_slots >> slot & 1) != 0;
-      distances[slot] =
-          is_used ? distance_to(node.quantized_bounds_at(slot), frame.origin) : infinity;
+      // A little less, since the distance of what the box holds is rounded too.
+      distances[slot] = node.has(slot)
+                            ? distance_to(node.world_box_at(slot), frame.origin) * (1 - 0x1p-40)
+                            : infinity;
     }
     nearest_first(distances, radius, [&](std::size_t slot) {
       if (!frame.clip_planes.empty() && frame.clips_all_of(child_box(frame, node, slot))) return;
       if (!node.holds_instance(slot)) return descend(node.node_at(slot));
       const Instance& instance = node.instance_at(slot);
-      if (frame.filter.admits(instance.source)) visit({frame, instance});
+      if (frame.filter.admits(instance)) visit({frame, instance});
     });
   }
 };
@@ -157,11 +156,8 @@ struct BlasPointQuery {
   BoxDistances squared_distances{frame, blas.frame()};
 
   void descend(NodeRef ref) const {
-    if (ref.is_leaf()) {
-      for (const Primitive& primitive : blas.primitives_of(ref)) visit(primitive);
-      return;
-    }
-    const BlasNode& node = blas.nodes()[ref.index()];
+    if (ref.kind() == RefKind::primitive) return visit(frame.mesh()->primitive_at(ref.index()));
+    const Node node = blas.open(ref);
     const QueryFrame& query = frame.query_frame();
     nearest_first(squared_distances(node), squared_radius, [&](std::size_t slot) {
       if (query.clip_planes.empty() || !query.clips_all_of(child_box(frame, blas, node, slot))) {
@@ -175,7 +171,7 @@ struct BlasPointQuery {
 
 void for_each_within(const Tlas& tlas, const QueryFrame& frame, const double& radius,
                      absl::FunctionRef<void(const InstanceFrame&)> visit) {
-  if (tlas.root() != nullptr) TlasPointQuery{frame, radius, visit}.descend(*tlas.root());
+  if (!tlas.is_empty()) TlasPointQuery{frame, radius, visit}.descend(tlas.root());
 }
 
 void for_each_within(const InstanceFrame& frame, const double& squared_radius,

@@ -44,6 +44,7 @@ class BestFirstTraversal {
   void open(const TlasNode& node);
   void open(const InstanceFrame& frame, const Pending& pending);
 
+  const Tlas& tlas_;
   const QueryFrame& frame_;
   BestFirstQuery& query_;
   /// A heap, with the least bound on top.

@@ -7,7 +7,7 @@ void FirstFew::add(const HitCandidate& candidate, const LocalRay& ray) {
     return order_within_instance(kept, candidate, ray) == Sign::negative;
   });
   if (place != in_instance_.end() && order_within_instance(*place, candidate, ray) == Sign::zero) {
-    if (candidate.primitive->number < place->primitive->number) *place = candidate;
+    if (candidate.primitive < place->primitive) *place = candidate;
     return;
   }
   in_instance_.insert(place, candidate);

@@ -27,8 +27,7 @@ class Nearest {
     if (in_instance_.instance != nullptr) {
       const Sign order = order_within_instance(candidate, in_instance_, ray);
       if (order == Sign::positive) return;
-      if (order == Sign::zero && candidate.primitive->number > in_instance_.primitive->number)
-        return;
+      if (order == Sign::zero && candidate.primitive > in_instance_.primitive) return;
     }
     in_instance_ = candidate;
     reach_ = any_will_do_ ? -1 : std::min(reach_, surely_beyond(candidate.crossing.t));

@@ -21,10 +21,10 @@ struct ObjectSet {
   std::unordered_set<std::string> ids{};
   std::unordered_set<std::string> groups{};
 
-  [[nodiscard]] bool contains(const Object& object) const {
+  [[nodiscard]] bool contains(const Instance& instance) const {
     const auto is_named = [&](const std::string& group) { return groups.contains(group); };
-    return (!ids.empty() && ids.contains(object.id)) ||
-           (!groups.empty() && std::ranges::any_of(object.groups, is_named));
+    return (!ids.empty() && ids.contains(instance.id())) ||
+           (!groups.empty() && std::ranges::any_of(instance.groups(), is_named));
   }
 };
 
@@ -41,21 +41,22 @@ struct Filter {
   double max_distance = infinity;
   Detail detail = Detail::surface;
 
-  [[nodiscard]] bool admits(const Object& object) const {
-    return (!layers || (*layers & object.layers) != 0) && (!only || only->contains(object)) &&
-           !skip.contains(object);
+  [[nodiscard]] bool admits(const Instance& instance) const {
+    return (!layers || (*layers & instance.layers()) != 0) && (!only || only->contains(instance)) &&
+           !skip.contains(instance);
   }
 
   /// Which sides of a primitive count, or with none, of the solid that stands for the object.
   [[nodiscard]] Sides sides_of(const Instance& instance,
-                               const Primitive* primitive = nullptr) const {
-    const bool is_spared = sides == Sides::both || instance.source.double_sided ||
-                           (primitive != nullptr && mesh_of(instance)->is_double_sided(*primitive));
+                               std::uint32_t primitive = no_primitive) const {
+    const bool is_spared =
+        sides == Sides::both || instance.is_double_sided() ||
+        (primitive != no_primitive && instance.mesh()->is_double_sided(primitive));
     return is_spared ? Sides::both : Sides::front;
   }
 
   [[nodiscard]] bool can_stop_rays(const Instance& instance) const {
-    return instance.topology == Topology::faces && admits(instance.source);
+    return instance.topology() == Topology::faces && admits(instance);
   }
 };
 

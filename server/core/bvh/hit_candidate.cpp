@@ -3,7 +3,7 @@
 namespace hitscan {
 
 SurfacePoint HitCandidate::point(const LocalRay& ray, Detail detail) const {
-  if (primitive != nullptr) return {primitive->triangle, crossing.feature, ray};
+  if (is_on_mesh()) return {triangle(), crossing.feature, ray};
   return with_solid(*instance, detail,
                     [&](const auto& solid) { return SurfacePoint{solid, crossing.feature, ray}; });
 }

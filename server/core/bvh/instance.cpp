@@ -1,9 +1,12 @@
 #include "core/bvh/instance.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <optional>
 #include <utility>
 
+#include "core/bvh/nodes/blas.h"
 #include "core/limits.h"
 #include "core/overloaded.h"
 
@@ -11,35 +14,89 @@ namespace hitscan {
 namespace {
 
 std::optional<BoundingVolume> find_bounding_volume(const Instance& instance) {
-  return std::visit(
-      Overloaded{[](const std::shared_ptr<const Mesh>& mesh) { return mesh->bounding_volume(); },
-                 [](const auto& solid) { return bounding_volume_of(solid); }},
-      instance.shape);
+  return std::visit(Overloaded{[](const MeshUse& use) { return use.mesh->bounding_volume(); },
+                               [](const auto& solid) { return bounding_volume_of(solid); }},
+                    instance.shape());
+}
+
+/// A zero with a minus sign counts as a difference, since it is listed and exported as it was sent.
+bool is_identity(const Affine& map) {
+  using Bits = std::array<std::uint64_t, 12>;
+  return std::bit_cast<Bits>(map) == std::bit_cast<Bits>(Affine());
 }
 
 }  // namespace
 
-Instance::Instance(Object object, std::shared_ptr<const Mesh> mesh) : source(std::move(object)) {
-  if (mesh) topology = mesh->arrays().topology;
-  std::visit(Overloaded{[&](const MeshId&) { shape = std::move(mesh); },
-                        [&](const auto& solid) { shape = solid; }},
-             source.shape);
-
-  const std::optional<BoundingVolume> local = find_bounding_volume(*this);
-  const std::optional<Transform> invertible = Transform::of(source.world_from_local);
-  if (source.hidden || !local || !invertible) return;
-  transform = *invertible;
-
-  // The bounds are rounded outward, which alone must not take them past the limit.
-  const Box placed = transform.bound(local->box);
-  if (std::max(max_norm(placed.min), max_norm(placed.max)) > limits::coordinate * (1 + 0x1p-48)) {
-    return;
+Instance::Instance(const Object& object, std::shared_ptr<const Mesh> mesh)
+    : is_double_sided_(object.double_sided),
+      is_hidden_(object.hidden),
+      layers_(object.layers),
+      id_(object.id) {
+  if (mesh) topology_ = mesh->arrays().topology;
+  std::visit(Overloaded{[&](const MeshId& named) { shape_ = MeshUse{std::move(mesh), named.id}; },
+                        [&](const auto& solid) { shape_ = solid; }},
+             object.shape);
+  if (!object.metadata.empty() || !object.groups.empty()) {
+    labels_ = std::make_unique<Labels>(Labels{object.metadata, object.groups});
   }
-  bounds = placed;
-  // The sphere's centre is inside the box. The factor covers rounding, here and in box tests.
-  sphere_margin = local->sphere.radius * largest(row_sums(transform.linear())) * (1 + 0x1p-40);
+  if (!is_identity(object.world_from_local)) {
+    placement_ = std::make_unique<Placement>();
+    placement_->as_sent = object.world_from_local;
+  }
+  can_be_found_ = !is_hidden_ && place();
+}
+
+bool Instance::place() {
+  const std::optional<BoundingVolume> local = find_bounding_volume(*this);
+  if (!local) return false;
+  if (placement_) {
+    const std::optional<Transform> invertible = Transform::of(placement_->as_sent);
+    if (!invertible) return false;
+    placement_->transform = *invertible;
+    placement_->bounds = placement_->tight_bounds = invertible->bound(local->box);
+    if (mesh() != nullptr && !invertible->only_translates()) {
+      placement_->tight_bounds = mesh()->blas().bounds_under(*invertible);
+    }
+  }
+  // The bounds are rounded outward, which alone must not take them past the limit.
+  return max_norm(bounds()) <= limits::coordinate * (1 + 0x1p-48);
+}
+
+Object Instance::object() const {
+  using Shape = decltype(Object::shape);
+  return {id_,
+          std::visit(Overloaded{[](const MeshUse& use) { return Shape(MeshId{use.id}); },
+                                [](const auto& solid) { return Shape(solid); }},
+                     shape_),
+          placement_ ? placement_->as_sent : Affine(),
+          layers_,
+          is_hidden_,
+          metadata(),
+          {groups().begin(), groups().end()},
+          is_double_sided_};
+}
+
+std::span<const std::string> Instance::groups() const {
+  return labels_ ? labels_->groups : std::span<const std::string>();
+}
+
+const std::map<std::string, std::string>& Instance::metadata() const {
+  static const std::map<std::string, std::string> none;
+  return labels_ ? labels_->metadata : none;
 }
 
 BoundingVolume Instance::bounding_volume() const { return *find_bounding_volume(*this); }
+
+Box Instance::bounds() const {
+  return placement_ ? placement_->bounds : identity.bound(bounding_volume().box);
+}
+
+Box Instance::tight_bounds() const { return placement_ ? placement_->tight_bounds : bounds(); }
+
+// The sphere holds the box's centre and the whole surface, and the box's corners are within
+// sqrt(3) of its radius from that centre. So no point of either is three radii from the surface.
+double Instance::coarse_margin() const {
+  return 3 * bounding_volume().sphere.radius * largest(row_sums(transform().linear()));
+}
 
 }  // namespace hitscan

@@ -1,76 +1,103 @@
 #pragma once
 
-#include <cstddef>
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <boost/smart_ptr/intrusive_ref_counter.hpp>
+
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "core/bvh/mesh.h"
-#include "core/exact/transform.h"
-#include "core/shapes/solid.h"
+#include "core/bvh/object.h"
 
 namespace hitscan {
 
-struct MeshId {
+/// The shape of an instance that places a mesh.
+struct MeshUse {
+  std::shared_ptr<const Mesh> mesh;
   std::string id;
-
-  friend bool operator==(const MeshId&, const MeshId&) = default;
 };
 
-/// An object as the caller sent it.
-struct Object {
-  std::string id;
-  SolidOr<MeshId> shape;
-  Affine world_from_local{};
-  std::uint64_t layers = 1;
-  bool hidden = false;
-  std::map<std::string, std::string> metadata{};
-  std::vector<std::string> groups{};
-  /// Its back faces are never culled.
-  bool double_sided = false;
-
-  friend bool operator==(const Object&, const Object&) = default;
-};
-
-/// A child of a TLAS node: an instance, or another node.
-struct Subtree {
-  /// In world space. Holds the instances, and their bounding boxes too.
-  Box bounds;
-  /// How far their bounding spheres can reach beyond that.
-  double sphere_margin = 0;
-  std::uint32_t instance_count = 1;
-  /// 0 for an instance.
-  std::uint32_t height = 0;
-};
-
-/// An object as the TLAS holds it: with its mesh, its inverse transform and its world bounds.
-struct Instance : Subtree {
+/// An object as a scene holds it. What many objects lack is stored apart, so a sphere with a short
+/// id takes 128 bytes.
+class Instance : public boost::intrusive_ref_counter<Instance> {
+ public:
   /// `mesh` is the one that the object names, if it names one.
-  Instance(Object object, std::shared_ptr<const Mesh> mesh);
+  Instance(const Object& object, std::shared_ptr<const Mesh> mesh);
 
-  /// False for an object that is hidden, has no area, or has a singular transform.
-  [[nodiscard]] bool can_be_found() const { return !bounds.is_empty(); }
+  /// What it was made from, bit for bit.
+  [[nodiscard]] Object object() const;
 
-  /// In local space, for an object that can be found.
+  [[nodiscard]] const std::string& id() const { return id_; }
+  [[nodiscard]] const SolidOr<MeshUse>& shape() const { return shape_; }
+  [[nodiscard]] std::uint64_t layers() const { return layers_; }
+  [[nodiscard]] bool is_double_sided() const { return is_double_sided_; }
+  [[nodiscard]] std::span<const std::string> groups() const;
+  [[nodiscard]] const std::map<std::string, std::string>& metadata() const;
+
+  /// A solid has faces. Rays pass anything else.
+  [[nodiscard]] Topology topology() const { return topology_; }
+
+  /// Null for a solid.
+  [[nodiscard]] const Mesh* mesh() const {
+    const auto* use = std::get_if<MeshUse>(&shape_);
+    return use != nullptr ? use->mesh.get() : nullptr;
+  }
+
+  /// False for an object that is hidden, has no area, or has a singular transform. What follows is
+  /// for the others.
+  [[nodiscard]] bool can_be_found() const { return can_be_found_; }
+
+  [[nodiscard]] const Transform& transform() const {
+    return placement_ ? placement_->transform : identity;
+  }
+
+  /// In local space.
   [[nodiscard]] BoundingVolume bounding_volume() const;
 
-  // What a ray needs comes first, and together.
-  /// A solid has faces. Rays pass anything else.
-  Topology topology = Topology::faces;
-  SolidOr<std::shared_ptr<const Mesh>> shape;
-  Transform transform;
-  Object source;
+  /// In world space, around the box of its bounding volume.
+  [[nodiscard]] Box bounds() const;
+
+  /// In world space, around its surface. For a rotated mesh that is well inside `bounds`.
+  [[nodiscard]] Box tight_bounds() const;
+
+  /// How far its bounding volume can reach beyond `tight_bounds`.
+  [[nodiscard]] double coarse_margin() const;
+
+ private:
+  /// For a transform other than the identity.
+  struct Placement {
+    Transform transform;
+    Affine as_sent;
+    Box bounds;
+    Box tight_bounds;
+  };
+
+  struct Labels {
+    std::map<std::string, std::string> metadata;
+    std::vector<std::string> groups;
+  };
+
+  static inline const Transform identity;
+
+  /// Fills in the placement. False if the object cannot be found.
+  [[nodiscard]] bool place();
+
+  Topology topology_ = Topology::faces;
+  bool is_double_sided_;
+  bool is_hidden_;
+  bool can_be_found_ = false;
+  std::unique_ptr<Placement> placement_;
+  std::uint64_t layers_;
+  SolidOr<MeshUse> shape_;
+  std::string id_;
+  std::unique_ptr<Labels> labels_;
 };
 
-using InstancePtr = std::shared_ptr<const Instance>;
-
-/// Null for a solid.
-[[nodiscard]] inline const Mesh* mesh_of(const Instance& instance) {
-  const auto* mesh = std::get_if<std::shared_ptr<const Mesh>>(&instance.shape);
-  return mesh != nullptr ? mesh->get() : nullptr;
-}
+using InstancePtr = boost::intrusive_ptr<const Instance>;
 
 }  // namespace hitscan

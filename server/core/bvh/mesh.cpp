@@ -29,20 +29,23 @@ std::vector<bool> flag_double_sided_faces(const MeshArrays& mesh) {
 }  // namespace
 
 Mesh::Mesh(MeshArrays arrays, const CancellationCheck& check_cancelled)
-    : arrays_(std::move(arrays)), is_double_sided_(flag_double_sided_faces(arrays_)) {
-  const std::vector<std::uint32_t> faces = triangulate_polygons(check_cancelled);
+    : arrays_(std::move(arrays)),
+      swaps_corners_(arrays_.reversed_winding && arrays_.topology == Topology::faces),
+      is_double_sided_(flag_double_sided_faces(arrays_)) {
+  if (!arrays_.face_sizes.empty()) {
+    triangulate_polygons(check_cancelled);
+    triangle_indices_ = polygon_indices_.data();
+  } else if (arrays_.topology == Topology::faces && !arrays_.indices.empty()) {
+    triangle_indices_ = arrays_.indices.data();
+  }
   bounding_volume_ = find_bounding_volume(check_cancelled);
   if (!bounding_volume_) return;
-  const auto primitive_at = [&](std::size_t index) {
-    const auto number = static_cast<std::uint32_t>(index);
-    return Primitive{triangle_at(number), faces.empty() ? number : faces[number], number};
-  };
-  blas_ = std::make_shared<Blas>(arrays_.primitive_count(), primitive_at, bounding_volume_->box,
-                                 check_cancelled);
+  blas_ = std::make_shared<Blas>(
+      arrays_.primitive_count(), [&](std::size_t number) { return triangle_at(number); },
+      bounding_volume_->box, check_cancelled);
 }
 
-TriangleCorners Mesh::vertices_of(std::size_t number) const {
-  if (!polygon_triangles_.empty()) return polygon_triangles_[number].vertices;
+TriangleCorners Mesh::unlisted_vertices_of(std::size_t number) const {
   const std::size_t first = arrays_.primitive_size() * number;
   const std::size_t last = first + arrays_.primitive_size() - 1;
   return {vertex_at_corner(first), vertex_at_corner(std::min(first + 1, last)),
@@ -52,7 +55,7 @@ TriangleCorners Mesh::vertices_of(std::size_t number) const {
 Vec3 Mesh::face_normal_of(const Primitive& primitive) const {
   if (polygon_triangles_.empty()) return normal_of(primitive.triangle);
   std::size_t first = primitive.number;
-  while (!polygon_triangles_[first].begins_face) --first;
+  while (first > 0 && face_of(first - 1) == primitive.face) --first;
   Vec3 sum(0);
   for (std::size_t i = 0; i < arrays_.face_sizes[primitive.face] - 2; ++i) {
     sum += normal_of(triangle_at(first + i));
@@ -60,25 +63,12 @@ Vec3 Mesh::face_normal_of(const Primitive& primitive) const {
   return sum;
 }
 
-Triangle Mesh::triangle_at(std::size_t number) const {
-  const auto [a, b, c] = vertices_of(number);
-  if (swaps_corners()) return {position(a), position(c), position(b)};
-  return {position(a), position(b), position(c)};
-}
-
 std::uint32_t Mesh::vertex_at_corner(std::size_t corner) const {
   return arrays_.indices.empty() ? static_cast<std::uint32_t>(corner) : arrays_.indices[corner];
 }
 
-Vec3 Mesh::position(std::size_t vertex) const {
-  const double* xyz = &arrays_.positions[3 * vertex];
-  return {xyz[0], xyz[1], xyz[2]};
-}
-
-std::vector<std::uint32_t> Mesh::triangulate_polygons(const CancellationCheck& check_cancelled) {
-  std::vector<std::uint32_t> faces;
-  if (arrays_.face_sizes.empty()) return faces;
-  faces.reserve(arrays_.primitive_count());
+void Mesh::triangulate_polygons(const CancellationCheck& check_cancelled) {
+  polygon_indices_.reserve(3 * arrays_.primitive_count());
   polygon_triangles_.reserve(arrays_.primitive_count());
 
   std::vector<Vec3> corners;
@@ -95,15 +85,13 @@ std::vector<std::uint32_t> Mesh::triangulate_polygons(const CancellationCheck& c
     for (const auto [a, b, c] : triangulate(corners, check_cancelled)) {
       const int polygon_edges = swaps_corners() ? side(c, a) | side(b, c) << 1 | side(a, b) << 2
                                                 : side(a, b) | side(b, c) << 1 | side(c, a) << 2;
-      polygon_triangles_.push_back(
-          {{vertex_at_corner(first + a), vertex_at_corner(first + b), vertex_at_corner(first + c)},
-           static_cast<std::uint8_t>(polygon_edges),
-           faces.empty() || faces.back() != face});
-      faces.push_back(face);
+      polygon_triangles_.push_back({face & 0x1fffffffU, polygon_edges & 7U});
+      for (const std::size_t corner : {a, b, c}) {
+        polygon_indices_.push_back(vertex_at_corner(first + corner));
+      }
     }
     first += corners.size();
   }
-  return faces;
 }
 
 std::optional<BoundingVolume> Mesh::find_bounding_volume(

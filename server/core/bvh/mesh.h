@@ -20,10 +20,13 @@ class Blas;
 class Mesh {
  public:
   /// About what building takes for each primitive at its peak, beside the arrays.
-  static constexpr std::size_t most_primitive_bytes = 160;
+  static constexpr std::size_t most_primitive_bytes = 112;
 
   /// The arrays agree with one another, and are within the limits.
   explicit Mesh(MeshArrays arrays, const CancellationCheck& check_cancelled = never_cancelled);
+
+  Mesh(const Mesh&) = delete;
+  Mesh& operator=(const Mesh&) = delete;
 
   [[nodiscard]] const MeshArrays& arrays() const { return arrays_; }
 
@@ -36,16 +39,49 @@ class Mesh {
   }
 
   /// Whether each primitive has its corners b and c swapped, so that its front is the mesh's.
-  [[nodiscard]] bool swaps_corners() const {
-    return arrays_.reversed_winding && arrays_.topology == Topology::faces;
+  [[nodiscard]] bool swaps_corners() const { return swaps_corners_; }
+
+  // These take a `Primitive::number`.
+
+  [[nodiscard]] bool is_double_sided(std::size_t number) const {
+    return !is_double_sided_.empty() && is_double_sided_[face_of(number)];
   }
 
-  [[nodiscard]] bool is_double_sided(const Primitive& primitive) const {
-    return !is_double_sided_.empty() && is_double_sided_[primitive.face];
+  [[nodiscard]] std::uint32_t face_of(std::size_t number) const {
+    return polygon_triangles_.empty() ? static_cast<std::uint32_t>(number)
+                                      : polygon_triangles_[number].face;
   }
 
-  /// The vertices of a primitive, by its `Primitive::number`, in the caller's winding.
-  [[nodiscard]] TriangleCorners vertices_of(std::size_t number) const;
+  /// In the caller's winding.
+  [[nodiscard]] TriangleCorners vertices_of(std::size_t number) const {
+    if (triangle_indices_ == nullptr) return unlisted_vertices_of(number);
+    const std::uint32_t* const corners = triangle_indices_ + 3 * number;
+    return {corners[0], corners[1], corners[2]};
+  }
+
+  [[nodiscard]] Triangle triangle_at(std::size_t number) const {
+    const auto [a, b, c] = vertices_of(number);
+    return {position(a), position(swaps_corners_ ? c : b), position(swaps_corners_ ? b : c)};
+  }
+
+  [[nodiscard]] Primitive primitive_at(std::size_t number) const {
+    return {triangle_at(number), face_of(number), static_cast<std::uint32_t>(number)};
+  }
+
+  /// `triangle_at` reads a triangle's indices and then its positions, so a traversal prefetches
+  /// first one and then the other. This has the indices, or where there are none, as many bytes.
+  [[nodiscard]] const char* triangle_array() const {
+    return triangle_indices_ != nullptr ? reinterpret_cast<const char*>(triangle_indices_)
+                                        : reinterpret_cast<const char*>(arrays_.positions.data());
+  }
+
+  // GCC drops a call that does nothing but prefetch, unless it is inlined at once.
+  [[gnu::always_inline]] void prefetch_positions(std::size_t number) const {
+    for (const std::size_t vertex : vertices_of(number)) {
+      __builtin_prefetch(&arrays_.positions[3 * vertex]);
+      __builtin_prefetch(&arrays_.positions[3 * vertex + 2]);
+    }
+  }
 
   /// Bit i is set unless the triangle's side from corner i to the next cuts through its polygon.
   [[nodiscard]] unsigned polygon_edges_of(const Primitive& primitive) const {
@@ -57,24 +93,31 @@ class Mesh {
 
  private:
   struct PolygonTriangle {
-    TriangleCorners vertices;
-    std::uint8_t polygon_edges;
-    bool begins_face;
+    std::uint32_t face : 29;
+    std::uint32_t polygon_edges : 3;
   };
 
-  [[nodiscard]] std::uint32_t vertex_at_corner(std::size_t corner) const;
-  [[nodiscard]] Vec3 position(std::size_t vertex) const;
+  [[nodiscard]] Vec3 position(std::size_t vertex) const {
+    const double* const xyz = &arrays_.positions[3 * vertex];
+    return {xyz[0], xyz[1], xyz[2]};
+  }
 
-  [[nodiscard]] Triangle triangle_at(std::size_t number) const;
-  /// Fills `polygon_triangles_`, and returns the face of each triangle.
-  std::vector<std::uint32_t> triangulate_polygons(const CancellationCheck& check_cancelled);
+  [[nodiscard]] std::uint32_t vertex_at_corner(std::size_t corner) const;
+  /// For lines, points, and triangles whose vertices are in order.
+  [[nodiscard]] TriangleCorners unlisted_vertices_of(std::size_t number) const;
+
+  void triangulate_polygons(const CancellationCheck& check_cancelled);
   [[nodiscard]] std::optional<BoundingVolume> find_bounding_volume(
       const CancellationCheck& check_cancelled) const;
 
   std::shared_ptr<const Blas> blas_;
+  /// Into one of the arrays below.
+  const std::uint32_t* triangle_indices_ = nullptr;
   MeshArrays arrays_;
-  /// Each triangle, where the mesh has face sizes.
+  bool swaps_corners_;
+  /// Where the mesh has face sizes, the triangles that its polygons are cut into.
   std::vector<PolygonTriangle> polygon_triangles_;
+  std::vector<std::uint32_t> polygon_indices_;
   std::optional<BoundingVolume> bounding_volume_;
   /// Empty, or a flag for each face.
   std::vector<bool> is_double_sided_;

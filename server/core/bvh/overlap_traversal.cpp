@@ -1,7 +1,5 @@
 #include "core/bvh/overlap_traversal.h"
 
-#include <algorithm>
-
 #include "core/bvh/nodes/child_boxes.h"
 
 namespace hitscan {
@@ -19,12 +17,12 @@ struct TlasOverlap {
 
   void descend(const TlasNode& node, bool is_inside) const {
     for (std::size_t slot = 0; slot < bvh_width; ++slot) {
-      if (!node.children[slot]) continue;
+      if (!node.has(slot)) continue;
       const Overlap overlap = is_inside ? Overlap::all : overlap_of(child_box(frame, node, slot));
       if (overlap == Overlap::none) continue;
       if (!node.holds_instance(slot)) {
         descend(node.node_at(slot), overlap == Overlap::all);
-      } else if (frame.filter.admits(node.instance_at(slot).source)) {
+      } else if (frame.filter.admits(node.instance_at(slot))) {
         visit({frame, node.instance_at(slot)}, overlap == Overlap::all);
       }
     }
@@ -38,10 +36,10 @@ struct BlasOverlap {
   absl::FunctionRef<bool(const Primitive&)> visit;
 
   [[nodiscard]] bool descend(NodeRef ref) const {
-    if (ref.is_leaf()) return std::ranges::any_of(blas.primitives_of(ref), visit);
-    const BlasNode& node = blas.nodes()[ref.index()];
+    if (ref.kind() == RefKind::primitive) return visit(frame.mesh()->primitive_at(ref.index()));
+    const Node node = blas.open(ref);
     for (std::size_t slot = 0; slot < bvh_width; ++slot) {
-      if (!node.has_child(slot)) continue;
+      if (!node.boxes.has(slot)) continue;
       const OrientedBox box = child_box(frame, blas, node, slot);
       if (frame.query_frame().clips_all_of(box) || !test(box)) continue;
       if (descend(node.children[slot])) return true;
@@ -55,7 +53,7 @@ struct BlasOverlap {
 void for_each_overlapping(const Tlas& tlas, const QueryFrame& frame,
                           absl::FunctionRef<Overlap(const OrientedBox&)> test,
                           absl::FunctionRef<void(const InstanceFrame&, bool)> visit) {
-  if (tlas.root() != nullptr) TlasOverlap{frame, test, visit}.descend(*tlas.root(), false);
+  if (!tlas.is_empty()) TlasOverlap{frame, test, visit}.descend(tlas.root(), false);
 }
 
 bool any_overlapping(const InstanceFrame& frame, absl::FunctionRef<bool(const OrientedBox&)> test,

@@ -6,6 +6,9 @@
 
 namespace hitscan {
 
+/// In place of a `Primitive::number`.
+inline constexpr std::uint32_t no_primitive = 0xffffffff;
+
 /// A triangle of a mesh, as a traversal hands it to a query. A line is the triangle a, b, b, and a
 /// point is a, a, a.
 struct Primitive {

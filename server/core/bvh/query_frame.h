@@ -50,18 +50,18 @@ class InstanceFrame {
   InstanceFrame(const QueryFrame& query_frame, const Instance& instance)
       : query_frame_(query_frame),
         instance_(instance),
-        shift_(instance.transform.translation() - query_frame.origin) {}
+        shift_(instance.transform().translation() - query_frame.origin) {}
 
   [[nodiscard]] const QueryFrame& query_frame() const { return query_frame_; }
   [[nodiscard]] const Instance& instance() const { return instance_; }
-  [[nodiscard]] const Matrix3& linear() const { return instance_.transform.linear(); }
-  [[nodiscard]] const Matrix3& inverse() const { return instance_.transform.inverse(); }
+  [[nodiscard]] const Matrix3& linear() const { return instance_.transform().linear(); }
+  [[nodiscard]] const Matrix3& inverse() const { return instance_.transform().inverse(); }
 
   /// Null for a solid, and for faces that the filter replaces with one.
   [[nodiscard]] const Mesh* mesh() const {
     const bool is_replaced =
-        instance_.topology == Topology::faces && query_frame_.filter.detail != Detail::surface;
-    return is_replaced ? nullptr : mesh_of(instance_);
+        instance_.topology() == Topology::faces && query_frame_.filter.detail != Detail::surface;
+    return is_replaced ? nullptr : instance_.mesh();
   }
 
   /// The query's origin, in the instance's space.
@@ -74,7 +74,7 @@ class InstanceFrame {
   }
 
   [[nodiscard]] Vertex vertex(const Vec3& local) const {
-    return {(instance_.transform.only_translates() ? local : linear() * local) + shift_, local};
+    return {(instance_.transform().only_translates() ? local : linear() * local) + shift_, local};
   }
 
   /// Whether the line of sight to a point runs against a local normal.
@@ -84,21 +84,21 @@ class InstanceFrame {
   }
 
   /// Whether the filter leaves out the back of a primitive, or with none, of the solid.
-  [[nodiscard]] bool culls(const Primitive* primitive = nullptr) const {
-    return instance_.topology == Topology::faces &&
+  [[nodiscard]] bool culls(std::uint32_t primitive = no_primitive) const {
+    return instance_.topology() == Topology::faces &&
            query_frame_.filter.sides_of(instance_, primitive) == Sides::front;
   }
 
   [[nodiscard]] bool is_culled(const Primitive& primitive) const {
-    return culls(&primitive) &&
+    return culls(primitive.number) &&
            !is_front(vertex(primitive.triangle.a).at, normal_of(primitive.triangle));
   }
 
   /// Not yet clipped. Empty for a triangle that is culled, or has no area.
   [[nodiscard]] ConvexPolygon polygon(const Primitive& primitive) const {
     const auto& [a, b, c] = primitive.triangle;
-    if (instance_.topology == Topology::points) return {vertex(a)};
-    if (instance_.topology == Topology::lines) return {vertex(a), vertex(b)};
+    if (instance_.topology() == Topology::points) return {vertex(a)};
+    if (instance_.topology() == Topology::lines) return {vertex(a), vertex(b)};
     if (is_culled(primitive) || !has_area(primitive.triangle)) return {};
     return {vertex(a), vertex(b), vertex(c)};
   }

@@ -18,15 +18,13 @@ class RayQuery {
 
   /// `filter` outlives this.
   RayQuery(const Ray& ray, const Filter& filter, Collector collector)
-      : ray_(ray.within(std::max(ray.min_distance, filter.min_distance),
-                        std::min(ray.max_distance, filter.max_distance))),
-        filter_(&filter),
-        collector_(std::move(collector)) {
-    const double t_per_distance = 1 / ray_.speed;
-    t_min_ =
-        std::min(ray_.min_distance * t_per_distance * (1 - 4 * t_tolerance) - 0x1p-900, farthest);
-    t_max_ = std::min(
-        {surely_beyond(ray_.max_distance * t_per_distance), surely_beyond(ray_.end), farthest});
+      : ray_(ray), filter_(&filter), collector_(std::move(collector)) {
+    const double min = ray_.min_distance = std::max(ray.min_distance, filter.min_distance);
+    const double max = ray_.max_distance = std::min(ray.max_distance, filter.max_distance);
+    t_min_ = -0x1p-900;
+    t_max_ = std::min(surely_beyond(ray.end), farthest);
+    if (min != 0) t_min_ = std::min(min / ray.speed * (1 - 4 * t_tolerance) + t_min_, farthest);
+    if (max != infinity) t_max_ = std::min(surely_beyond(max / ray.speed), t_max_);
   }
 
   [[nodiscard]] const Ray& ray() const { return ray_; }
@@ -37,7 +35,7 @@ class RayQuery {
   [[nodiscard]] double t_max() const { return t_max_; }
 
   /// Keeps a hit on the current instance, if it passes the filter.
-  void offer(const HitCandidate& candidate, const LocalRay& local_ray) {
+  [[gnu::always_inline]] void offer(const HitCandidate& candidate, const LocalRay& local_ray) {
     const double distance = candidate.distance(ray_);
     if (distance < ray_.min_distance || distance > ray_.max_distance) return;
     if (filter_->sides_of(*candidate.instance, candidate.primitive) == Sides::front &&
@@ -45,7 +43,7 @@ class RayQuery {
       return;
     const bool may_be_past_end = surely_beyond(candidate.crossing.t) > ray_.end;
     if ((may_be_past_end || !filter_->clip_planes.empty()) &&
-        is_cut_off(candidate.point(local_ray, filter_->detail), may_be_past_end)) {
+        is_cut_off(candidate, local_ray, may_be_past_end)) {
       return;
     }
     collector_.add(candidate, local_ray);
@@ -58,7 +56,10 @@ class RayQuery {
   }
 
  private:
-  [[nodiscard]] bool is_cut_off(const SurfacePoint& point, bool may_be_past_end) const {
+  [[nodiscard, gnu::noinline]] bool is_cut_off(const HitCandidate& candidate,
+                                               const LocalRay& local_ray,
+                                               bool may_be_past_end) const {
+    const SurfacePoint point = candidate.point(local_ray, filter_->detail);
     const auto keeps = [&](const Plane& plane) { return point.is_kept_by(plane); };
     return (may_be_past_end && point.is_past_end()) ||
            !std::ranges::all_of(filter_->clip_planes, keeps);

@@ -1,10 +1,15 @@
 #include "core/bvh/ray_traversal.h"
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <memory>
+#include <optional>
+#include <type_traits>
 #include <utility>
 
+#include "core/bvh/nodes/blas.h"
+#include "core/bvh/nodes/tlas_node.h"
 #include "core/shapes/triangle_test.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -12,224 +17,383 @@
 #include <hwy/foreach_target.h>  // Includes this file again, for each instruction set.
 #include <hwy/highway.h>
 
-#include "core/bvh/nodes/ray_tests-inl.h"
+#include "core/bvh/nodes/ray_stack-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace hitscan::HWY_NAMESPACE {
 namespace {
 
-/// Traverses several rays at once, each in a slot of its own.
+/// Traverses many rays at once, each in a slot of its own.
 ///
-/// A ray alone spends most of its time waiting for memory and recovering from branches. Here a
-/// slot takes one step, prefetches what its next step needs, and joins the queue for that kind of
-/// step. By its next turn the data has come, and each queue is run by a loop that hardly branches.
+/// A ray alone spends most of its time waiting for memory and recovering from branches. Here each
+/// takes one step in a round, and prefetches what its next step needs. By the next round the data
+/// has come, and each kind of step is taken by a loop that hardly branches.
 template <class Collector>
 class StreamTraversal {
  public:
-  StreamTraversal(const TlasNode& root, const Filter& filter,
-                  std::span<RayQuery<Collector>> queries)
-      : root_(root), filter_(filter), waiting_(queries) {}
+  StreamTraversal(const TlasNode& root, const Filter& filter, const RayStream<Collector>& rays)
+      : root_(root),
+        filter_(filter),
+        is_coarse_(filter.detail != Detail::surface),
+        lone_instance_(root.totals().instance_count == 1 && root.holds_instance(0)
+                           ? &root.instance_at(0)
+                           : nullptr),
+        rays_(rays),
+        next_ray_(rays.first) {}
 
   void run(const CancellationCheck& check_cancelled) {
-    const std::size_t ray_slot_count = std::min(max_ray_slots, waiting_.size());
-    const std::size_t depth = root_.height * bvh_width + 1;
-    // NOLINTBEGIN(modernize-avoid-c-arrays): a vector would first fill them with zeros.
-    const auto ray_slots = std::make_unique_for_overwrite<RaySlot[]>(ray_slot_count);
-    const auto stacks = std::make_unique_for_overwrite<Pending[]>(ray_slot_count * depth);
-    // NOLINTEND(modernize-avoid-c-arrays)
-    for (std::size_t i = 0; i < ray_slot_count; ++i) {
-      ray_slots[i].bottom = &stacks[i * depth];
-      start_next_ray(ray_slots[i]);
+    const std::size_t count = std::min(max_rays, rays_.last - rays_.first);
+    const std::size_t tlas_room = RayStack::room_for(root_.totals().height * (bvh_width - 1));
+    const std::size_t room = tlas_room + RayStack::room_for(Blas::max_pending);
+    const auto slots = uninitialized<Slot>(count);
+    const auto refs = uninitialized<std::uint32_t>(count * room);
+    const auto entries = uninitialized<float>(count * room);
+    const TlasArrays& tlas = *root_.arrays;
+    slots_ = slots.get();
+    steps_.fill(idle);
+    for (std::size_t i = 0; i < count; ++i) {
+      Slot& slot = slots[i];
+      const std::size_t first = i * room;
+      slot.tlas.stack = {&refs[first], &entries[first], RefKind::tlas_end};
+      slot.tlas.arrays = {tlas.nodes.data(), tlas.nodes.data(), tlas.instances.data(), &slot};
+      slot.blas.stack = {&refs[first + tlas_room], &entries[first + tlas_room], RefKind::blas_end};
+      steps_[i] = start_next_ray(slot);
     }
-
-    for (std::size_t round = 1; is_busy(); ++round) {
-      for (RaySlot* ray_slot : at_tlas_node_.take()) visit_tlas_node(*ray_slot);
-      for (RaySlot* ray_slot : at_instance_.take()) visit_instance(*ray_slot);
-      for (RaySlot* ray_slot : at_blas_node_.take()) visit_blas_node(*ray_slot);
-      for (RaySlot* ray_slot : at_leaf_.take()) visit_leaf(*ray_slot);
+    for (std::size_t round = 1; due_for(idle) != all_slots; ++round) {
+      run_round(round);
       if (round % 128 == 0) check_cancelled();
     }
   }
 
  private:
-  static constexpr std::size_t max_ray_slots = 32;
+  static constexpr std::size_t max_rays = 64;
 
-  /// A part of the TLAS that a ray has yet to visit.
-  struct Pending {
-    const Subtree* subtree;
-    double entry;
-    bool is_instance;
-  };
+  /// A bit for each slot.
+  using Slots = std::uint64_t;
+  static constexpr Slots all_slots = ~Slots{0};
 
-  struct RaySlot {
-    RayQuery<Collector>* query;
+  /// What a slot does next: follow a kind of reference, or one of those below.
+  using Step = std::uint8_t;
+  static constexpr Step at_start = 1 << NodeRef::kind_bits;
+  static constexpr Step at_fetched_instance = at_start + 1;
+  static constexpr Step at_fetched_transform = at_start + 2;
+  static constexpr Step at_fetched_triangle = at_start + 3;
+  static constexpr Step at_mesh = at_start + 4;
+  static constexpr Step idle = at_start + 5;
+  static constexpr Step step_to(RefKind kind) { return static_cast<Step>(kind); }
 
-    // In the TLAS. The stack has the nearest on top, and `top` is what is visited next.
-    TlasRay tlas_ray;
-    Pending* bottom;
-    Pending* top;
+  /// Each level has four kinds of reference, and an array for each. These are the sizes of their
+  /// elements. A triangle's is its indices, and an end has none.
+  static constexpr std::size_t kinds_in_level = 4;
+  static constexpr std::array<std::size_t, 2 * kinds_in_level> element_sizes{
+      sizeof(Node), sizeof(Node), sizeof(const void*),     0,
+      sizeof(Node), sizeof(Leaf), sizeof(TriangleCorners), 0};
 
-    // In one instance.
-    const Instance* instance;
-    LocalRay local_ray;
-    TriangleTest triangle_test;
-
-    // In its BLAS.
-    const BlasNode* nodes;
-    const Primitive* primitives;
-    BlasRay blas_ray;
-    float s_min;
-    float s_max;
-    NodeRef ref;
-    BlasStack stack;
-  };
-
-  class Queue {
-   public:
-    [[nodiscard]] bool empty() const { return size_ == 0; }
-
-    HWY_INLINE void push_if(bool condition, RaySlot& ray_slot) {
-      ray_slots_[size_] = &ray_slot;
-      size_ += condition ? 1 : 0;
+  /// Where a ray is in the TLAS, or in a BLAS.
+  struct Level {
+    /// Moves on to a reference, and has what it leads to fetched.
+    HWY_INLINE Step follow(NodeRef next) {
+      const Step step = step_to(next.kind());
+      const std::size_t size = element_sizes[step];
+      const char* const at =
+          static_cast<const char*>(arrays[step % kinds_in_level]) + next.index() * size;
+      for (std::size_t quarter = 0; quarter < 4; ++quarter) prefetch<1>(at + quarter * (size / 4));
+      element = at;
+      ref = next;
+      return step;
     }
 
-    /// Empties the queue. Each slot that is read from the result may be pushed once meanwhile.
-    std::span<RaySlot* const> take() { return {ray_slots_.data(), std::exchange(size_, 0)}; }
+    HWY_INLINE Step pop() { return follow(stack.pop()); }
 
-   private:
-    std::array<RaySlot*, max_ray_slots + 1> ray_slots_;
-    std::size_t size_ = 0;
+    template <class Element>
+    [[nodiscard]] const Element& at() const {
+      return *static_cast<const Element*>(element);
+    }
+
+    /// Visits a node, with `spans_in` or `spans_in_spheres`.
+    template <auto SpansIn>
+    HWY_INLINE void push_children() {
+      const Node& node = at<Node>();
+      ChildSpans children;
+      for (std::size_t i = 0; i < bvh_width; i += float_lanes) {
+        children.spans[i / float_lanes] = SpansIn(node.boxes, i, ray);
+        children.refs[i / float_lanes] =
+            hn::Load(refs_tag, reinterpret_cast<const std::uint32_t*>(&node.children[i]));
+      }
+      stack.push(children, node.orders[ray.rows.octant]);
+    }
+
+    HWY_INLINE void aim(const RayQuery<Collector>& query) { ray.aim(query.t_min(), query.t_max()); }
+
+    HWY_INLINE void shorten(const RayQuery<Collector>& query) {
+      ray.s_max = ray.s_at(query.t_max());
+      stack.drop_beyond(ray.s_max);
+    }
+
+    const void* element;
+    NodeRef ref;
+    RayStack stack;
+    /// In the TLAS, of the frame that the ray is in.
+    std::uint64_t frame_number;
+    std::array<const void*, kinds_in_level> arrays;
+    FrameRay ray;
   };
 
-  [[nodiscard]] bool is_busy() const {
-    return !(at_tlas_node_.empty() && at_instance_.empty() && at_blas_node_.empty() &&
-             at_leaf_.empty());
+  struct alignas(64) Slot {
+    alignas(64) Level tlas;
+    alignas(64) Level blas;
+
+    const Instance* instance;
+    const Mesh* mesh;
+    LocalRay local_ray;
+
+    std::size_t ray_number;
+    std::optional<RayQuery<Collector>> query;
+  };
+
+  template <class Value>
+  static auto uninitialized(std::size_t count) {
+    // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would first fill them with zeros.
+    return std::make_unique_for_overwrite<Value[]>(count);
   }
 
-  void start_next_ray(RaySlot& ray_slot) {
-    if (waiting_.empty()) return;
-    ray_slot.query = &waiting_.front();
-    waiting_ = waiting_.subspan(1);
-    ray_slot.tlas_ray = TlasRay(ray_slot.query->ray());
-    ray_slot.top = ray_slot.bottom;
-    ray_slot.top->subtree = &root_;
-    at_tlas_node_.push_if(true, ray_slot);
+  /// A ray takes many steps through nodes, and few of any other kind. Those wait for every few
+  /// rounds, so that their loops are long too.
+  HWY_INLINE void run_round(std::size_t round) {
+    using enum RefKind;
+    using Self = StreamTraversal;
+    const Slots tlas_nodes = due_for(step_to(tlas_node));
+    const Slots sphere_leaves = due_for(step_to(sphere_leaf));
+    const Slots blas_nodes = due_for(step_to(blas_node));
+    const bool are_few = std::popcount(tlas_nodes | sphere_leaves | blas_nodes) < int{max_rays} / 3;
+    if (round % 4 == 0 || are_few) take_rare_steps();
+    take<&Self::visit_blas_node>(blas_nodes);
+    take<&Self::visit_tlas_node<spans_in_spheres>>(sphere_leaves);
+    take<&Self::visit_tlas_node<spans_in>>(tlas_nodes);
+    take<&Self::pop_tlas>(sphere_leaves | tlas_nodes);
   }
 
-  /// Moves on to the nearest part of the TLAS that can still matter.
-  HWY_INLINE void pop_subtree(RaySlot& ray_slot) {
-    const double t_max = ray_slot.query->t_max() * TlasRay::exit_factor;
-    while (ray_slot.top != ray_slot.bottom) {
-      const Pending& next = *--ray_slot.top;
-      if (next.entry > t_max) continue;
-      prefetch<sizeof(TlasNode) / 64 + 1>(next.subtree);
-      at_instance_.push_if(next.is_instance, ray_slot);
-      at_tlas_node_.push_if(!next.is_instance, ray_slot);
+  HWY_INLINE void take_rare_steps() {
+    using enum RefKind;
+    using Self = StreamTraversal;
+    std::array<Slots, idle> due;
+    for (Step step = 0; step < idle; ++step) due[step] = due_for(step);
+
+    take<&Self::test_triangle, &Self::shorten_in_blas>(due[at_fetched_triangle]);
+    take<&Self::fetch_triangle>(due[step_to(primitive)]);
+    take<&Self::visit_leaf, &Self::pop_blas>(due[step_to(leaf)]);
+    if (lone_instance_ != nullptr) {
+      take<&Self::finish_ray>(due[step_to(blas_end)]);
+      enter_instances(due_for(at_start));
       return;
     }
-    start_next_ray(ray_slot);
+    take<&Self::fetch_instance>(due[step_to(instance)]);
+    take<&Self::fetch_transform>(due[at_fetched_instance]);
+    enter_instances(due[at_fetched_transform]);
+    take<&Self::leave_instance>(due_for(step_to(blas_end)));
+    take<&Self::finish_ray>(due_for(step_to(tlas_end)));
+    take<&Self::place_in_tlas, &Self::enter_tlas>(due_for(at_start));
   }
 
-  HWY_INLINE void visit_tlas_node(RaySlot& ray_slot) {
-    const auto& node = static_cast<const TlasNode&>(*ray_slot.top->subtree);
-    const double padding =
-        TlasRay::padding + (filter_.detail == Detail::bounding_sphere ? node.sphere_margin : 0);
-    std::array<double, bvh_width> entries;
-    const std::uint32_t met = meet_boxes(node, ray_slot.tlas_ray, padding, ray_slot.query->t_min(),
-                                         ray_slot.query->t_max(), entries);
-    const std::uint32_t order = node.orders[ray_slot.tlas_ray.octant];
-    Pending* top = ray_slot.top;
-#pragma GCC unroll 8
-    for (std::size_t rank = 0; rank < bvh_width; ++rank) {
-      const std::size_t slot = slot_at(order, rank);
-      *top = {node.children[slot].get(), entries[slot], node.holds_instance(slot)};
-      top += met >> slot & 1;
+  HWY_INLINE void enter_instances(Slots due) {
+    using Self = StreamTraversal;
+    take<&Self::visit_instance>(due);
+    take<&Self::place_in_blas, &Self::enter_blas>(due_for(at_mesh));
+  }
+
+  [[nodiscard]] HWY_INLINE Slots due_for(Step step) const {
+    const hn::CappedTag<Step, 32> tag;
+    Slots due = 0;
+    for (std::size_t i = 0; i < max_rays; i += hn::Lanes(tag)) {
+      due |= Slots{bits_of(tag, hn::Eq(hn::Load(tag, &steps_[i]), hn::Set(tag, step)))} << i;
     }
-    ray_slot.top = top;
-    pop_subtree(ray_slot);
+    return due;
   }
 
-  HWY_INLINE void visit_instance(RaySlot& ray_slot) {
-    const auto& instance = static_cast<const Instance&>(*ray_slot.top->subtree);
-    if (!filter_.can_stop_rays(instance)) return pop_subtree(ray_slot);
-    RayQuery<Collector>& query = *ray_slot.query;
-    ray_slot.instance = &instance;
-    ray_slot.local_ray = LocalRay(query.ray(), instance.transform);
+  /// Has some slots take a step, whose last part returns the next. Each part has a loop of its own,
+  /// short enough for the processor to overlap several rays.
+  template <auto... Parts>
+  HWY_INLINE void take(Slots due) {
+    if (due != 0) (take_part<Parts>(due), ...);
+  }
 
-    const Mesh* mesh = mesh_of(instance);
-    if (mesh != nullptr && filter_.detail == Detail::surface)
-      return enter_mesh(ray_slot, mesh->blas());
-    for (const Crossing& crossing : cross_solid(instance, ray_slot.local_ray, filter_)) {
-      query.offer({&instance, nullptr, crossing}, ray_slot.local_ray);
+  template <auto Part>
+  HWY_NOINLINE HWY_FLATTEN void take_part(Slots due) {
+    for (Slot* const slots = slots_; due != 0; due &= due - 1) {
+      const auto i = static_cast<std::size_t>(std::countr_zero(due));
+      if constexpr (std::is_void_v<decltype((this->*Part)(slots[i]))>) {
+        (this->*Part)(slots[i]);
+      } else {
+        steps_[i] = (this->*Part)(slots[i]);
+      }
     }
-    query.leave_instance();
-    pop_subtree(ray_slot);
   }
 
-  HWY_INLINE void enter_mesh(RaySlot& ray_slot, const Blas& blas) {
-    ray_slot.nodes = blas.nodes().data();
-    ray_slot.primitives = blas.primitives().data();
-    ray_slot.triangle_test = TriangleTest(ray_slot.local_ray);
-    ray_slot.blas_ray = BlasRay(ray_slot.local_ray, blas.frame());
-    ray_slot.s_min = ray_slot.blas_ray.s_at(ray_slot.query->t_min());
-    ray_slot.s_max = ray_slot.blas_ray.s_at(ray_slot.query->t_max());
-    ray_slot.stack.reset();
-    follow(ray_slot, blas.root());
-  }
-
-  HWY_INLINE void follow(RaySlot& ray_slot, NodeRef ref) {
-    ray_slot.ref = ref;
-    const bool is_leaf = ref.is_leaf();
-    prefetch<4>(is_leaf ? static_cast<const void*>(ray_slot.primitives + ref.index())
-                        : static_cast<const void*>(ray_slot.nodes + ref.index()));
-    at_leaf_.push_if(is_leaf, ray_slot);
-    at_blas_node_.push_if(!is_leaf, ray_slot);
-  }
-
-  HWY_INLINE void visit_blas_node(RaySlot& ray_slot) {
-    ray_slot.stack.push_children(ray_slot.nodes[ray_slot.ref.index()], ray_slot.blas_ray,
-                                 ray_slot.s_min, ray_slot.s_max);
-    follow(ray_slot, ray_slot.stack.pop());
-  }
-
-  HWY_INLINE void visit_leaf(RaySlot& ray_slot) {
-    RayQuery<Collector>& query = *ray_slot.query;
-    if (ray_slot.ref.leaf_size() == 0) {
-      query.leave_instance();
-      return pop_subtree(ray_slot);
+  HWY_INLINE Step start_next_ray(Slot& slot) {
+    if (next_ray_ == rays_.last) return idle;
+    const std::size_t place = (next_ray_ - rays_.first) % upcoming_.size();
+    if (place == 0) [[unlikely]] {
+      rays_.read(next_ray_, {upcoming_.data(), std::min(upcoming_.size(), rays_.last - next_ray_)});
     }
-    for (const Primitive& primitive :
-         std::span(ray_slot.primitives + ray_slot.ref.index(), ray_slot.ref.leaf_size())) {
-      const std::optional<Crossing> crossing = ray_slot.triangle_test(primitive.triangle);
-      if (!crossing) continue;
-      query.offer({ray_slot.instance, &primitive, *crossing}, ray_slot.local_ray);
-      ray_slot.s_max = ray_slot.blas_ray.s_at(query.t_max());
-      ray_slot.stack.drop_beyond(ray_slot.s_max);
-    }
-    follow(ray_slot, ray_slot.stack.pop());
+    slot.ray_number = next_ray_++;
+    slot.query.emplace(upcoming_[place], filter_, rays_.collector);
+    slot.instance = lone_instance_;
+    return at_start;
   }
 
-  const TlasNode& root_;
+  HWY_INLINE Step finish_ray(Slot& slot) {
+    slot.query->leave_instance();
+    rays_.finish(slot.ray_number, *slot.query);
+    return start_next_ray(slot);
+  }
+
+  HWY_INLINE void place_in_tlas(Slot& slot) { place_in_frame(slot, root_); }
+
+  HWY_INLINE Step enter_tlas(Slot& slot) {
+    slot.tlas.aim(*slot.query);
+    slot.tlas.stack.reset();
+    return slot.tlas.follow(root_.ref);
+  }
+
+  HWY_INLINE void place_in_frame(Slot& slot, const TlasNode& node) const {
+    slot.tlas.ray.place(slot.query->ray(), node.totals().frame);
+    // The margin for bounding volumes is each node's own, so such a ray is in no node's frame.
+    slot.tlas.frame_number = is_coarse_ ? 0 : node.node().frame_number;
+  }
+
+  template <auto SpansIn>
+  HWY_INLINE void visit_tlas_node(Slot& slot) {
+    if (slot.tlas.template at<Node>().frame_number != slot.tlas.frame_number) [[unlikely]] {
+      return visit_in_own_frame(slot);
+    }
+    slot.tlas.template push_children<SpansIn>();
+  }
+
+  HWY_NOINLINE void visit_in_own_frame(Slot& slot) const {
+    const TlasNode node{root_.arrays, slot.tlas.ref};
+    slot.tlas.stack.forget_entries();
+    place_in_frame(slot, node);
+    slot.tlas.aim(*slot.query);
+    if (is_coarse_) slot.tlas.ray.widen(node.totals().coarse_margin * node.totals().frame.scale);
+    slot.tlas.template push_children<spans_in>();
+  }
+
+  HWY_INLINE Step pop_tlas(Slot& slot) { return slot.tlas.pop(); }
+
+  HWY_INLINE Step fetch_instance(Slot& slot) {
+    slot.instance = slot.tlas.template at<const Instance*>();
+    prefetch<3>(slot.instance);
+    return at_fetched_instance;
+  }
+
+  HWY_INLINE Step fetch_transform(Slot& slot) {
+    prefetch<3>(&slot.instance->transform());
+    return at_fetched_transform;
+  }
+
+  HWY_INLINE Step visit_instance(Slot& slot) {
+    const Instance& instance = *slot.instance;
+    if (!filter_.can_stop_rays(instance)) return step_to(RefKind::blas_end);
+    RayQuery<Collector>& query = *slot.query;
+    std::construct_at(&slot.local_ray, query.ray(), instance.transform());
+    slot.mesh = instance.mesh();
+    if (slot.mesh != nullptr && !is_coarse_) return at_mesh;
+    for (const Crossing& crossing : cross_solid(instance, slot.local_ray, filter_)) {
+      query.offer(HitCandidate::on_solid(instance, crossing), slot.local_ray);
+    }
+    return step_to(RefKind::blas_end);
+  }
+
+  HWY_INLINE void place_in_blas(Slot& slot) {
+    slot.blas.ray.place(slot.local_ray, slot.mesh->blas().frame());
+  }
+
+  HWY_INLINE Step enter_blas(Slot& slot) {
+    const Blas& blas = slot.mesh->blas();
+    slot.blas.arrays = {blas.nodes(), blas.leaves(), slot.mesh->triangle_array(), &slot};
+    slot.blas.aim(*slot.query);
+    slot.blas.stack.reset();
+    return slot.blas.follow(blas.root());
+  }
+
+  HWY_INLINE Step leave_instance(Slot& slot) {
+    slot.query->leave_instance();
+    slot.tlas.shorten(*slot.query);
+    return slot.tlas.pop();
+  }
+
+  HWY_INLINE Step visit_blas_node(Slot& slot) {
+    slot.blas.template push_children<spans_in>();
+    return slot.blas.pop();
+  }
+
+  HWY_INLINE void visit_leaf(Slot& slot) {
+    Level& blas = slot.blas;
+    const Leaf& leaf = blas.template at<Leaf>();
+    const Refs kinds = hn::Set(refs_tag, step_to(RefKind::primitive));
+    for (std::size_t i = 0; i < bvh_width; i += float_lanes) {
+      const Refs indices = hn::ShiftLeft<NodeRef::kind_bits>(hn::Load(refs_tag, &leaf.numbers[i]));
+      const Refs refs = hn::Or(indices, kinds);
+      const LeafTest test(leaf, i, blas.ray);
+      FloatMask met = test.met();
+      if (hn::CountTrue(floats, met) <= 1) {
+        blas.stack.push(splat(blas.ray.s_min), refs, met);
+        continue;
+      }
+      // The nearest goes on top, so that a hit on it can spare the others their exact tests.
+      const auto [entry, exit] = test.spans(leaf, blas.ray);
+      met = hn::And(met, hn::Le(entry, exit));
+      const Floats nearest = hn::MinOfLanes(floats, hn::IfThenElse(met, entry, hn::Inf(floats)));
+      const FloatMask is_nearest = hn::Eq(entry, nearest);
+      blas.stack.push(entry, refs, hn::AndNot(is_nearest, met));
+      blas.stack.push(entry, refs, hn::And(is_nearest, met));
+    }
+  }
+
+  HWY_INLINE Step pop_blas(Slot& slot) { return slot.blas.pop(); }
+
+  HWY_INLINE Step fetch_triangle(Slot& slot) {
+    slot.mesh->prefetch_positions(slot.blas.ref.index());
+    return at_fetched_triangle;
+  }
+
+  HWY_INLINE void test_triangle(Slot& slot) {
+    const auto number = static_cast<std::uint32_t>(slot.blas.ref.index());
+    const TriangleTest test(slot.local_ray);
+    test(slot.mesh->triangle_at(number), [&](const Crossing& crossing) {
+      slot.query->offer(HitCandidate::on_mesh(*slot.instance, number, crossing), slot.local_ray);
+    });
+  }
+
+  HWY_INLINE Step shorten_in_blas(Slot& slot) {
+    slot.blas.shorten(*slot.query);
+    return slot.blas.pop();
+  }
+
+  const TlasNode root_;
   const Filter& filter_;
-  std::span<RayQuery<Collector>> waiting_;
-  Queue at_tlas_node_;
-  Queue at_instance_;
-  Queue at_blas_node_;
-  Queue at_leaf_;
+  /// Instances are met by their bounding volumes.
+  const bool is_coarse_;
+  /// The scene's only instance, if it has just one. Rays then skip the TLAS.
+  const Instance* const lone_instance_;
+  const RayStream<Collector>& rays_;
+  std::size_t next_ray_;
+  Slot* slots_ = nullptr;
+  alignas(64) std::array<Step, max_rays> steps_;
+  std::array<Ray, 32> upcoming_;
 };
 
 }  // namespace
 
-void traverse_to_nearest(const TlasNode& root, const Filter& filter,
-                         std::span<RayQuery<Nearest>> queries,
+void traverse_to_nearest(const TlasNode& root, const Filter& filter, const RayStream<Nearest>& rays,
                          const CancellationCheck& check_cancelled) {
-  StreamTraversal<Nearest>(root, filter, queries).run(check_cancelled);
+  StreamTraversal(root, filter, rays).run(check_cancelled);
 }
 
 void traverse_to_first_few(const TlasNode& root, const Filter& filter,
-                           std::span<RayQuery<FirstFew>> queries,
+                           const RayStream<FirstFew>& rays,
                            const CancellationCheck& check_cancelled) {
-  StreamTraversal<FirstFew>(root, filter, queries).run(check_cancelled);
+  StreamTraversal(root, filter, rays).run(check_cancelled);
 }
 
 }  // namespace hitscan::HWY_NAMESPACE
@@ -241,17 +405,29 @@ namespace hitscan {
 HWY_EXPORT(traverse_to_nearest);
 HWY_EXPORT(traverse_to_first_few);
 
-void traverse_stream(const Tlas& tlas, const Filter& filter, std::span<RayQuery<Nearest>> queries,
-                     const CancellationCheck& check_cancelled) {
-  if (tlas.root())
-    HWY_DYNAMIC_DISPATCH(traverse_to_nearest)(*tlas.root(), filter, queries, check_cancelled);
+namespace {
+
+template <class Collector>
+void miss_all(const Filter& filter, const RayStream<Collector>& rays) {
+  for (std::size_t i = rays.first; i < rays.last; ++i) {
+    Ray ray{};
+    rays.read(i, {&ray, 1});
+    rays.finish(i, RayQuery(ray, filter, rays.collector));
+  }
 }
 
-void traverse_stream(const Tlas& tlas, const Filter& filter, std::span<RayQuery<FirstFew>> queries,
+}  // namespace
+
+void traverse_stream(const Tlas& tlas, const Filter& filter, const RayStream<Nearest>& rays,
                      const CancellationCheck& check_cancelled) {
-  if (tlas.root()) {
-    HWY_DYNAMIC_DISPATCH(traverse_to_first_few)(*tlas.root(), filter, queries, check_cancelled);
-  }
+  if (tlas.is_empty()) return miss_all(filter, rays);
+  HWY_DYNAMIC_DISPATCH(traverse_to_nearest)(tlas.root(), filter, rays, check_cancelled);
+}
+
+void traverse_stream(const Tlas& tlas, const Filter& filter, const RayStream<FirstFew>& rays,
+                     const CancellationCheck& check_cancelled) {
+  if (tlas.is_empty()) return miss_all(filter, rays);
+  HWY_DYNAMIC_DISPATCH(traverse_to_first_few)(tlas.root(), filter, rays, check_cancelled);
 }
 
 }  // namespace hitscan

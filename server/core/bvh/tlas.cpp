@@ -1,46 +1,61 @@
 #include "core/bvh/tlas.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
-#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "core/bvh/nodes/build.h"
-#include "core/bvh/nodes/tlas_node.h"
+#include "core/bvh/nodes/tlas_build.h"
 
 namespace hitscan {
 namespace {
 
-void gather(const TlasNode& node, std::vector<InstancePtr>& instances) {
-  for (std::size_t slot = 0; slot < bvh_width; ++slot) {
-    if (node.holds_instance(slot)) {
-      instances.push_back(std::static_pointer_cast<const Instance>(node.children[slot]));
-    } else if (node.children[slot]) {
-      gather(node.node_at(slot), instances);
-    }
+using Child = Draft::Child;
+
+/// The way from the root to a node. Levels past the last that fits are searched.
+struct Path {
+  static constexpr int slot_bits = 3;
+  static constexpr int max_depth = 64 / slot_bits;
+
+  std::uint64_t slots = 0;
+  int depth = 0;
+
+  [[nodiscard]] Path then(std::uint64_t slot) const {
+    return {depth < max_depth ? slots | slot << (slot_bits * depth) : slots, depth + 1};
   }
+};
+
+std::vector<const Instance*> instances_in(const Child& child) {
+  std::vector<const Instance*> instances;
+  child.gather(instances);
+  return instances;
 }
 
-std::shared_ptr<const TlasNode> without(const TlasNode& node, std::string_view path) {
-  const std::size_t slot = path.empty() ? 0 : static_cast<unsigned char>(path.front());
-  path.remove_prefix(path.empty() ? 0 : 1);
-  TlasNode::Children children = node.children;
-  children[slot] = node.holds_instance(slot) ? nullptr : without(node.node_at(slot), path);
-  return TlasNode::of(std::move(children), node.updates + 1);
-}
-
-bool needs_rebuild(std::size_t updates, std::size_t instance_count) {
-  return updates > instance_count / 2 + bvh_width;
+void remove(Child& subtree, const Tlas::Entry& entry, int depth = 0) {
+  if (subtree.instance != nullptr || subtree.open().instance_count == 1) {
+    subtree = {};
+    return;
+  }
+  Draft& node = subtree.open();
+  --node.instance_count;
+  ++node.updates;
+  const auto has_it = [&](const Child& child) {
+    return std::ranges::count(instances_in(child), &*entry) > 0;
+  };
+  remove(depth < Path::max_depth
+             ? node.children[(entry.path >> (Path::slot_bits * depth)) % bvh_width]
+             : *std::ranges::find_if(node.children, has_it),
+         entry, depth + 1);
 }
 
 /// A free slot, or else the one whose box grows least.
-std::size_t slot_for(const TlasNode& node, const Box& box) {
+std::size_t slot_for(const Draft& node, const Box& box) {
   std::size_t best = 0;
   std::pair least_cost{infinity, infinity};
   for (std::size_t slot = 0; slot < bvh_width; ++slot) {
-    if (!node.children[slot]) return slot;
-    const Box& before = node.children[slot]->bounds;
+    if (node.children[slot].is_empty()) return slot;
+    const Box& before = node.children[slot].box;
     const std::pair cost{join(before, box).half_area() - before.half_area(), before.half_area()};
     if (cost < least_cost) {
       least_cost = cost;
@@ -50,134 +65,73 @@ std::size_t slot_for(const TlasNode& node, const Box& box) {
   return best;
 }
 
-/// The space in which instances are built: their centres lie within 1 of its origin.
-class BuildSpace {
- public:
-  explicit BuildSpace(std::span<const InstancePtr> instances) {
-    Box centers;
-    for (const InstancePtr& instance : instances)
-      centers = join(centers, instance->bounds.center());
-    center_ = centers.center();
-    scale_ = 1 / std::max(largest(centers.max - centers.min), 0x1p-500);
+/// Makes an entry for each instance of a subtree that has just been built at `path`.
+void record(const Child& subtree, Path path, PersistentMap<Tlas::Entry>& entries) {
+  if (subtree.instance != nullptr) entries[subtree.instance->id()] = {subtree.instance, path.slots};
+  for (std::size_t slot = 0; subtree.draft && slot < bvh_width; ++slot) {
+    record(subtree.draft->children[slot], path.then(slot), entries);
   }
-
-  [[nodiscard]] Box box_of(const Instance& instance) const {
-    const Vec3 center = (instance.bounds.center() - center_) * scale_;
-    const Vec3 reach = glm::min((instance.bounds.max - instance.bounds.min) * (scale_ / 2), 4.0);
-    return {center - reach, center + reach};
-  }
-
- private:
-  Vec3 center_;
-  double scale_;
-};
-
-void gather(const BvhBuild& build, NodeRef ref, std::span<const InstancePtr> instances,
-            std::vector<InstancePtr>& gathered) {
-  if (ref.is_leaf()) {
-    for (const std::uint32_t item : build.items_of(ref)) gathered.push_back(instances[item]);
-    return;
-  }
-  for (const NodeRef child : build.nodes[ref.index()].children)
-    gather(build, child, instances, gathered);
 }
 
-std::shared_ptr<const TlasNode> build_subtree(std::span<const InstancePtr> instances);
-
-std::shared_ptr<const TlasNode> convert(const BvhBuild& build, const BlasNode& built,
-                                        std::span<const InstancePtr> instances) {
-  // Floats cannot tell apart the instances of a cluster this small, so it gets a frame of its own.
-  constexpr double least_size = 0x1p-14;
-
-  TlasNode::Children children;
-  for (std::size_t slot = 0; slot < bvh_width; ++slot) {
-    const NodeRef child = built.children[slot];
-    const Box box = box_at(built.boxes, slot);
-    if (box.is_empty()) continue;
-    if (child.is_leaf()) {
-      children[slot] = instances[build.items_of(child).front()];
-    } else if (largest(box.max - box.min) < least_size) {
-      std::vector<InstancePtr> cluster;
-      gather(build, child, instances, cluster);
-      children[slot] = build_subtree(cluster);
-    } else {
-      children[slot] = convert(build, build.nodes[child.index()], instances);
-    }
+void insert(Child& root, const Instance& instance, PersistentMap<Tlas::Entry>& entries) {
+  const Box box = instance.tight_bounds();
+  Child* subtree = &root;
+  Path path;
+  std::optional<NumberedFrame> frame;
+  while (subtree->stored || subtree->draft) {
+    Draft& node = subtree->open();
+    frame = node.frame;
+    if (node.updates > node.instance_count / 2 + bvh_width) break;
+    ++node.instance_count;
+    ++node.updates;
+    subtree->box = join(subtree->box, box);
+    const std::size_t slot = slot_for(node, box);
+    subtree = &node.children[slot];
+    path = path.then(slot);
   }
-  return TlasNode::of(std::move(children));
-}
-
-std::shared_ptr<const TlasNode> build_subtree(std::span<const InstancePtr> instances) {
-  if (instances.size() <= bvh_width) {
-    TlasNode::Children children;
-    std::ranges::copy(instances, children.begin());
-    return TlasNode::of(std::move(children));
-  }
-  const BuildSpace frame(instances);
-  const auto box_of = [&](std::size_t i) { return frame.box_of(*instances[i]); };
-  const BvhBuild build(instances.size(), box_of, 1, never_cancelled);
-  return convert(build, build.nodes[build.root.index()], instances);
+  std::vector<const Instance*> instances = instances_in(*subtree);
+  instances.push_back(&instance);
+  *subtree = subtree->is_empty() ? Child(instance) : build_tlas(instances, frame);
+  record(*subtree, path, entries);
 }
 
 }  // namespace
 
-Box Tlas::bounds() const { return root_ ? root_->bounds : Box(); }
+TlasNode Tlas::root() const { return {arrays_.get(), std::bit_cast<NodeRef>(root_)}; }
+
+Box Tlas::bounds() const { return is_empty() ? Box() : root().totals().bounds; }
 
 void Tlas::change(std::span<const InstancePtr> removed, std::span<const InstancePtr> added) {
-  if (removed.size() + added.size() > paths_.size() / 4) {
-    std::vector<InstancePtr> instances;
-    if (root_) gather(*root_, instances);
-    std::vector<InstancePtr> gone(removed.begin(), removed.end());
-    std::ranges::sort(gone);
-    std::erase_if(instances,
-                  [&](const auto& old) { return std::ranges::binary_search(gone, old); });
-    instances.insert(instances.end(), added.begin(), added.end());
-    paths_ = {};
-    root_ = rebuild(instances, "");
-    return;
+  if (removed.empty() && added.empty()) return;
+  Child top;
+  if (!is_empty()) {
+    top.stored = root();
+    top.box = bounds();
   }
+  const bool rebuilds =
+      is_empty() || removed.size() + added.size() > root().totals().instance_count / 4;
   for (const InstancePtr& instance : removed) {
-    root_ = without(*root_, *paths_.find(instance->source.id));
-    paths_.erase(instance->source.id);
+    if (instance->can_be_found()) remove(top, *instances_.find(instance->id()));
+    instances_.erase(instance->id());
   }
-  for (const InstancePtr& instance : added) root_ = with(*root_, instance, "");
-}
-
-Tlas::NodePtr Tlas::with(const TlasNode& node, const InstancePtr& instance, const Path& path) {
-  if (needs_rebuild(node.updates, node.instance_count)) {
-    std::vector<InstancePtr> instances{instance};
-    gather(node, instances);
-    return rebuild(instances, path);
-  }
-  TlasNode::Children children = node.children;
-  const std::size_t slot = slot_for(node, instance->bounds);
-  const Path child_path = path + static_cast<char>(slot);
-  if (!node.children[slot]) {
-    paths_[instance->source.id] = child_path;
-    children[slot] = instance;
-  } else if (node.holds_instance(slot)) {
-    children[slot] = with(*TlasNode::of({node.children[slot]}), instance, child_path);
-  } else {
-    children[slot] = with(node.node_at(slot), instance, child_path);
-  }
-  return TlasNode::of(std::move(children), node.updates + 1);
-}
-
-Tlas::NodePtr Tlas::rebuild(std::span<const InstancePtr> instances, const Path& path) {
-  // The paths come afterwards, so that the nodes lie together in memory.
-  NodePtr node = build_subtree(instances);
-  if (node) record_paths(*node, path);
-  return node;
-}
-
-void Tlas::record_paths(const TlasNode& node, const Path& path) {
-  for (std::size_t slot = 0; slot < bvh_width; ++slot) {
-    if (node.holds_instance(slot)) {
-      paths_[node.instance_at(slot).source.id] = path + static_cast<char>(slot);
-    } else if (node.children[slot]) {
-      record_paths(node.node_at(slot), path + static_cast<char>(slot));
+  std::vector<const Instance*> all;
+  if (rebuilds) top.gather(all);
+  for (const InstancePtr& instance : added) {
+    if (!instance->can_be_found()) {
+      instances_[instance->id()] = {instance};
+    } else if (rebuilds) {
+      all.push_back(instance.get());
+    } else {
+      insert(top, *instance, instances_);
     }
   }
+  if (rebuilds) {
+    arrays_ = nullptr;
+    if (all.empty()) return;
+    top = build_tlas(all, std::nullopt);
+    record(top, {}, instances_);
+  }
+  if (top.draft) root_ = std::bit_cast<std::uint32_t>(store(*top.draft, arrays_));
 }
 
 }  // namespace hitscan

@@ -106,63 +106,72 @@ Ray Camera::to_world(const ViewRay& ray) const {
   const Vec3 origin = is_perspective_ ? eye_ : to_world(ray.origin);
   const Vec3 step = world_from_image_ * ray.clip_step;
   const double length = glm::length(step);
-  if (!is_within_limit(origin) || !std::isnormal(length)) {
-    throw CameraError(Subject::whole,
-                      "gives a ray beyond the coordinate limit of 1e30 at this x and y");
-  }
+  if (!is_within_limit(origin) || !std::isnormal(length)) refuse_ray();
   // Adding zero turns -0 into 0.
   return Ray::along(origin + 0.0, step / length + 0.0).within(ray.near * length, ray.far * length);
 }
 
-[[gnu::flatten]] void Camera::rays_through(std::span<const double> xs, std::span<const double> ys,
-                                           std::span<Ray> rays) const {
-  auto ray = rays.begin();
-  for (const double y : ys) {
-    for (const double x : xs) *ray++ = ray_through(x, y);
-  }
+void Camera::refuse_ray() {
+  throw CameraError(Subject::whole,
+                    "gives a ray beyond the coordinate limit of 1e30 at this x and y");
 }
 
-// Rounding is monotonic, so the NDC of a point in the rectangle is between those of the corners.
-// From there on the maps are linear, and each slack covers their rounding, for a ray and for the
-// corners too.
-std::optional<Frustum> Camera::frustum_through(Vec2 corner, Vec2 opposite) const {
-  const Vec2 a = to_ndc(corner.x, corner.y);
-  const Vec2 b = to_ndc(opposite.x, opposite.y);
-  const std::array<Vec2, 4> ndcs{a, {a.x, b.y}, b, {b.x, a.y}};
-  const double ndc_size =
-      std::max({1.0, std::abs(a.x), std::abs(a.y), std::abs(b.x), std::abs(b.y)});
+// A ray is made with the inverses of the two matrices, and projected with the matrices themselves.
+// Each of those steps is off by a few u of its terms, under 64 u in all. So in clip space a round
+// trip is off by 64 u times the product of the four gains, for each unit that it begins with.
+std::optional<GridProjection> Camera::projection_of(const Tile& tile) const {
+  const std::size_t last_column = tile.width - 1;
+  const std::size_t last_row = tile.height - 1;
+  const std::array corners{tile.center_of(0, 0), tile.center_of(last_column, 0),
+                           tile.center_of(0, last_row), tile.center_of(last_column, last_row)};
+  const auto size_of = [](Vec2 v) { return std::max(std::abs(v.x), std::abs(v.y)); };
   const auto gain = [](const Matrix3& m) { return largest(row_sums(m)); };
+  const auto ndc_size_at = [&](Vec2 at) { return size_of(to_ndc(at.x, at.y)); };
+  const double ndc_size = std::max({2.0, ndc_size_at(corners[0]), ndc_size_at(corners[3])});
+  const double back_gain = gain(view_from_world_.inverse()) * gain(image_from_view_.inverse());
+  const double gains =
+      back_gain * gain(view_from_world_.linear()) * gain(image_from_view_.linear());
 
-  Frustum frustum{};
-  if (!is_perspective_) {
-    std::ranges::transform(ndcs, frustum.origins.corners.begin(),
-                           [&](auto ndc) { return to_world(unproject(ndc).origin); });
-    const double view_size = gain(image_from_view_.inverse()) *
-                             (ndc_size * std::abs(w_) + max_norm(image_from_view_.translation()));
-    frustum.origins.slack = 32 * unit_roundoff * gain(view_from_world_.inverse()) *
-                                (view_size + max_norm(view_from_world_.translation())) +
-                            0x1p-900;
-    frustum.directions.corners.fill(to_world(unproject(a)).direction);
-    return frustum;
+  // In perspective an error in w moves a point too, by as much as its NDC.
+  const double clip_size =
+      is_perspective_
+          ? 2 * ndc_size * ndc_size
+          : (2 * ndc_size * std::abs(w_) + max_norm(image_from_view_.translation()) +
+             max_norm(view_from_world_.translation()) / gain(image_from_view_.inverse())) /
+                std::abs(w_);
+  const double side = std::max({viewport_.width, viewport_.height, 1.0});
+  const double place = size_of(corners[0]) + size_of({tile.pixels.x, tile.pixels.y}) +
+                       size_of({viewport_.x, viewport_.y}) + tile.pixels.height + RayGrid::side;
+  const double error = 64 * unit_roundoff * (gains * clip_size * side + place);
+  const bool is_free_of_underflow = back_gain > 0x1p-200 && std::abs(w_) > 0x1p-200 &&
+                                    std::min(viewport_.width, viewport_.height) > 0x1p-200;
+  if (!(error <= GridProjection::max_error && is_free_of_underflow)) return std::nullopt;
+
+  const std::size_t column = tile.width / 2;
+  const std::size_t row = tile.height / 2;
+  const Projection about = projection_at(tile.center_of(column, row));
+  const Vec3& forward = about.ray.direction;
+  GridProjection grid{about.ray.origin,
+                      static_cast<int>(column),
+                      static_cast<int>(row),
+                      about.x,
+                      {about.y.normal * (tile.pixels.origin_bottom_left ? -1.0 : 1.0), 0},
+                      about.w,
+                      {forward, 0},
+                      {Vec3(0), 0}};
+  if (is_perspective_) return grid;
+
+  // Rounding is monotonic, so the NDC of each pixel is between those of the corners, and its origin
+  // between theirs but for the rounding above.
+  double spread = 0;
+  for (const Vec2& corner : corners) {
+    const Vec3 offset = ray_through(corner.x, corner.y).origin - grid.origin;
+    spread = std::max(spread, std::abs(glm::dot(forward, offset)));
   }
-
-  frustum.origins.corners.fill(eye_);
-  VectorBounds& directions = frustum.directions;
-  std::ranges::transform(ndcs, directions.corners.begin(),
-                         [&](auto ndc) { return world_from_image_ * Vec3(ndc, 1); });
-  directions.slack = 16 * unit_roundoff * gain(world_from_image_) * ndc_size;
-
-  // No ray's direction is shorter than this before it is normalised.
-  const Vec3 axis = glm::normalize(directions.corners[0]);
-  double shortest = infinity;
-  for (const Vec3& direction : directions.corners)
-    shortest = std::min(shortest, glm::dot(direction, axis));
-  shortest -= 4 * directions.slack;
-  if (!(shortest > directions.size() / 2)) return std::nullopt;
-
-  for (Vec3& direction : directions.corners) direction *= 1 / shortest;
-  directions.slack /= shortest;
-  return frustum;
+  spread += 128 * unit_roundoff * back_gain * clip_size * std::abs(w_);
+  grid.depth = {forward, -spread};
+  grid.near = {forward, spread};
+  return grid;
 }
 
 Projection Camera::projection_at(Vec2 point) const {
@@ -189,21 +198,17 @@ Projection Camera::projection_at(Vec2 point) const {
           {-beyond(far_z_), -eye_z_}};
 }
 
-std::pair<double, double> Camera::depth_along(const Ray& ray) const {
+DepthAxis Camera::depth_axis(const Ray& ray) const {
   const Vec3 z_row = glm::row(view_from_world_.linear(), 2);
   const double forward = glm::dot(z_row, is_perspective_ ? world_from_image_[2] : ray.direction);
-  const Vec3 axis = z_row / std::copysign(safe_length(z_row), forward);
-  return {glm::dot(axis, ray.origin - to_world(Vec3(0))), glm::dot(axis, ray.direction)};
-}
-
-double Camera::view_depth(const Ray& ray, double distance) const {
-  const auto [start, slope] = depth_along(ray);
-  return start + distance * slope;
+  return {to_world(Vec3(0)), z_row / std::copysign(safe_length(z_row), forward)};
 }
 
 Ray Camera::between_depths(Ray ray, DepthRange range) const {
   auto [min, max] = range;
-  auto [start, slope] = depth_along(ray);
+  const DepthAxis axis = depth_axis(ray);
+  double start = axis.start_of(ray);
+  double slope = axis.slope_of(ray);
   if (slope < 0) {
     start = -start;
     slope = -slope;

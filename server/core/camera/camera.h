@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -13,7 +12,7 @@
 #include "core/camera/projection.h"
 #include "core/exact/transform.h"
 #include "core/math/ray.h"
-#include "core/shapes/frustum.h"
+#include "core/shapes/ray_grid.h"
 
 namespace hitscan {
 
@@ -41,6 +40,19 @@ struct Viewport {
   [[nodiscard]] double y_of_row(std::size_t row) const {
     const double from_top = static_cast<double>(row) + 0.5;
     return y + (origin_bottom_left ? height - from_top : from_top);
+  }
+};
+
+/// Some pixels of a viewport, counted from the top left. Its sides are from 1 to `RayGrid::side`.
+struct Tile {
+  const Viewport& pixels;
+  std::size_t left;
+  std::size_t top;
+  std::size_t width;
+  std::size_t height;
+
+  [[nodiscard]] Vec2 center_of(std::size_t column, std::size_t row) const {
+    return {pixels.x_of_column(left + column), pixels.y_of_row(top + row)};
   }
 };
 
@@ -82,12 +94,41 @@ struct ViewRay {
   double far;
 };
 
+/// Measures view depth: how far a point lies before the plane z = 0 of view space, in world units.
+struct DepthAxis {
+  Vec3 origin;
+  Vec3 direction;
+
+  [[nodiscard]] double start_of(const Ray& ray) const {
+    return glm::dot(direction, ray.origin - origin);
+  }
+  [[nodiscard]] double slope_of(const Ray& ray) const { return glm::dot(direction, ray.direction); }
+  [[nodiscard]] double depth_at(const Ray& ray, double distance) const {
+    return start_of(ray) + distance * slope_of(ray);
+  }
+};
+
 /// Turns points of a viewport into rays.
 ///
 /// A direction comes from the projection's x, y and w rows alone, never from the difference of two
 /// unprojected points. So neither the depth range nor the camera's place costs it any precision.
 class Camera {
  public:
+  /// What the kernels of `rays_through` need of a camera.
+  struct PerspectiveRays {
+    Matrix3 world_from_image;
+    Vec3 depth_slope;
+    double eye_z;
+    double near_z;
+    double far_z;
+  };
+  struct ParallelRays {
+    const Transform& view_from_world;
+    const Transform& image_from_view;
+    double near_z;
+    double w;
+  };
+
   /// Throws `CameraError` if a matrix is singular.
   explicit Camera(const CameraSettings& settings);
 
@@ -111,22 +152,19 @@ class Camera {
     return direction_of(image_from_view_.inverse() * ray.clip_step);
   }
 
-  /// `ray_through` each of `xs` at each of `ys`, row by row.
-  void rays_through(std::span<const double> xs, std::span<const double> ys,
-                    std::span<Ray> rays) const;
+  /// `ray_through` the centre of each pixel.
+  void rays_through(const Tile& tile, RayGrid& grid) const;
 
-  /// Holds the rays of every point in a rectangle, given by opposite corners. Empty if they fan out
-  /// too widely.
-  [[nodiscard]] std::optional<Frustum> frustum_through(Vec2 corner, Vec2 opposite) const;
+  /// Empty where rounding could move a ray too far from its pixel. Throws as `ray_through` does.
+  [[nodiscard]] std::optional<GridProjection> projection_of(const Tile& tile) const;
 
   /// Throws as `ray_through` does.
   [[nodiscard]] Projection projection_at(Vec2 point) const;
 
-  /// How far a point on one of the camera's rays lies before the plane z = 0 of view space, in
-  /// world units.
-  [[nodiscard]] double view_depth(const Ray& ray, double distance) const;
+  /// `ray` is any of the camera's.
+  [[nodiscard]] DepthAxis depth_axis(const Ray& ray) const;
 
-  /// Narrows one of the camera's rays to just the distances whose `view_depth` is in a range.
+  /// Narrows one of the camera's rays to just the distances whose view depth is in a range.
   [[nodiscard]] Ray between_depths(Ray ray, DepthRange range) const;
 
   [[nodiscard]] const Viewport& viewport() const { return viewport_; }
@@ -140,8 +178,7 @@ class Camera {
  private:
   [[nodiscard]] Vec3 to_world(const Vec3& view_point) const;
 
-  /// The view depth of the ray's origin, and its rise for each unit of distance.
-  [[nodiscard]] std::pair<double, double> depth_along(const Ray& ray) const;
+  [[noreturn]] static void refuse_ray();
 
   Viewport viewport_;
   /// 1 where NDC y grows with the viewport's, or else -1.

@@ -73,4 +73,13 @@ template <class Question>
   return decide_exactly(question);
 }
 
+/// `decide`, with double-doubles before the exact numbers. For a question without square roots,
+/// whose values often cancel without being zero: it gives the same bits, several times sooner.
+template <class Question>
+[[nodiscard]] auto decide_in_steps(const Question& question) {
+  Judge<FilteredDouble> quick;
+  auto answer = question(quick);
+  return quick.is_sure() ? answer : decide_finely(question);
+}
+
 }  // namespace hitscan

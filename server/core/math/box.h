@@ -30,6 +30,15 @@ struct Box {
   return join(box, Box{point, point});
 }
 
+[[nodiscard]] inline Box grown(const Box& box, double margin) {
+  return {box.min - margin, box.max + margin};
+}
+
+/// The greatest magnitude of a coordinate.
+[[nodiscard]] inline double max_norm(const Box& box) {
+  return largest(glm::max(magnitudes(box.min), magnitudes(box.max)));
+}
+
 /// Never more for a box than for one inside it, even as rounded.
 [[nodiscard]] inline double distance_to(const Box& box, const Vec3& point) {
   return glm::length(glm::max(glm::max(box.min - point, point - box.max), 0.0));

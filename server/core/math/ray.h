@@ -24,7 +24,7 @@ struct Ray {
   double max_distance = infinity;
 
   [[nodiscard]] static Ray along(const Vec3& origin, const Vec3& direction) {
-    return Ray{origin, direction, Vec3(0), infinity, 0}.measured();
+    return measured(origin, direction, Vec3(0), infinity);
   }
 
   /// The segment between two points. If they are equal, its interval is empty.
@@ -33,7 +33,7 @@ struct Ray {
     const Rounded x = two_sum(to.x, -from.x);
     const Rounded y = two_sum(to.y, -from.y);
     const Rounded z = two_sum(to.z, -from.z);
-    return Ray{from, {x.value, y.value, z.value}, {x.rest, y.rest, z.rest}, 1, 0}.measured();
+    return measured(from, {x.value, y.value, z.value}, {x.rest, y.rest, z.rest}, 1);
   }
 
   [[nodiscard]] Ray within(double min, double max) const {
@@ -41,15 +41,23 @@ struct Ray {
   }
 
  private:
-  [[nodiscard]] Ray measured() {
+  // Component by component, so that a ray is written once, where it belongs. A copy of a whole
+  // vector would have to wait for its parts to reach the cache.
+  [[nodiscard]] static Ray measured(const Vec3& origin, const Vec3& direction, const Vec3& rest,
+                                    double end) {
     constexpr double step = 0x1p20;
-    while (max_norm(direction) < 1 / step) {
-      direction *= step;
-      direction_rest *= step;
+    Vec3 way(direction.x, direction.y, direction.z);
+    Vec3 left(rest.x, rest.y, rest.z);
+    while (max_norm(way) < 1 / step) [[unlikely]] {
+      way *= step;
+      left *= step;
       end /= step;
     }
-    speed = glm::length(direction);
-    return *this;
+    return {{origin.x, origin.y, origin.z},
+            {way.x, way.y, way.z},
+            {left.x, left.y, left.z},
+            end,
+            glm::length(way)};
   }
 };
 

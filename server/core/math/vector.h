@@ -35,7 +35,14 @@ using Matrix3 = glm::dmat3;
   return {std::abs(v.x), std::abs(v.y), std::abs(v.z)};
 }
 [[nodiscard]] inline double component(const Vec3& v, int axis) {
-  return std::array{v.x, v.y, v.z}[axis];
+  static constexpr std::array members{&Vec3::x, &Vec3::y, &Vec3::z};
+  return v.*members[axis];
+}
+
+/// From three numbers in a row.
+template <class Number>
+[[nodiscard]] Vec3 vector_at(const Number* xyz) {
+  return {xyz[0], xyz[1], xyz[2]};
 }
 
 /// The greatest magnitude of a component.

@@ -42,7 +42,7 @@ struct Hit {
     friend bool operator==(const OnMesh&, const OnMesh&) = default;
   };
 
-  const Object* object;
+  const Instance* object;
   double distance;
   Vec3 position;
   Vec3 local_position;

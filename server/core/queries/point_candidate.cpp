@@ -34,10 +34,10 @@ Vec2 weights_of(const Vec3& local, const Triangle& triangle) {
 }  // namespace
 
 Vec3 PointCandidate::normal(const QueryFrame& query_frame) const {
-  if (instance->topology != Topology::faces) return Vec3(0);
+  if (instance->topology() != Topology::faces) return Vec3(0);
   const InstanceFrame frame(query_frame, *instance);
   Vec3 local;
-  if (primitive == nullptr) {
+  if (!primitive) {
     local = Tessellation(frame).normal_at(feature, vertex.local);
   } else {
     local = has_area(primitive->triangle) ? normal_of(primitive->triangle)
@@ -48,16 +48,13 @@ Vec3 PointCandidate::normal(const QueryFrame& query_frame) const {
 
 Hit PointCandidate::describe(const QueryFrame& query_frame, double distance) const {
   const Vec3 outward = normal(query_frame);
-  Hit hit{&instance->source,
-          distance,
-          position(),
-          vertex.local,
-          outward,
-          glm::dot(outward, query_frame.line_of_sight(vertex.at)) < 0,
+  Hit hit{instance,   distance,
+          position(), vertex.local,
+          outward,    glm::dot(outward, query_frame.line_of_sight(vertex.at)) < 0,
           {}};
-  if (primitive != nullptr) {
+  if (primitive) {
     const Vec2 weights = weights_of(vertex.local, primitive->triangle);
-    hit.on_mesh = Hit::OnMesh::of(*mesh_of(*instance), *primitive, weights.x, weights.y);
+    hit.on_mesh = Hit::OnMesh::of(*instance->mesh(), *primitive, weights.x, weights.y);
   }
   return hit;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "core/bvh/query_frame.h"
 #include "core/queries/hit.h"
 
@@ -10,18 +12,19 @@ namespace hitscan {
 struct PointCandidate {
   /// Null for none.
   const Instance* instance = nullptr;
-  /// Null on a solid.
-  const Primitive* primitive = nullptr;
+  /// Empty on a solid.
+  std::optional<Primitive> primitive{};
   Feature feature = Feature::whole;
   Vertex vertex{};
 
   /// Orders the points of one object.
   [[nodiscard]] std::uint32_t number() const {
-    return primitive != nullptr ? primitive->number : static_cast<std::uint32_t>(feature);
+    return primitive ? primitive->number : static_cast<std::uint32_t>(feature);
   }
 
   [[nodiscard]] Vec3 position() const {
-    return instance->transform.linear() * vertex.local + instance->transform.translation() + 0.0;
+    return instance->transform().linear() * vertex.local + instance->transform().translation() +
+           0.0;
   }
 
   /// Outward, in world space. Zero for a line or a point.

@@ -156,11 +156,15 @@ std::optional<Vertex> Tessellation::closest_point(Feature feature, double bound)
       if (on_rim && passes_filter(*on_rim, feature)) return on_rim;
     }
   }
-  return minimize(patches_of(feature), {}, bound, [](const ConvexPolygon& polygon) {
+  const auto measure = [](const ConvexPolygon& polygon) {
     const Vertex vertex = polygon.nearest();
     return Minimum{vertex, glm::length(vertex.at),
                    polygon.chord_error_along(direction_of(vertex.at))};
-  });
+  };
+  // What a bound prunes changes the order of ties, and the bound depends on the order of the BVH.
+  // So it only tells whether to search.
+  if (bound < infinity && !minimize(patches_of(feature), {}, bound, measure)) return std::nullopt;
+  return minimize(patches_of(feature), {}, infinity, measure);
 }
 
 std::optional<Vertex> Tessellation::minimize(

@@ -32,14 +32,14 @@ Plane through(const Vec3& point, const Vec3& normal, const Vec3& inward) {
 
 /// The greatest local coordinates near a point.
 Vec3 local_size_at(const PointCandidate& point) {
-  const Box box = point.primitive != nullptr ? bounds_of(point.primitive->triangle)
-                                             : point.instance->bounding_volume().box;
+  const Box box = point.primitive ? bounds_of(point.primitive->triangle)
+                                  : point.instance->bounding_volume().box;
   return glm::max(magnitudes(box.min), magnitudes(box.max));
 }
 
 /// Bounds the rounding of `PointCandidate::position`, and of the doubles that it is computed from.
 double double_error_of(const PointCandidate& point) {
-  const Transform& transform = point.instance->transform;
+  const Transform& transform = point.instance->transform();
   const Vec3 size = local_size_at(point);
   Vec3 terms(0);
   for (int axis = 0; axis < 3; ++axis) {
@@ -52,7 +52,7 @@ double double_error_of(const PointCandidate& point) {
 
 /// The `input_error` of a point's vertices and transform, along a unit vector of the world.
 double input_error_of(const PointCandidate& point, const Vec3& along) {
-  const Transform& transform = point.instance->transform;
+  const Transform& transform = point.instance->transform();
   const Matrix3& linear = transform.linear();
   const Vec3 size = local_size_at(point);
   const Vec3 of_transform =
@@ -60,7 +60,7 @@ double input_error_of(const PointCandidate& point, const Vec3& along) {
       input_error({transform.translation()});
   const double error = glm::dot(magnitudes(along), of_transform);
   const Vec3 local_along = magnitudes(along * linear);
-  if (point.primitive == nullptr) {
+  if (!point.primitive) {
     const Box box = point.instance->bounding_volume().box;
     return error + glm::dot(local_along, input_error({box.min, box.max}));
   }
@@ -71,7 +71,7 @@ double input_error_of(const PointCandidate& point, const Vec3& along) {
 /// Coordinates far from the origin may only look rounded, so the allowance for `input_error` is at
 /// most this share of the occluder's size.
 double max_input_error(const Instance& occluder) {
-  return 0x1p-16 * largest(occluder.bounds.max - occluder.bounds.min);
+  return 0x1p-16 * largest(occluder.bounds().max - occluder.bounds().min);
 }
 
 }  // namespace
@@ -113,14 +113,16 @@ Ray Visibility::ray_at(Vec2 point) const {
 }
 
 std::pair<PointCandidate, double> Visibility::first_hit(const Ray& ray) const {
-  RayQuery query(ray, filter_, Nearest());
-  traverse_stream(scene_.tlas(), filter_, std::span(&query, 1), check_cancelled_);
-  const HitCandidate& candidate = query.collector().result();
+  const HitCandidate candidate =
+      traverse_ray(scene_.tlas(), filter_, ray, Nearest(), check_cancelled_);
   if (candidate.instance == nullptr) return {{}, infinity};
   const Vec3 at = ray.origin - query_frame_.origin + ray.direction * candidate.crossing.t;
-  const LocalRay local_ray(ray, candidate.instance->transform);
+  const LocalRay local_ray(ray, candidate.instance->transform());
   const Vec3 local = candidate.point(local_ray, filter_.detail).locate().local;
-  return {{candidate.instance, candidate.primitive, candidate.crossing.feature, {at, local}},
+  std::optional<Primitive> primitive;
+  if (candidate.is_on_mesh())
+    primitive = candidate.instance->mesh()->primitive_at(candidate.primitive);
+  return {{candidate.instance, primitive, candidate.crossing.feature, {at, local}},
           candidate.distance(ray)};
 }
 
@@ -159,7 +161,7 @@ PointCandidate Visibility::occluder_of(const PointCandidate& point) {
 void Visibility::remember_occluder(const PointCandidate& occluder) {
   const InstanceFrame frame(query_frame_, *occluder.instance);
   const bool is_of_box = occluder.feature <= Feature::max_z;
-  if (occluder.primitive == nullptr && !is_of_box) return;
+  if (!occluder.primitive && !is_of_box) return;
   ConvexPolygon face = is_of_box ? Tessellation(frame).polygon({occluder.feature})
                                  : frame.polygon(*occluder.primitive);
   face.clip(query_frame_.clip_planes);

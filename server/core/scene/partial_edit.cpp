@@ -56,14 +56,14 @@ class Expander {
   std::size_t place_of(const std::string& id, Cause if_missing, std::size_t index) {
     const auto [found, is_new] = places_.try_emplace(id, edit_.put_objects.size());
     if (!is_new) return found->second;
-    const InstancePtr* object = deleted_.contains(id) ? nullptr : scene_.objects().find(id);
+    const auto* object = deleted_.contains(id) ? nullptr : scene_.objects().find(id);
     if (object == nullptr) throw EditError(if_missing, index, id);
     constexpr std::size_t batch = 1024;
     if (++copies_ % batch == 0) {
       check_cancelled_();
       partial_.before_copying(copies_ + batch);
     }
-    edit_.put_objects.push_back((*object)->source);
+    edit_.put_objects.push_back((*object)->object());
     return found->second;
   }
 
@@ -116,10 +116,9 @@ class Expander {
   void delete_orphaned_meshes() {
     std::unordered_map<std::string_view, std::size_t> lost_objects;
     const auto lose = [&](const std::string& id) {
-      const InstancePtr* object = scene_.objects().find(id);
+      const auto* object = scene_.objects().find(id);
       if (object == nullptr) return;
-      if (const auto* mesh = std::get_if<MeshId>(&(*object)->source.shape))
-        ++lost_objects[mesh->id];
+      if (const auto* mesh = std::get_if<MeshUse>(&(*object)->shape())) ++lost_objects[mesh->id];
     };
     std::ranges::for_each(deleted_, lose);
     for (const Object& object : edit_.put_objects) {

@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
+#include <unordered_set>
 #include <utility>
 
 namespace hitscan {
@@ -24,7 +25,7 @@ class Scene::Editor {
 
     std::vector<Binding> placements;
     placements.reserve(displaced_.size() + edit.put_objects.size());
-    for (const InstancePtr& object : displaced_) placements.push_back(displaced(object->source));
+    for (const Object& object : displaced_) placements.push_back(displaced(object));
     for (std::size_t i = 0; i < edit.put_objects.size(); ++i) {
       placements.push_back(put(edit.put_objects[i], i));
     }
@@ -53,18 +54,17 @@ class Scene::Editor {
     scene_.point_count_ += times * mesh.count_of(Topology::points);
   }
 
-  InstancePtr take_object(const std::string& id) {
-    const InstancePtr* found = scene_.objects_.find(id);
-    if (found == nullptr) return nullptr;
-    InstancePtr object = *found;
-    scene_.objects_.erase(id);
-    if (const auto* mesh = std::get_if<MeshId>(&object->source.shape)) {
-      strike(scene_.placements_, mesh->id, id);
-      scene_.placed_triangle_count_ -= mesh_of(*object)->arrays().count_of(Topology::faces);
+  /// The TLAS keeps it until the end of the edit.
+  void take_object(const std::string& id) {
+    const Tlas::Entry* entry = scene_.objects().find(id);
+    if (entry == nullptr || !taken_.insert(entry->instance.get()).second) return;
+    const Instance& object = **entry;
+    if (const auto* use = std::get_if<MeshUse>(&object.shape())) {
+      strike(scene_.placements_, use->id, id);
+      scene_.placed_triangle_count_ -= use->mesh->arrays().count_of(Topology::faces);
     }
-    for (const std::string& group : object->source.groups) strike(scene_.groups_, group, id);
-    if (object->can_be_found()) removed_.push_back(object);
-    return object;
+    for (const std::string& group : object.groups()) strike(scene_.groups_, group, id);
+    removed_.push_back(entry->instance);
   }
 
   /// The mesh's objects go too, to come back on whichever mesh has its id by the end of the edit.
@@ -76,7 +76,8 @@ class Scene::Editor {
     if (const auto* found = scene_.placements_.find(id)) {
       const PersistentMap<std::monostate> users = *found;
       users.for_each([&](const std::string& user, std::monostate) {
-        displaced_.push_back(take_object(user));
+        displaced_.push_back((*scene_.objects().find(user))->object());
+        take_object(user);
       });
     }
   }
@@ -101,7 +102,7 @@ class Scene::Editor {
         [&](const auto& range) {
           check_cancelled_();
           for (std::size_t i = range.begin(); i < range.end(); ++i) {
-            placed[i] = std::make_shared<Instance>(*placements[i].object, placements[i].mesh);
+            placed[i] = new Instance(*placements[i].object, placements[i].mesh);
           }
         },
         tbb::simple_partitioner());
@@ -109,23 +110,23 @@ class Scene::Editor {
   }
 
   void add_object(InstancePtr object) {
-    const std::string& id = object->source.id;
-    if (const auto* mesh = std::get_if<MeshId>(&object->source.shape)) {
-      scene_.placements_[mesh->id][id] = {};
-      scene_.placed_triangle_count_ += mesh_of(*object)->arrays().count_of(Topology::faces);
+    const std::string& id = object->id();
+    if (const auto* use = std::get_if<MeshUse>(&object->shape())) {
+      scene_.placements_[use->id][id] = {};
+      scene_.placed_triangle_count_ += use->mesh->arrays().count_of(Topology::faces);
     }
-    for (const std::string& group : object->source.groups) scene_.groups_[group][id] = {};
-    if (object->can_be_found()) added_.push_back(object);
-    scene_.objects_[id] = std::move(object);
+    for (const std::string& group : object->groups()) scene_.groups_[group][id] = {};
+    added_.push_back(std::move(object));
   }
 
   Scene scene_;
   const CancellationCheck& check_cancelled_;
   /// Objects whose mesh has been replaced or deleted.
-  std::vector<InstancePtr> displaced_;
+  std::vector<Object> displaced_;
   /// What the TLAS loses and gains.
   std::vector<InstancePtr> removed_;
   std::vector<InstancePtr> added_;
+  std::unordered_set<const Instance*> taken_;
 };
 
 Scene Scene::edited(const Edit& edit, const CancellationCheck& check_cancelled) const {

@@ -44,7 +44,7 @@ class Scene {
   [[nodiscard]] Scene edited(const Edit& edit,
                              const CancellationCheck& check_cancelled = never_cancelled) const;
 
-  [[nodiscard]] const PersistentMap<InstancePtr>& objects() const { return objects_; }
+  [[nodiscard]] const PersistentMap<Tlas::Entry>& objects() const { return tlas_.instances(); }
   [[nodiscard]] const PersistentMap<MeshPtr>& meshes() const { return meshes_; }
   [[nodiscard]] const ObjectIndex& groups() const { return groups_; }
   /// By the id of their mesh.
@@ -65,7 +65,6 @@ class Scene {
  private:
   class Editor;
 
-  PersistentMap<InstancePtr> objects_;
   PersistentMap<MeshPtr> meshes_;
   ObjectIndex groups_;
   ObjectIndex placements_;

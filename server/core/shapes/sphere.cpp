@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/shapes/bounding_volume.h"
+#include "core/shapes/sphere_test.h"
 
 namespace hitscan {
 
@@ -14,6 +15,7 @@ std::optional<BoundingVolume> bounding_volume_of(const Sphere& sphere) {
 }
 
 Crossings crossings(const Sphere& sphere, const LocalRay& ray, Sides /*sides*/) {
+  if (const std::optional<Crossings> plain = PlainSphere::crossings(sphere, ray)) return *plain;
   return decide([&]<class Number>(Judge<Number>& judge) {
     return round_crossings(judge, quadratic(sphere, RayIn<Number>(ray)));
   });

@@ -105,7 +105,7 @@ bool SurfacePoint::is_past_end() const {
 }
 
 Sign crossing_order(const Triangle& a, const Triangle& b, const LocalRay& ray) {
-  return decide_exactly([&]<class Number>(Judge<Number>& judge) {
+  return decide_finely([&]<class Number>(Judge<Number>& judge) {
     const RayIn<Number> local(ray);
     return compare(judge, t_of_crossing(a, Feature::whole, local),
                    t_of_crossing(b, Feature::whole, local));

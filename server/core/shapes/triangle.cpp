@@ -13,7 +13,7 @@ bool has_area(const Triangle& triangle) {
 }
 
 std::optional<Crossing> crossing(const Triangle& triangle, const LocalRay& local_ray) {
-  return decide([&]<class Number>(Judge<Number>& judge) -> std::optional<Crossing> {
+  return decide_in_steps([&]<class Number>(Judge<Number>& judge) -> std::optional<Crossing> {
     const RayIn<Number> ray(local_ray);
     const Fraction<Number> t = t_of_crossing(triangle, Feature::whole, ray);
     const Sign facing = judge.sign(t.denominator);

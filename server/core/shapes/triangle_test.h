@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <optional>
 
 #include "core/shapes/triangle.h"
@@ -55,14 +56,17 @@ class WeightErrors {
 /// and the rest go to the exact `crossing`.
 class TriangleTest {
  public:
-  TriangleTest() = default;
+  /// What the numerator and the denominator of t may each be off by.
+  static constexpr double error_share = 0.49 * t_tolerance;
 
   /// `ray` outlives this.
   [[gnu::always_inline]] explicit TriangleTest(const LocalRay& ray)
       : ray_(&ray),
         errors_(largest(ray.origin_error), max_norm(ray.direction), largest(ray.direction_error)) {}
 
-  [[nodiscard]] std::optional<Crossing> operator()(const Triangle& triangle) const {
+  /// Calls `on_crossing` if the ray meets the triangle.
+  void operator()(const Triangle& triangle,
+                  const std::invocable<const Crossing&> auto& on_crossing) const {
     const Vec3 ab = triangle.b - triangle.a;
     const Vec3 ac = triangle.c - triangle.a;
     const Vec3 offset = ray_->origin - triangle.a;
@@ -82,18 +86,19 @@ class TriangleTest {
     const double most = largest({u, v, w});
     // How far the weights are from all having one sign: positive for a miss.
     const double sign_margin = std::min(-least, most);
-    if (sign_margin > weight_error) return std::nullopt;
+    if (sign_margin > weight_error) return;
 
     const double height = glm::dot(offset, normal);
 
-    constexpr double share = 0.49 * t_tolerance;
     if (sign_margin < -weight_error &&
-        errors_.of_total(ab_size, ac_size) <= share * std::abs(total) &&
-        errors_.of_height(ab_size, ac_size, offset_size) <= share * std::abs(height)) [[likely]] {
+        errors_.of_total(ab_size, ac_size) <= error_share * std::abs(total) &&
+        errors_.of_height(ab_size, ac_size, offset_size) <= error_share * std::abs(height))
+        [[likely]] {
       const double t = -height / total;
-      return t > 0 ? std::optional(Crossing{t, Feature::whole, total < 0}) : std::nullopt;
+      if (t > 0) on_crossing({t, Feature::whole, total < 0});
+    } else if (const std::optional<Crossing> exact = crossing(Triangle(triangle), *ray_)) {
+      on_crossing(*exact);
     }
-    return crossing(triangle, *ray_);
   }
 
  private:

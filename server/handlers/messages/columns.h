@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/huge_pages.h"
 #include "core/queries/hit_columns.h"
 #include "hitscan/v1/picking.pb.h"
 
@@ -19,7 +20,7 @@ struct ColumnRoom {
   /// Empties the message, and makes room in it for `count` entries.
   [[nodiscard]] HitColumns make(v1::HitColumns& message, std::size_t count, bool want_normals);
 
-  std::vector<const Object*> objects;
+  std::vector<const Instance*, HugePageAllocator<const Instance*>> objects;
 };
 
 /// Numbers the objects of one answer, in order of first mention.
@@ -27,12 +28,20 @@ class ObjectNumbers {
  public:
   explicit ObjectNumbers(std::size_t expected_count = 0) : numbers_(expected_count) {}
 
-  /// Writes the column of objects, and lists the ids of those that no earlier message had.
-  /// Throws `Failure` if those alone are too much for a message.
-  void write(const ColumnRoom& filled, v1::HitColumns& message);
+  /// Writes a stretch of the column of objects, and lists the ids of those that nothing before it
+  /// had. Throws `Failure` if the message's ids alone are too much for it.
+  void write(const ColumnRoom& filled, std::size_t first, std::size_t count,
+             v1::HitColumns& message);
+
+  /// All of the column.
+  void write(const ColumnRoom& filled, v1::HitColumns& message) {
+    write(filled, 0, filled.objects.size(), message);
+  }
 
  private:
-  absl::flat_hash_map<const Object*, std::int32_t> numbers_;
+  absl::flat_hash_map<const Instance*, std::int32_t> numbers_;
+  std::vector<const Instance*> newcomers_;
+  std::size_t id_bytes_ = 0;
 };
 
 }  // namespace hitscan::api

@@ -88,7 +88,7 @@ Snapping read(const v1::Snapping& snapping, const Field& field) {
 }
 
 void write(const Hit& hit, v1::Hit& message) {
-  message.set_object_id(hit.object->id);
+  message.set_object_id(hit.object->id());
   message.set_distance(hit.distance);
   write(hit.position, *message.mutable_position());
   if (hit.normal != Vec3(0)) write(hit.normal, *message.mutable_normal());
@@ -105,7 +105,7 @@ void write(const Hit& hit, v1::Hit& message) {
     message.set_snapped_to(hit.snapped_to == Snap::vertex ? v1::SNAP_VERTEX : v1::SNAP_EDGE);
   }
   message.set_cursor_distance(hit.cursor_distance);
-  message.mutable_metadata()->insert(hit.object->metadata.begin(), hit.object->metadata.end());
+  message.mutable_metadata()->insert(hit.object->metadata().begin(), hit.object->metadata().end());
 }
 
 }  // namespace hitscan::api

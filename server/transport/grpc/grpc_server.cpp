@@ -12,12 +12,14 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <vector>
 
 #include "compat/grpc.h"
 #include "handlers/limits.h"
 #include "rpc/call_table.h"
 #include "rpc/log.h"
 #include "rpc/watchdog.h"
+#include "transport/unix_socket.h"
 
 namespace hitscan::api {
 namespace {
@@ -37,22 +39,24 @@ class GrpcTransport final : public Transport {
     return {header->second.data(), header->second.size()};
   }
 
-  bool receive(const std::function<void(std::string_view)>& use) override {
+  std::optional<ScatteredBytes> receive() override {
     grpc::ByteBuffer bytes;
     watch_.begin_waiting();
     const bool has_come = stream_.Read(&bytes);
     watch_.end_waiting(bytes.Length());
     if (!has_come) {
       check_caller();  // A broken stream must not pass for a finished one.
-      return false;
+      return std::nullopt;
     }
     Call::check_request_size(bytes.Length());
-    // In one piece, each packed array is sized once, and not grown as its pieces come. The pieces
-    // are kept meanwhile, so that gRPC's quota counts the message.
-    grpc::Slice whole;
-    if (!bytes.TrySingleSlice(&whole).ok()) static_cast<void>(bytes.DumpToSingleSlice(&whole));
-    use({reinterpret_cast<const char*>(whole.begin()), whole.size()});
-    return true;
+    // gRPC's quota counts the message for as long as its slices are kept.
+    const auto slices = std::make_shared<std::vector<grpc::Slice>>();
+    static_cast<void>(bytes.Dump(slices.get()));
+    ScatteredBytes message(slices);
+    for (const grpc::Slice& slice : *slices) {
+      message.append({reinterpret_cast<const char*>(slice.begin()), slice.size()});
+    }
+    return message;
   }
 
   void send(const google::protobuf::Message& message, bool is_last) override {
@@ -161,8 +165,7 @@ struct GrpcServer::Parts {
   explicit Parts(Service& service) : table(service) {}
 
   TableService table;
-  std::string host;
-  int port = 0;
+  std::string address;
   std::unique_ptr<grpc::Server> server;
 };
 
@@ -174,8 +177,13 @@ GrpcServer::GrpcServer(const std::string& address, const std::optional<Tls>& tls
   compat::route_grpc_log<log_detail>();
   grpc::EnableDefaultHealthCheckService(true);
 
+  if (is_socket_in_use(address)) {
+    throw std::runtime_error(fmt::format(
+        "cannot listen on {}: another server does. Choose another path with --listen.", address));
+  }
   grpc::ServerBuilder builder;
-  builder.AddListeningPort(address, credentials_for(tls), &parts_->port);
+  int port = 0;
+  builder.AddListeningPort(address, credentials_for(tls), &port);
   // Otherwise two servers share a port without a word, and each gets some of the calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // With the default of two, a thread is made and ended for most calls that overlap another.
@@ -184,13 +192,20 @@ GrpcServer::GrpcServer(const std::string& address, const std::optional<Tls>& tls
   set_limits(builder, service.memory.limit());
   builder.RegisterService(&parts_->table);
   parts_->server = builder.BuildAndStart();
+  if (!parts_->server && socket_path_of(address)) {
+    throw std::runtime_error(fmt::format(
+        "cannot listen on {}: its folder is missing or not writable, or another file has its name.",
+        address));
+  }
   if (!parts_->server) {
     throw std::runtime_error(
         fmt::format("cannot listen on {}: the port is already in use, or the address is not one of "
                     "this machine's. Choose another with --listen HOST:PORT.",
                     address));
   }
-  parts_->host = address.substr(0, address.rfind(':'));
+  parts_->address = socket_path_of(address)
+                        ? address
+                        : fmt::format("{}:{}", address.substr(0, address.rfind(':')), port);
   for (const Method& method : call_table()) {
     parts_->server->GetHealthCheckService()->SetServingStatus(method.service, true);
   }
@@ -198,7 +213,7 @@ GrpcServer::GrpcServer(const std::string& address, const std::optional<Tls>& tls
 
 GrpcServer::~GrpcServer() = default;
 
-std::string GrpcServer::address() const { return fmt::format("{}:{}", parts_->host, parts_->port); }
+std::string GrpcServer::address() const { return parts_->address; }
 
 void GrpcServer::drain(std::chrono::seconds grace) {
   parts_->server->GetHealthCheckService()->Shutdown();

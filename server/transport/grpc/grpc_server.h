@@ -13,9 +13,9 @@ namespace hitscan::api {
 /// Serves the table of calls over gRPC, with the standard health service.
 class GrpcServer {
  public:
-  /// Listens at HOST:PORT, where port 0 is any free one. Throws `std::runtime_error` if it cannot.
-  /// A replica asks its callers to connect anew every few minutes, which is when they look for
-  /// others.
+  /// Listens at HOST:PORT, where port 0 is any free one, or at unix:PATH. Throws
+  /// `std::runtime_error` if it cannot. A replica asks its callers to connect anew every few
+  /// minutes, which is when they look for others.
   GrpcServer(const std::string& address, const std::optional<Tls>& tls, Service& service,
              bool is_replica);
   ~GrpcServer();

@@ -77,21 +77,16 @@ class ConnectTransport final : public api::Transport {
     return exchange_.header("authorization");
   }
 
-  bool receive(const std::function<void(std::string_view)>& use) override {
+  std::optional<api::ScatteredBytes> receive() override {
     if (!std::exchange(has_begun_, true)) read_timeout();
-    const std::optional<std::string> bytes = is_stream_ ? read_envelope() : read_body();
-    if (!bytes) return false;
+    std::optional<std::string> bytes = is_stream_ ? read_envelope() : read_body();
+    if (!bytes) return std::nullopt;
     check_deadline();
-    if (!is_json_) {
-      use(*bytes);
-      return true;
-    }
+    if (!is_json_) return api::ScatteredBytes(*std::move(bytes));
     MemoryBudget::Claim claim(memory_);
     claim.set(bytes_to_claim(json_growth * bytes->size()));
-    const std::string binary = binary_of(*bytes, *method_.input_type(), [this] { check_caller(); });
-    claim.set(0);
-    use(binary);
-    return true;
+    return api::ScatteredBytes(
+        binary_of(*bytes, *method_.input_type(), [this] { check_caller(); }));
   }
 
   void send(const protobuf::Message& message, bool /*is_last*/) override {

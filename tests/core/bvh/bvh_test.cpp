@@ -20,13 +20,13 @@ TEST(Tlas, StaysShallowAsObjectsComeOneByOneInARowOrInAHeap) {
     Scene scene;
     for (int i = 0; i < 5000; ++i) {
       scene = scene.edited({.put_objects = {{std::to_string(i), Sphere{{step * i, 0, 0}, 1}}}});
-      ASSERT_LE(scene.tlas().root()->height, 16);
+      ASSERT_LE(scene.tlas().root().totals().height, 16);
     }
     for (int i = 0; i < 5000; ++i) {
-      ASSERT_EQ(scene.tlas().root()->instance_count, 5000 - i);
+      ASSERT_EQ(scene.tlas().root().totals().instance_count, 5000 - i);
       scene = scene.edited({.delete_objects = {std::to_string(i)}});
     }
-    EXPECT_EQ(scene.tlas().root(), nullptr);
+    EXPECT_TRUE(scene.tlas().is_empty());
   }
 }
 
@@ -42,19 +42,89 @@ TEST(Tlas, SeparatesAClusterTooSmallForFloats) {
   // The expected number of nodes that a ray through the cluster meets.
   double area = 0;
   const auto add_area = [&](const auto& self, const TlasNode& node) -> void {
-    if (node.bounds.half_area() < 1) area += node.bounds.half_area();
-    for (const SubtreePtr& child : node.children) {
-      if (child && child->height > 0) self(self, static_cast<const TlasNode&>(*child));
+    if (node.totals().bounds.half_area() < 1) area += node.totals().bounds.half_area();
+    for (std::size_t slot = 0; slot < bvh_width; ++slot) {
+      if (node.has(slot) && !node.holds_instance(slot)) self(self, node.node_at(slot));
     }
   };
-  add_area(add_area, *scene.tlas().root());
+  add_area(add_area, scene.tlas().root());
   EXPECT_LT(area / (3 * 0.02 * 0.02), 20);
+}
+
+/// How many nodes have boxes that a ray along z meets, on average over the square from -1 to 1.
+double mean_nodes_met(const TlasNode& node) {
+  double sum = 0;
+  for (std::size_t slot = 0; slot < bvh_width; ++slot) {
+    if (!node.has(slot) || node.holds_instance(slot)) continue;
+    const Box box = node.world_box_at(slot);
+    const Vec3 size = glm::clamp(box.max, -1.0, 1.0) - glm::clamp(box.min, -1.0, 1.0);
+    sum += size.x * size.y / 4 + mean_nodes_met(node.node_at(slot));
+  }
+  return sum;
+}
+
+TEST(Tlas, IsAsGoodWithAStrayFarAway) {
+  Random random(72);
+  Edit crowd;
+  for (int i = 0; i < 5000; ++i) {
+    crowd.put_objects.push_back({std::to_string(i), Sphere{random_vector(random), 0.01}});
+  }
+  const Scene alone = Scene().edited(crowd);
+  const double most = mean_nodes_met(alone.tlas().root()) + 10;
+  for (const double far : {1e3, 1e7, 1e15, 1e29}) {
+    for (const Sphere& stray : {Sphere{Vec3(far), 1}, Sphere{{0, -far, 0}, far - 2}}) {
+      Edit both = crowd;
+      both.put_objects.push_back({"stray", stray});
+      EXPECT_LT(mean_nodes_met(Scene().edited(both).tlas().root()), most) << far;
+      EXPECT_LT(mean_nodes_met(alone.edited({.put_objects = {{"stray", stray}}}).tlas().root()),
+                most)
+          << far;
+    }
+  }
+}
+
+TEST(Tlas, RemovesInstancesThatLieDeeperThanAPathReaches) {
+  Edit edit;
+  for (int i = 0; i < 1600; ++i) {
+    const double size = std::ldexp(1.0, 90 - i / 2);
+    edit.put_objects.push_back({std::to_string(i), Sphere{{size, i % 2 * size, 0}, size / 8}});
+  }
+  Scene scene = Scene().edited(edit);
+  ASSERT_GT(scene.tlas().root().totals().height, 21);
+  for (int i = 1599; i > 1200; i -= 7) {
+    const auto [center, radius] = std::get<Sphere>(edit.put_objects[i].shape);
+    const Ray ray = Ray::along(center + Vec3(0, 0, 2 * radius), {0, 0, -1});
+    ASSERT_EQ(cast(scene, ray).size(), 1);
+    scene = scene.edited({.delete_objects = {std::to_string(i)}});
+    ASSERT_TRUE(cast(scene, ray).empty());
+  }
+}
+
+TEST(Tlas, LeavesEachSnapshotAsItWasWhateverIsMadeFromIt) {
+  Random random(73);
+  std::vector scenes{Scene().edited(random_edit(random, 200))};
+  std::vector<Ray> rays;
+  while (rays.size() < 20) rays.push_back(random_ray(random));
+  const auto answers_of = [&](const Scene& scene) {
+    std::string answers;
+    for (const Ray& ray : rays) answers += spell_out(cast(scene, ray));
+    return answers;
+  };
+  std::vector expected{answers_of(scenes[0])};
+  for (int step = 0; step < 200; ++step) {
+    const Scene& base = scenes[random.integer(std::max(step - 3, 0), step)];
+    const Object object = random_object(random, std::to_string(random.integer(0, 250)));
+    scenes.push_back(base.edited({.put_objects = {object}}));
+    expected.push_back(answers_of(scenes.back()));
+  }
+  for (std::size_t i = 0; i < scenes.size(); ++i)
+    ASSERT_EQ(answers_of(scenes[i]), expected[i]) << i;
 }
 
 TEST(TinyMesh, FillsItsFrameSoThatItsBlasCulls) {
   for (const double size : {1.0, 1e-20, 1e-170, 1e-225}) {
     const Mesh mesh({{0, 0, 0, 2 * size, 0, 0, 0, size, 0}, {}, {}});
-    const double reach = mesh.blas().frame().from_local({2 * size, 0, 0}).x;
+    const double reach = mesh.blas().frame().to_frame(Vec3(2 * size, 0, 0)).x;
     EXPECT_GE(reach, 0.5) << "size " << size;
     EXPECT_LT(reach, 1) << "size " << size;
   }
@@ -65,25 +135,27 @@ using Entry = std::tuple<double, std::string, std::uint32_t>;
 /// Distance, id and face of every hit, with no BVH: each triangle of each object in turn.
 std::vector<Entry> by_plain_loop(const Scene& scene, const Ray& ray, const Filter& filter) {
   FirstFew collector(limits::hits);
-  scene.objects().for_each([&](const std::string& /*id*/, const InstancePtr& object) {
-    if (!object->can_be_found() || !filter.admits(object->source)) return;
-    const LocalRay local(ray, object->transform);
-    if (mesh_of(*object) != nullptr && filter.detail == Detail::surface) {
-      for (const Primitive& primitive : mesh_of(*object)->blas().primitives()) {
-        const std::optional<Crossing> crossing = TriangleTest(local)(primitive.triangle);
-        if (crossing) collector.add({object.get(), &primitive, *crossing}, local);
+  scene.objects().for_each([&](const std::string& /*id*/, const Tlas::Entry& object) {
+    if (!object->can_be_found() || !filter.admits(*object)) return;
+    const LocalRay local(ray, object->transform());
+    if (object->mesh() != nullptr && filter.detail == Detail::surface) {
+      for (std::uint32_t i = 0; i < object->mesh()->arrays().primitive_count(); ++i) {
+        const TriangleTest test(local);
+        test(object->mesh()->triangle_at(i), [&](const Crossing& crossing) {
+          collector.add(HitCandidate::on_mesh(*object, i, crossing), local);
+        });
       }
     } else {
       for (const Crossing& crossing : cross_solid(*object, local, filter)) {
-        if (crossing.t >= 0) collector.add({object.get(), nullptr, crossing}, local);
+        if (crossing.t >= 0) collector.add(HitCandidate::on_solid(*object, crossing), local);
       }
     }
     collector.leave_instance(ray);
   });
   std::vector<Entry> entries;
   for (const HitCandidate& candidate : collector.result()) {
-    entries.emplace_back(candidate.distance(ray), candidate.instance->source.id,
-                         candidate.primitive != nullptr ? candidate.primitive->face : 0);
+    entries.emplace_back(candidate.distance(ray), candidate.instance->id(),
+                         std::max(candidate.face, 0));
   }
   return entries;
 }
@@ -122,7 +194,7 @@ TEST(Bvh, AfterShuffledEditsEqualALoopOverTheObjects) {
     std::vector<Entry> entries;
     entries.reserve(hits.size());
     for (const Hit& hit : hits) {
-      entries.emplace_back(hit.distance, hit.object->id, hit.on_mesh ? hit.on_mesh->face : 0);
+      entries.emplace_back(hit.distance, hit.object->id(), hit.on_mesh ? hit.on_mesh->face : 0);
     }
     ASSERT_EQ(entries, by_plain_loop(scene, ray, filter));
     hit_count += hits.size();
@@ -149,10 +221,12 @@ TEST(Bvh, EachTraversalReachesAllThatALoopFindsAndSkipsMostOfTheRest) {
   const Filter filter{.layers = 2};
   const QueryFrame frame(Vec3(0), std::nullopt, filter);
   LowestFirst all;
-  scene.objects().for_each([&](const std::string& /*id*/, const InstancePtr& instance) {
-    if (!instance->can_be_found() || !filter.admits(instance->source)) return;
-    if (const Mesh* mesh = mesh_of(*instance)) {
-      for (const Primitive& each : mesh->blas().primitives()) all.visit({frame, *instance}, each);
+  scene.objects().for_each([&](const std::string& /*id*/, const Tlas::Entry& instance) {
+    if (!instance->can_be_found() || !filter.admits(*instance)) return;
+    if (const Mesh* mesh = instance->mesh()) {
+      for (std::size_t i = 0; i < mesh->arrays().primitive_count(); ++i) {
+        all.visit({frame, *instance}, mesh->primitive_at(i));
+      }
     }
   });
   ASSERT_GT(all.heights.size(), 1000);

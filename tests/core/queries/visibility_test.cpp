@@ -33,11 +33,11 @@ int ways_to_see_the_mark(const Scene& scene, const Camera& camera) {
        {PickQuery{cursor, 1, 0, {{Snap::vertex}, 8}}, PickQuery{cursor, 1, 0, {{Snap::edge}, 8}},
         PickQuery{cursor, 1, 8}}) {
     const std::vector<Hit> hits = pick(scene, camera, request).hits;
-    ways += !hits.empty() && hits[0].object->id == "mark" ? 1 : 0;
+    ways += !hits.empty() && hits[0].object->id() == "mark" ? 1 : 0;
   }
-  for (const Object* object :
+  for (const Instance* object :
        objects_in(scene, camera, {.outline = {cursor - 9.0, cursor + 9.0}, .visible_only = true})) {
-    ways += object->id == "mark" ? 1 : 0;
+    ways += object->id() == "mark" ? 1 : 0;
   }
   return ways;
 }

@@ -14,7 +14,7 @@ using ObjectsById = std::map<std::string, Object>;
 ObjectsById objects_of(const Scene& scene) {
   ObjectsById objects;
   scene.objects().for_each(
-      [&](const std::string& id, const InstancePtr& one) { objects[id] = one->source; });
+      [&](const std::string& id, const Tlas::Entry& one) { objects[id] = one->object(); });
   return objects;
 }
 

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "core/shapes/sphere_test.h"
 #include "tests/core/sample_scenes.h"
 
 namespace hitscan::test {
@@ -136,6 +137,37 @@ TEST(Transform, MirroringKeepsTheOutsideOutside) {
   const Hit hit = all_hits(scene, {5, 0.01, 0.02}, {-1, 0, 0}).at(0);
   EXPECT_TRUE(hit.front_face);
   EXPECT_GT(hit.normal.x, 0);
+}
+
+TEST(PlainSphere, GivesTheBitsOfFilteredDoublesWhereverItAnswers) {
+  Random random(19);
+  int answered = 0;
+  for (int trial = 0; trial < 100'000; ++trial) {
+    // About the limits of its conditions: a tangent, a start near the surface, a tiny sphere.
+    const double distance = std::ldexp(random.real(1, 2), random.integer(-60, 60));
+    const Sphere sphere{random_vector(random, distance),
+                        distance * random.one_of({0.968, 0.9, 0.999, 1e-3, 1e-9, 1e-10})};
+    const Transform shift =
+        *Transform::of(moved_by(random_vector(random, distance * random.integer(0, 2))));
+    const Vec3 toward = direction_of(random_vector(random));
+    const Vec3 aside = direction_of(glm::cross(toward, random_vector(random)));
+    const double sine = sphere.radius / distance *
+                        std::sqrt(1 - std::ldexp(random.real(-1, 2), -random.integer(1, 16)));
+    const Vec3 way = (toward * std::sqrt(std::abs(1 - sine * sine)) + aside * sine) * distance;
+    const Vec3 origin = sphere.center + shift.translation() - toward * distance;
+    const Ray ray = trial % 2 == 0 ? Ray::along(origin, way) : Ray::between(origin, origin + way);
+    const LocalRay local(ray, shift);
+
+    const std::optional<Crossings> plain = PlainSphere::crossings(sphere, local);
+    if (!plain) continue;
+    Judge<FilteredDouble> judge;
+    const Crossings filtered =
+        round_crossings(judge, quadratic(sphere, RayIn<FilteredDouble>(local)));
+    ASSERT_TRUE(judge.is_sure()) << trial;
+    ASSERT_TRUE(std::ranges::equal(*plain, filtered, {}, &Crossing::t, &Crossing::t)) << trial;
+    ++answered;
+  }
+  EXPECT_GT(answered, 25'000);
 }
 
 }  // namespace

@@ -23,8 +23,8 @@ struct TlsOptions {
 };
 
 struct ClientOptions {
-  /// HOST:PORT, or several with commas between. Calls go in turn to each address that the names
-  /// have, directly, whatever `http_proxy` says.
+  /// HOST:PORT, several with commas between, or unix:PATH. Calls go in turn to each address that
+  /// the names have, directly, whatever `http_proxy` says.
   std::string address = "127.0.0.1:50051";
   /// How long each call may take before DEADLINE_EXCEEDED. Absent: as long as it needs.
   std::optional<std::chrono::milliseconds> timeout = std::nullopt;

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ._columns import ColumnJoiner, HitColumns
 from ._connection import QUERIES, Connection
 from ._errors import RpcError
-from ._packing import with_doubles
+from ._packing import with_column
 from ._wire.picking_pb2 import (
     CastRaysRequest,
     CastRaysResponse,
@@ -77,20 +77,23 @@ def _batches(
 ) -> Iterator[bytes]:
     """There is always one, so that even an empty query is checked and has a revision."""
     head = request.SerializeToString()
-    field_number = request.DESCRIPTOR.fields_by_name[field].number
+    # Where every number is a float already, half the bytes give the same answers.
+    are_floats = field == "rays" and all(array.dtype == np.float32 for array in vectors)
+    field_number = request.DESCRIPTOR.fields_by_name["float_rays" if are_floats else field].number
     tables = [array.reshape(-1, 3) for array in vectors]
     count = len(tables[0])
-    room = np.empty((min(size, count), len(tables), 3))
+    room = np.empty((min(size, count), len(tables), 3), np.float32 if are_floats else np.float64)
     for first in range(0, max(count, 1), size):
         rows = room[: count - first]
         for place, table in enumerate(tables):
             _copy_rows(table[first : first + size], rows[:, place])
-        yield with_doubles(head, field_number, rows)
+        yield with_column(head, field_number, rows)
 
 
-def _copy_rows(source: NDArray[Any], target: NDArray[np.float64]) -> None:
+def _copy_rows(source: NDArray[Any], target: NDArray[Any]) -> None:
     # NumPy is slow along an axis of three, so where it can be, a row is copied as one item.
     if source.dtype == target.dtype and source.strides[1] == source.itemsize:
-        target.view("V24")[...] = source.view("V24")
+        row = f"V{3 * target.itemsize}"
+        target.view(row)[...] = source.view(row)
     else:
         target[...] = source

@@ -61,11 +61,12 @@ def unpack_varints(column: bytes | bytearray) -> Counts:
     return values
 
 
-def with_doubles(message: bytes, field_number: int, array: Doubles) -> bytes:
+def with_column(message: bytes, field_number: int, array: NDArray[Any]) -> bytes:
     """A message and one more column. This copies the array once, where protobuf would thrice."""
     length_delimited = 2
     head = pack_varints(np.array([field_number << 3 | length_delimited, array.nbytes], np.uint32))
-    return b"".join([message, head, np.ascontiguousarray(array, "<f8").data])
+    column = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
+    return b"".join([message, head, column.data])
 
 
 def pack_matrix(matrix: Doubles | None) -> bytes:

@@ -250,6 +250,7 @@ class Scene:
 
         The two arrays are (..., 3), and are broadcast together. With `segments`, the second holds
         the ends of lines of sight. With `any_hit`, any hit will do, which is faster.
+        A single origin is sent once, and arrays of float32 are sent as they are.
         """
         starts, ways = vectors(origins, "origins"), vectors(directions, "directions")
         try:
@@ -267,6 +268,9 @@ class Scene:
             want_normals=bool(want_normals),
             min_revision=min_revision,
         )
+        if starts.size == 3:
+            request.origin.CopyFrom(write_vector(starts.reshape(3).astype(np.float64)))
+            rays = rays[1:]
         with self._own_edits.seen_by(request):
             return ask_in_batches(self._connection, request, rays)
 

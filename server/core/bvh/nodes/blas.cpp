@@ -3,47 +3,62 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 
 namespace hitscan {
-namespace {
 
-/// A smaller mesh does not fill its space, so its boxes tell little apart. It cannot be enlarged
-/// more: a ray that starts at the coordinate limit must stay finite in the BLAS's space.
-constexpr double least_reach = 0x1p-750;
-
-BlasSpace space_around(const Box& bounds) {
-  const Vec3 center = bounds.center();
-  const double reach = largest(glm::max(bounds.max - center, center - bounds.min));
-  return {center, std::ldexp(1.0, -1 - std::ilogb(std::max(reach, least_reach)))};
-}
-
-}  // namespace
-
-Blas::Blas(std::size_t primitive_count, const std::function<Primitive(std::size_t)>& primitive_at,
-           const Box& bounds, const CancellationCheck& check_cancelled) {
-  frame_ = space_around(bounds);
-
+Blas::Blas(std::size_t primitive_count, absl::FunctionRef<Triangle(std::size_t)> triangle_at,
+           const Box& bounds, const CancellationCheck& check_cancelled)
+    : frame_(Frame::around(bounds, primitive_count,
+                           [&](std::size_t number) { return triangle_at(number).a; })) {
   const auto box_of = [&](std::size_t number) {
-    const Triangle triangle = primitive_at(number).triangle;
-    const Box box = bounds_of(triangle);
-    // The builder goes by area, which points and lines along an axis would lack.
-    const double girth = triangle.b == triangle.c ? 0x1p-20 : 0;
-    return Box{frame_.from_local(box.min) - girth, frame_.from_local(box.max) + girth};
+    return frame_.padded(bounds_of(triangle_at(number)));
   };
-  BvhBuild build(primitive_count, box_of, NodeRef::max_leaf_size, check_cancelled);
+  BvhBuild build(primitive_count, box_of, check_cancelled);
   root_ = build.root;
   nodes_ = std::move(build.nodes);
 
-  primitives_.resize(primitive_count);
+  leaves_.resize(build.leaves.size());
   tbb::parallel_for(
-      tbb::blocked_range<std::size_t>(0, primitive_count, 4096),
+      tbb::blocked_range<std::size_t>(0, leaves_.size(), 1024),
       [&](const auto& range) {
         check_cancelled();
-        for (std::size_t i = range.begin(); i < range.end(); ++i)
-          primitives_[i] = primitive_at(build.items[i]);
+        for (std::size_t i = range.begin(); i < range.end(); ++i) {
+          const std::span numbers = build.items_of(NodeRef(RefKind::leaf, i));
+          std::array<Triangle, bvh_width> triangles;
+          std::ranges::transform(numbers, triangles.begin(), triangle_at);
+          leaves_[i] = Leaf(frame_, std::span(triangles).first(numbers.size()), numbers);
+        }
       },
       tbb::simple_partitioner());
+}
+
+Box Blas::bounds_under(const Transform& transform) const {
+  const Matrix3& linear = transform.linear();
+  const Matrix3 spread{magnitudes(linear[0]), magnitudes(linear[1]), magnitudes(linear[2])};
+  Box image;
+  const auto add = [&](const Box& box) {
+    const Vec3 center = linear * box.center();
+    const Vec3 half = spread * ((box.max - box.min) * 0.5);
+    image = join(image, {center - half, center + half});
+  };
+  const Node top = open(root_);
+  for (std::size_t slot = 0; slot < bvh_width; ++slot) {
+    if (!top.boxes.has(slot)) continue;
+    if (top.children[slot].kind() != RefKind::blas_node) {
+      add(top.boxes[slot]);
+      continue;
+    }
+    const ChildBoxes& below = nodes_[top.children[slot].index()].boxes;
+    for (std::size_t i = 0; i < bvh_width; ++i) {
+      if (below.has(i)) add(below[i]);
+    }
+  }
+
+  // The boxes' own margins cover the rounding so far, and this one that of the frame's origin.
+  const Frame placed{linear * frame_.origin + transform.translation(), frame_.scale};
+  const double size = largest(spread * magnitudes(frame_.origin) + magnitudes(placed.origin));
+  return grown(placed.from_frame(image), 32 * unit_roundoff * size + 0x1p-1000);
 }
 
 }  // namespace hitscan

@@ -8,26 +8,23 @@
 
 namespace hitscan {
 
-/// More than a box of a BLAS is off by, in the BLAS's space.
-inline constexpr double blas_box_error = 0x1p-23;
-
 /// The box of a node's child, in a query's frame.
 [[nodiscard]] inline OrientedBox child_box(const QueryFrame& frame, const TlasNode& node,
                                            std::size_t slot) {
-  const double margin = frame.filter.detail == Detail::bounding_sphere ? node.sphere_margin : 0;
-  return OrientedBox::around(node.quantized_bounds_at(slot), frame.origin, margin);
+  const double margin = frame.filter.detail != Detail::surface ? node.totals().coarse_margin : 0;
+  return OrientedBox::around(node.world_box_at(slot), frame.origin, margin);
 }
 
 [[nodiscard]] inline OrientedBox child_box(const InstanceFrame& frame, const Blas& blas,
-                                           const BlasNode& node, std::size_t slot) {
-  const Box box = box_at(node.boxes, slot);
-  const auto& [center, scale] = blas.frame();
+                                           const Node& node, std::size_t slot) {
+  const Box box = node.boxes[slot];
+  const auto& [origin, scale] = blas.frame();
   const double unit = 1 / scale;
-  const Vec3 half = ((box.max - box.min) * 0.5 + blas_box_error) * unit;
+  const Vec3 half = (box.max - box.min) * (0.5 * unit);
   const Matrix3& linear = frame.linear();
-  return {frame.vertex(center + box.center() * unit).at,
+  return {frame.vertex(origin + box.center() * unit).at,
           {linear[0] * half.x, linear[1] * half.y, linear[2] * half.z},
-          0x1p-46 * frame.magnitude(max_norm(center) + unit)};
+          0x1p-46 * frame.magnitude(max_norm(origin) + unit)};
 }
 
 }  // namespace hitscan

@@ -5,18 +5,24 @@
 
 namespace hitscan {
 
-ChildOrders orders_of(const ChildBoxes<float>& boxes) {
+Box ChildBoxes::bounds() const {
+  Box box;
+  for (std::size_t slot = 0; slot < bvh_width; ++slot) box = join(box, (*this)[slot]);
+  return box;
+}
+
+ChildOrders::ChildOrders(const ChildBoxes& boxes) {
   // An empty slot reaches from infinity to minus infinity.
-  constexpr float far = 0x1p17F;
+  constexpr float far = 0x1p60F;
   std::array<std::array<float, bvh_width>, 3> centers;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     for (std::size_t slot = 0; slot < bvh_width; ++slot) {
       centers[axis][slot] =
-          std::min(boxes[2 * axis][slot], far) + std::max(boxes[2 * axis + 1][slot], -far);
+          std::min(boxes.mins(axis)[slot], far) + std::max(boxes.maxes(axis)[slot], -far);
     }
   }
 
-  ChildOrders orders{};
+  std::array<std::uint32_t, 8> orders{};
   for (std::size_t octant = 0; octant < 4; ++octant) {
     const float x = (octant & 1) != 0 ? -1 : 1;
     const float y = (octant & 2) != 0 ? -1 : 1;
@@ -30,11 +36,13 @@ ChildOrders orders_of(const ChildBoxes<float>& boxes) {
     for (std::uint32_t slot = 0; slot < bvh_width; ++slot) {
       int rank = 0;
       for (const std::int32_t key : keys) rank += key > keys[slot] ? 1 : 0;
-      orders[octant] |= slot << (4 * rank);
-      orders[7 - octant] |= slot << (4 * (7 - rank));
+      orders[octant] |= slot << (slot_bits * rank);
+      orders[7 - octant] |= slot << (slot_bits * (7 - rank));
     }
   }
-  return orders;
+  for (std::size_t octant = 0; octant < orders.size(); ++octant) {
+    std::memcpy(&bytes_[slot_bits * octant], &orders[octant], slot_bits);
+  }
 }
 
 }  // namespace hitscan

@@ -1,90 +1,119 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "core/bvh/nodes/private.h"
 #include "core/math/box.h"
 
 namespace hitscan {
 
-/// Children of a node, at both levels: one AVX vector of floats.
+/// Children of a node, at both levels, and primitives of a leaf: one AVX vector of floats.
 inline constexpr std::size_t bvh_width = 8;
 
-/// The boxes of a node's children, laid out for SIMD: min x, max x, min y, max y, min z, max z.
-template <class Real>
-using ChildBoxes = std::array<std::array<Real, bvh_width>, 6>;
-
-template <class Real>
-void set_box(ChildBoxes<Real>& boxes, std::size_t slot, const Box& box) {
-  for (int axis = 0; axis < 3; ++axis) {
-    boxes[2 * axis][slot] = static_cast<Real>(box.min[axis]);
-    boxes[2 * axis + 1][slot] = static_cast<Real>(box.max[axis]);
+/// The boxes of a node's children, in its `Frame`. They are laid out for SIMD, in rows: min x,
+/// y and z, then max x, y and z. A slot without a child has an empty box, which no ray meets.
+struct ChildBoxes {
+  [[nodiscard]] static ChildBoxes empty() {
+    ChildBoxes boxes;
+    for (std::size_t slot = 0; slot < bvh_width; ++slot) boxes.set(slot, Box());
+    return boxes;
   }
-}
 
-template <class Real>
-[[nodiscard]] Box box_at(const ChildBoxes<Real>& boxes, std::size_t slot) {
-  return {{boxes[0][slot], boxes[2][slot], boxes[4][slot]},
-          {boxes[1][slot], boxes[3][slot], boxes[5][slot]}};
-}
+  [[nodiscard]] const float* mins(std::size_t axis) const { return &planes[axis * bvh_width]; }
+  [[nodiscard]] const float* maxes(std::size_t axis) const { return mins(3 + axis); }
 
-/// Boxes that no ray meets.
-template <class Real>
-[[nodiscard]] ChildBoxes<Real> empty_boxes() {
-  ChildBoxes<Real> boxes;
-  for (std::size_t slot = 0; slot < bvh_width; ++slot) set_box(boxes, slot, Box());
-  return boxes;
-}
+  [[nodiscard]] bool has(std::size_t slot) const { return mins(0)[slot] <= maxes(0)[slot]; }
 
-/// For each octant of directions, a node's slots from farthest to nearest, four bits each from the
-/// lowest up. A traversal needs no sorting, and so no branches (Fuetterling et al., "Accelerated
-/// Single Ray Tracing for Wide Vector Units", 2017). Bit i of an octant: negative along axis i.
-using ChildOrders = std::array<std::uint32_t, 8>;
+  [[nodiscard]] Box operator[](std::size_t slot) const {
+    return {{mins(0)[slot], mins(1)[slot], mins(2)[slot]},
+            {maxes(0)[slot], maxes(1)[slot], maxes(2)[slot]}};
+  }
 
-[[nodiscard]] inline std::size_t slot_at(std::uint32_t order, std::size_t rank) {
-  return order >> (4 * rank) & 7;
-}
+  void set(std::size_t slot, const Box& box) {
+    for (int axis = 0; axis < 3; ++axis) {
+      planes[axis * bvh_width + slot] = static_cast<float>(box.min[axis]);
+      planes[(3 + axis) * bvh_width + slot] = static_cast<float>(box.max[axis]);
+    }
+  }
 
-/// By how far the centres lie along each octant's diagonal. The boxes are within 2^16 of the
-/// origin.
-[[nodiscard]] ChildOrders orders_of(const ChildBoxes<float>& boxes);
+  /// Around them all.
+  [[nodiscard]] Box bounds() const;
 
-/// A node's child: another node, or a leaf of a few items in a row.
-class NodeRef {
+  alignas(32) std::array<float, 6 * bvh_width> planes;
+};
+
+/// For each octant of directions, a node's slots from farthest to nearest. A traversal needs no
+/// sorting, and so no branches (Fuetterling et al., "Accelerated Single Ray Tracing for Wide Vector
+/// Units", 2017). Bit i of an octant: negative along axis i.
+class ChildOrders {
  public:
-  static constexpr std::size_t max_leaf_size = 4;
+  static constexpr int slot_bits = 3;
 
-  NodeRef() = default;
+  ChildOrders() = default;
 
-  [[nodiscard]] static constexpr NodeRef to_node(std::size_t index) { return NodeRef(index); }
-  [[nodiscard]] static constexpr NodeRef to_leaf(std::size_t first, std::size_t size) {
-    return NodeRef(leaf_flag | size << index_bits | first);
+  /// By how far the centres lie along each octant's diagonal.
+  explicit ChildOrders(const ChildBoxes& boxes);
+
+  /// The slots from the lowest bits up. The highest byte is of no account: for the last octant it
+  /// is what follows in the `Node`.
+  [[nodiscard]] std::uint32_t operator[](std::size_t octant) const {
+    static_assert(std::endian::native == std::endian::little);
+    std::uint32_t order = 0;
+    std::memcpy(&order, reinterpret_cast<const char*>(this) + slot_bits * octant, sizeof order);
+    return order;
   }
-  /// A leaf of no items, with which a traversal marks the bottom of its stack.
-  [[nodiscard]] static constexpr NodeRef to_nothing() { return to_leaf(0, 0); }
-
-  [[nodiscard]] bool is_leaf() const { return (bits_ & leaf_flag) != 0; }
-  [[nodiscard]] std::size_t index() const { return bits_ & ((1U << index_bits) - 1); }
-  [[nodiscard]] std::size_t leaf_size() const { return (bits_ & ~leaf_flag) >> index_bits; }
 
  private:
-  static constexpr std::uint32_t leaf_flag = 1U << 31;
-  static constexpr int index_bits = 28;
+  std::array<std::uint8_t, slot_bits * 8> bytes_;
+};
 
-  constexpr explicit NodeRef(std::size_t bits) : bits_(static_cast<std::uint32_t>(bits)) {}
+[[nodiscard]] inline std::size_t slot_at(std::uint32_t order, std::size_t rank) {
+  return (order >> (ChildOrders::slot_bits * rank)) % bvh_width;
+}
 
+/// What a `NodeRef` leads to. A traversal marks the bottom of each level's stack with an end.
+enum class RefKind : std::uint8_t {
+  tlas_node,
+  /// A TLAS node that holds only spheres. Each lies inside the sphere that its box holds.
+  sphere_leaf,
+  instance,
+  tlas_end,
+  blas_node,
+  leaf,
+  primitive,
+  blas_end,
+};
+
+/// A node's child: its kind, and an index among those of that kind.
+class NodeRef {
+ public:
+  static constexpr int kind_bits = 3;
+
+  NodeRef() = default;
+  constexpr explicit NodeRef(RefKind kind, std::size_t index = 0)
+      : bits_(static_cast<std::uint32_t>(index << kind_bits) | static_cast<std::uint32_t>(kind)) {}
+
+  [[nodiscard]] RefKind kind() const {
+    return static_cast<RefKind>(bits_ & ((1 << kind_bits) - 1));
+  }
+  [[nodiscard]] std::size_t index() const { return bits_ >> kind_bits; }
+
+ private:
   std::uint32_t bits_;
 };
 
-/// Four cache lines.
-struct alignas(64) BlasNode {
-  ChildBoxes<float> boxes;
+/// A node of either level, in four cache lines.
+struct alignas(64) Node {
+  ChildBoxes boxes;
   std::array<NodeRef, bvh_width> children;
   ChildOrders orders;
-
-  [[nodiscard]] bool has_child(std::size_t slot) const { return boxes[0][slot] <= boxes[1][slot]; }
+  /// In the TLAS, the same for nodes whose boxes are in the same frame.
+  std::uint64_t frame_number;
 };
+static_assert(sizeof(Node) == 256);
 
 }  // namespace hitscan

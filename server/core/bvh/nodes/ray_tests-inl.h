@@ -1,4 +1,5 @@
-// One ray against the eight boxes of a node. Highway compiles this once for each instruction set.
+// One ray, in floats, against the eight children of a node or leaf. These tests only rule out what
+// the true ray surely misses. Highway compiles them once for each instruction set.
 
 #if defined(HITSCAN_RAY_TESTS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef HITSCAN_RAY_TESTS_INL_H
@@ -13,183 +14,179 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/bvh/nodes/blas.h"
-#include "core/bvh/nodes/blas_ray.h"
-#include "core/bvh/nodes/tlas_node.h"
-#include "core/bvh/nodes/tlas_ray.h"
+#include "core/bvh/nodes/frame_ray-inl.h"
+#include "core/bvh/nodes/leaf.h"
+#include "core/math/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace hitscan::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
+using FloatTag = hn::CappedTag<float, bvh_width>;
+using Floats = hn::Vec<FloatTag>;
+using FloatMask = hn::Mask<FloatTag>;
+
+inline constexpr FloatTag floats;
+inline constexpr std::size_t float_lanes = hn::MaxLanes(floats);
+
+using RefTag = hn::RebindToUnsigned<FloatTag>;
+/// The bits of a `NodeRef` in each lane.
+using Refs = hn::Vec<RefTag>;
+
+inline constexpr RefTag refs_tag;
+
+HWY_INLINE Floats splat(float x) { return hn::Set(floats, x); }
 
 template <std::size_t Lines>
 HWY_INLINE void prefetch(const void* address) {
+#pragma GCC unroll 8
   for (std::size_t line = 0; line < Lines; ++line) {
     __builtin_prefetch(static_cast<const char*>(address) + 64 * line);
   }
 }
 
-/// The row of `ChildBoxes` with the planes through which a ray of this octant enters along an
-/// axis. It leaves through those of the row next to it, `row ^ 1`.
-HWY_INLINE std::size_t entry_row(std::uint32_t octant, int axis) {
-  return 2 * axis + (octant >> axis & 1);
-}
+/// The values of s at which a ray enters and leaves each box. It misses those that it leaves first.
+struct Spans {
+  Floats entry;
+  Floats exit;
+};
 
-template <class Tag, class Mask>
-HWY_INLINE std::uint32_t bits_of(Tag tag, Mask mask) {
-  std::array<std::uint8_t, 8> bits{};
-  hn::StoreMaskBits(tag, mask, bits.data());
-  return bits[0];
-}
-
-/// The planes in one row of a node's boxes, from `slot` on.
-template <class Tag>
-HWY_INLINE hn::Vec<Tag> planes_of(Tag tag, const TlasNode& node, int axis, std::size_t row,
-                                  std::size_t slot) {
-  const auto counts = hn::LoadU(hn::Rebind<std::uint16_t, Tag>(), &node.boxes[row][slot]);
-  return hn::MulAdd(hn::PromoteTo(tag, hn::PromoteTo(hn::Rebind<std::int32_t, Tag>(), counts)),
-                    hn::Set(tag, node.step), hn::Set(tag, node.bounds.min[axis]));
-}
-
-template <class Tag>
-HWY_INLINE hn::Vec<Tag> planes_of(Tag tag, const BlasNode& node, int /*axis*/, std::size_t row,
-                                  std::size_t slot) {
-  return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<float, Tag>(), &node.boxes[row][slot]));
-}
-
-/// A bit for each child that the ray may meet between two values of t, with each box grown by
-/// `padding`. `entries` gets the t at which it enters each.
-HWY_INLINE std::uint32_t meet_boxes(const TlasNode& node, const TlasRay& ray, double padding,
-                                    double t_min, double t_max,
-                                    std::array<double, bvh_width>& entries) {
-  const hn::CappedTag<double, bvh_width> tag;
-  std::uint32_t met = 0;
-  for (std::size_t slot = 0; slot < bvh_width; slot += hn::Lanes(tag)) {
-    auto entry = hn::Set(tag, t_min);
-    auto exit = hn::Set(tag, t_max);
-    for (int axis = 0; axis < 3; ++axis) {
-      const std::size_t row = entry_row(ray.octant, axis);
-      const auto origin = hn::Set(tag, ray.origin[axis]);
-      const auto slope = hn::Set(tag, ray.slope[axis]);
-      const auto slack = hn::Set(tag, padding * std::abs(ray.slope[axis]));
-      const auto near = hn::Sub(planes_of(tag, node, axis, row, slot), origin);
-      const auto far = hn::Sub(planes_of(tag, node, axis, row ^ 1, slot), origin);
-      entry = hn::Max(entry, hn::MulSub(near, slope, slack));
-      exit = hn::Min(exit, hn::MulAdd(far, slope, slack));
-    }
-    hn::StoreU(entry, tag, &entries[slot]);
-    met |= bits_of(tag, hn::Le(entry, hn::Mul(exit, hn::Set(tag, TlasRay::exit_factor)))) << slot;
+/// The slab test, for the boxes from `slot` on.
+HWY_INLINE Spans spans_in(const ChildBoxes& boxes, std::size_t slot, const FrameRay& ray) {
+  Spans spans{splat(ray.s_min), splat(ray.s_max)};
+#pragma GCC unroll 3
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const Floats slope = splat(ray.slope[axis]);
+    const Floats near = hn::Load(floats, &boxes.planes[ray.rows.entries[axis] + slot]);
+    const Floats far = hn::Load(floats, &boxes.planes[ray.rows.exits[axis] + slot]);
+    spans.entry = hn::Max(spans.entry, hn::MulAdd(near, slope, splat(ray.entry[axis])));
+    spans.exit = hn::Min(spans.exit, hn::MulAdd(far, slope, splat(ray.exit[axis])));
   }
-  return met & node.used_slots;
+  return spans;
 }
 
-/// A lane for each four bits, from the lowest up.
+/// Around the spheres that the boxes from `slot` on hold. Those boxes are cubes, so their first
+/// four rows, in two cache lines, tell all.
+///
+/// With C from the middle to the centre, the line comes nearest at s = C . heading / |heading|^2.
+/// In units of 2^-24, the offset from there to the centre is off by up to 10 |C| for its own steps
+/// and the heading, 7 M for the centre, and 4 of the radius. With |C| at most M + |middle| along
+/// each axis, the margins of the box and the ray cover it all.
+HWY_INLINE Spans spans_in_spheres(const ChildBoxes& boxes, std::size_t slot, const FrameRay& ray) {
+  const auto& [hx, hy, hz, unused] = ray.heading;
+  const auto min_along = [&](std::size_t axis)
+                             HWY_ATTR { return hn::Load(floats, boxes.mins(axis) + slot); };
+  const Floats half = (hn::Load(floats, boxes.maxes(0) + slot) - min_along(0)) * splat(0.5F);
+  Floats x = min_along(0) + half - splat(ray.middle[0]);
+  Floats y = min_along(1) + half - splat(ray.middle[1]);
+  Floats z = min_along(2) + half - splat(ray.middle[2]);
+  const Floats s = hn::MulAdd(x, splat(hx), hn::MulAdd(y, splat(hy), z * splat(hz))) *
+                   splat(1 / (hx * hx + hy * hy + hz * hz));
+  x = hn::NegMulAdd(s, splat(hx), x);
+  y = hn::NegMulAdd(s, splat(hy), y);
+  z = hn::NegMulAdd(s, splat(hz), z);
+  const Floats radius = half + splat(ray.padding[0] + ray.padding[1] + ray.padding[2]);
+  // An empty slot's centre is NaN, which fails this too.
+  const FloatMask is_met = hn::Le(hn::MulAdd(x, x, hn::MulAdd(y, y, z * z)), radius * radius);
+  return {hn::IfThenElse(is_met, hn::Max(s - radius, splat(ray.s_min)), hn::Inf(floats)),
+          hn::IfThenElse(is_met, hn::Min(s + radius, splat(ray.s_max)), hn::Zero(floats))};
+}
+
 template <class Tag>
-HWY_INLINE hn::Vec<Tag> unpack_slots(Tag tag, std::uint32_t slots) {
-  return hn::And(hn::Set(tag, slots) >> hn::ShiftLeft<2>(hn::Iota(tag, 0)), hn::Set(tag, 7));
+HWY_INLINE hn::Vec<Tag> load_steps(Tag tag, const std::uint16_t* steps) {
+  const auto wide = hn::PromoteTo(hn::Rebind<std::int32_t, Tag>(),
+                                  hn::LoadU(hn::Rebind<std::uint16_t, Tag>(), steps));
+  if constexpr (std::is_same_v<hn::TFromD<Tag>, float>) {
+    return hn::ConvertTo(tag, wide);
+  } else {
+    return hn::PromoteTo(tag, wide);
+  }
 }
 
-/// Begins with the numbers of the lanes that a mask has.
-template <class Tag, class Mask>
-HWY_INLINE hn::Vec<Tag> lanes_of(Tag tag, Mask mask) {
-#if HWY_TARGET == HWY_AVX2
-  // Highway 1.0's `Compress` copies a table like this one to the stack, at every call.
-  static constexpr auto table = [] {
-    std::array<std::uint32_t, 1U << bvh_width> packed{};
-    for (std::uint32_t bits = 0; bits < packed.size(); ++bits) {
-      for (std::uint32_t lane = bvh_width; lane-- > 0;) {
-        if ((bits >> lane & 1) != 0) packed[bits] = packed[bits] << 4 | lane;
-      }
-    }
-    return packed;
-  }();
-  return unpack_slots(tag, table[bits_of(tag, mask)]);
-#else
-  return hn::Compress(hn::Iota(tag, 0), mask);
-#endif
-}
-
-/// The references of a BLAS that a ray has yet to follow, nearest on top.
-class BlasStack {
+/// A ray against the triangles of a leaf, from `slot` on.
+///
+/// The corners are sheared along the ray, which then is the origin of a plane (Woop et al.,
+/// "Watertight Ray/Triangle Intersection", 2013). In grid steps, a sheared coordinate is off by e:
+/// two corner errors, half a step for the leaf's origin, 2^-5 for the rounding of steps, and the
+/// ray's padding along two axes. With L the largest of them, an edge function x y' - y x' is then
+/// off by up to 4 e L + 2 e^2, and by 2^-22 L^2 for its own rounding.
+class LeafTest {
  public:
-  void reset() {
-    refs_[0] = NodeRef::to_nothing();
-    size_ = 1;
+  HWY_INLINE LeafTest(const Leaf& leaf, std::size_t slot, const FrameRay& ray) {
+    constexpr float grid_error = 2 * Leaf::corner_error + 0.6F;
+    // An error that is the size of the grid rules out nothing, and one of 2^60 would overflow.
+    constexpr float max_error = 0x1p17F;
+    static constexpr std::array<std::uint8_t, 4> next_axis{1, 2, 0, 1};
+
+    const std::size_t lead = ray.rows.lead;
+    const std::size_t across = next_axis[lead];
+    const std::size_t up = next_axis[lead + 1];
+    const float shear_x = ray.heading[across] * ray.heading[lead];
+    const float shear_y = ray.heading[up] * ray.heading[lead];
+    const float left = leaf.origin[across] - ray.middle[across] - shear_x * leaf.origin[lead];
+    const float bottom = leaf.origin[up] - ray.middle[up] - shear_y * leaf.origin[lead];
+    const float error = grid_error + (ray.padding[across] + ray.padding[up]) * leaf.steps_per_unit;
+
+    std::array<Floats, 3> x;
+    std::array<Floats, 3> y;
+    Floats size = hn::Zero(floats);
+#pragma GCC unroll 3
+    for (std::size_t i = 0; i < 3; ++i) {
+      depths_[i] = load_steps(floats, &leaf.steps[lead][i][slot]);
+      x[i] = hn::NegMulAdd(
+          depths_[i], splat(shear_x),
+          load_steps(floats, &leaf.steps[across][i][slot]) + splat(left * leaf.steps_per_unit));
+      y[i] = hn::NegMulAdd(
+          depths_[i], splat(shear_y),
+          load_steps(floats, &leaf.steps[up][i][slot]) + splat(bottom * leaf.steps_per_unit));
+      size = hn::Max(size, hn::Max(hn::Abs(x[i]), hn::Abs(y[i])));
+    }
+    weights_ = {hn::MulSub(x[1], y[2], y[1] * x[2]), hn::MulSub(x[2], y[0], y[2] * x[0]),
+                hn::MulSub(x[0], y[1], y[0] * x[1])};
+    weight_error_ = hn::MulAdd(hn::MulAdd(size, splat(0x1p-22F), splat(4 * error)), size,
+                               splat(2 * error * error));
+    is_usable_ = hn::Lt(splat(error), splat(max_error));
+    is_unused_ = hn::RebindMask(
+        floats, hn::Eq(hn::Load(refs_tag, &leaf.numbers[slot]), hn::Set(refs_tag, no_primitive)));
   }
 
-  /// The last reference leads to nothing.
-  HWY_INLINE NodeRef pop() { return refs_[--size_]; }
-
-  /// Pushes the children that the ray may meet between two values of s.
-  HWY_INLINE void push_children(const BlasNode& node, const BlasRay& ray, float s_min,
-                                float s_max) {
-    const hn::CappedTag<float, bvh_width> tag;
-    const std::uint32_t order = node.orders[ray.octant];
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-    const hn::RebindToUnsigned<decltype(tag)> ref_tag;
-    const auto slots = unpack_slots(ref_tag, order);
-    const auto entries = hn::TableLookupLanes(entries_of(tag, node, 0, ray, s_min, s_max),
-                                              hn::IndicesFromVec(tag, slots));
-    const auto refs = hn::TableLookupLanes(
-        hn::Load(ref_tag, reinterpret_cast<const std::uint32_t*>(node.children.data())),
-        hn::IndicesFromVec(ref_tag, slots));
-    const auto met = hn::Le(entries, hn::Set(tag, s_max));
-    // A masked store, as in CompressStore, would stall the `pop` that follows.
-    const std::size_t size = size_;
-    const auto kept = lanes_of(ref_tag, hn::RebindMask(ref_tag, met));
-    hn::StoreU(hn::TableLookupLanes(entries, hn::IndicesFromVec(tag, kept)), tag, &entries_[size]);
-    hn::StoreU(hn::TableLookupLanes(refs, hn::IndicesFromVec(ref_tag, kept)), ref_tag,
-               reinterpret_cast<std::uint32_t*>(&refs_[size]));
-    size_ = size + hn::CountTrue(tag, met);
-#else
-    std::array<float, bvh_width> entries;
-    for (std::size_t slot = 0; slot < bvh_width; slot += hn::Lanes(tag)) {
-      hn::StoreU(entries_of(tag, node, slot, ray, s_min, s_max), tag, &entries[slot]);
-    }
-    for (std::size_t rank = 0; rank < bvh_width; ++rank) {
-      const std::size_t slot = slot_at(order, rank);
-      push_if_within(node.children[slot], entries[slot], s_max);
-    }
-#endif
+  /// The triangles that the ray's line may meet.
+  [[nodiscard]] HWY_INLINE FloatMask met() const {
+    const auto [u, v, w] = weights_;
+    const Floats sign_margin =
+        hn::Min(hn::Neg(hn::Min(hn::Min(u, v), w)), hn::Max(hn::Max(u, v), w));
+    return hn::Not(hn::Or(hn::And(hn::Gt(sign_margin, weight_error_), is_usable_), is_unused_));
   }
 
-  /// Drops the references that begin beyond `s_max`, so that `pop` need not look.
-  HWY_INLINE void drop_beyond(float s_max) {
-    const std::size_t old_size = std::exchange(size_, 1);
-    for (std::size_t i = 1; i < old_size; ++i) push_if_within(refs_[i], entries_[i], s_max);
+  /// Around where it may meet each of those.
+  ///
+  /// The weights interpolate the corners' depths, which are from 0 to G = 2^16. With weights off by
+  /// E and a total of T, that is off by up to 9 G E / T while T > 6 E. Below that it strays no more
+  /// than G + 4 G E / T from the grid, so 16 G E / T holds for all. Two more steps cover the
+  /// corners and the rounding.
+  [[nodiscard]] HWY_INLINE Spans spans(const Leaf& leaf, const FrameRay& ray) const {
+    const auto [u, v, w] = weights_;
+    const Floats total = u + v + w;
+    const Floats per_total = splat(1.0F) / hn::Max(hn::Abs(total), splat(1.0F));
+    const Floats depth = hn::MulAdd(u, depths_[0], hn::MulAdd(v, depths_[1], w * depths_[2])) *
+                         hn::CopySignToAbs(per_total, total);
+    const Floats doubt = hn::MulAdd(weight_error_ * per_total, splat(0x1p20F), splat(2.0F));
+    const std::size_t lead = ray.rows.lead;
+    const Floats step = splat(1 / leaf.steps_per_unit);
+    const Floats s = hn::MulAdd(depth, step, splat(leaf.origin[lead])) * splat(ray.heading[lead]);
+    const Floats reach = hn::MulAdd(doubt, step, splat(ray.padding[lead]));
+    const Floats s_min = splat(ray.s_min);
+    const Floats s_max = splat(ray.s_max);
+    return {hn::IfThenElse(is_usable_, hn::Max(s - reach, s_min), s_min),
+            hn::IfThenElse(is_usable_, hn::Min(s + reach, s_max), s_max)};
   }
 
  private:
-  /// The s at which the ray enters each box from `slot` on, or infinity where it misses.
-  template <class Tag>
-  HWY_INLINE static hn::Vec<Tag> entries_of(Tag tag, const BlasNode& node, std::size_t slot,
-                                            const BlasRay& ray, float s_min, float s_max) {
-    auto entry = hn::Set(tag, s_min);
-    auto exit = hn::Set(tag, s_max);
-    for (int axis = 0; axis < 3; ++axis) {
-      const std::size_t row = entry_row(ray.octant, axis);
-      const auto slope = hn::Set(tag, ray.slope[axis]);
-      entry = hn::Max(entry, hn::MulAdd(hn::Load(tag, &node.boxes[row][slot]), slope,
-                                        hn::Set(tag, ray.entry[axis])));
-      exit = hn::Min(exit, hn::MulAdd(hn::Load(tag, &node.boxes[row ^ 1][slot]), slope,
-                                      hn::Set(tag, ray.exit[axis])));
-    }
-    return hn::IfThenElse(hn::Le(entry, exit), entry, hn::Inf(tag));
-  }
-
-  HWY_INLINE void push_if_within(NodeRef ref, float entry, float s_max) {
-    refs_[size_] = ref;
-    entries_[size_] = entry;
-    size_ += entry <= s_max ? 1 : 0;
-  }
-
-  /// A whole vector is written at the top.
-  static constexpr std::size_t capacity = Blas::max_pending + bvh_width + 1;
-
-  std::size_t size_;
-  std::array<NodeRef, capacity> refs_;
-  std::array<float, capacity> entries_;
+  /// Along the ray's dominant axis, of each corner.
+  std::array<Floats, 3> depths_;
+  std::array<Floats, 3> weights_;
+  Floats weight_error_;
+  FloatMask is_usable_;
+  FloatMask is_unused_;
 };
 
 }  // namespace hitscan::HWY_NAMESPACE

@@ -36,16 +36,15 @@ class ClosestPointQuery {
       const Tessellation solid(frame);
       for (const Feature feature : solid.features()) {
         const std::optional<Vertex> vertex = solid.closest_point(feature, std::sqrt(square_));
-        if (vertex) offer({&instance, nullptr, feature, *vertex});
+        if (vertex) offer({&instance, std::nullopt, feature, *vertex});
       }
     }
     if (in_instance_.instance == nullptr) return;
 
     // No instance is nearer than its bounds, so the BVH cannot change the answer even by rounding.
     const double distance =
-        std::max(std::sqrt(square_), distance_to(instance.bounds, frame.query_frame().origin));
-    const bool wins_a_tie =
-        best_.instance == nullptr || instance.source.id < best_.instance->source.id;
+        std::max(std::sqrt(square_), distance_to(instance.bounds(), frame.query_frame().origin));
+    const bool wins_a_tie = best_.instance == nullptr || instance.id() < best_.instance->id();
     if (distance > distance_ || (distance == distance_ && !wins_a_tie)) return;
     best_ = in_instance_;
     distance_ = distance;
@@ -56,7 +55,7 @@ class ClosestPointQuery {
     if (is_surely_farther(frame, primitive.triangle)) return;
     ConvexPolygon polygon = frame.polygon(primitive);
     polygon.clip(frame.query_frame().clip_planes);
-    if (!polygon.empty()) offer({&frame.instance(), &primitive, Feature::whole, polygon.nearest()});
+    if (!polygon.empty()) offer({&frame.instance(), primitive, Feature::whole, polygon.nearest()});
   }
 
   /// By a plane that faces the origin, and has the whole triangle behind it.
@@ -105,8 +104,9 @@ void find_closest_points(const Scene& scene, std::span<const double> points, con
     const PointCandidate& point = query.best();
     const Vec3 position = point.instance != nullptr ? point.position() : Vec3(0);
     std::copy_n(glm::value_ptr(position), 3, &positions[3 * i]);
-    if (point.instance == nullptr) return columns.set_miss(i);
-    columns.set_hit(i, query.distance(), *point.instance, point.primitive);
+    if (point.instance == nullptr) return columns.set_misses(i, 1);
+    columns.set(i, query.distance(), point.instance,
+                point.primitive ? static_cast<std::int32_t>(point.primitive->face) : -1);
     if (!columns.normals.empty()) columns.set_normal(i, point.normal(query_frame));
   };
   tbb::parallel_for(

@@ -43,7 +43,7 @@ class CandidateQueue {
     const auto& [instance, primitive, feature, vertex] = candidate.point;
     candidate.rank = metric_.rank_of(vertex.at);
     if (!((candidate.rank.quanta - 1) * metric_.quantum <= metric_.radius)) return;
-    if (primitive != nullptr) {
+    if (primitive) {
       candidate.is_back =
           !InstanceFrame(frame_, *instance).is_front(vertex.at, normal_of(primitive->triangle));
     }
@@ -68,7 +68,7 @@ class CandidateQueue {
       if (a.rank != b.rank) return a.rank > b.rank;
       const auto tie_break = [](const CursorCandidate& one) {
         return std::tuple<bool, const std::string&, std::uint32_t>(
-            one.is_back, one.point.instance->source.id, one.point.number());
+            one.is_back, one.point.instance->id(), one.point.number());
       };
       return tie_break(a) > tie_break(b);
     }

@@ -40,8 +40,7 @@ bool is_sliver(const Triangle& triangle) {
   return max_norm(normal_of(triangle)) <= 1e-5 * size * size;
 }
 
-std::vector<HalfEdge> sides_of(const InstanceFrame& frame,
-                               std::span<const Primitive* const> primitives,
+std::vector<HalfEdge> sides_of(const InstanceFrame& frame, std::span<const Primitive> primitives,
                                const CancellationCheck& check_cancelled) {
   const Mesh& mesh = *frame.mesh();
   std::unordered_map<std::uint32_t, Vec3> polygon_normals;
@@ -56,7 +55,7 @@ std::vector<HalfEdge> sides_of(const InstanceFrame& frame,
   sides.reserve(3 * primitives.size());
   for (std::uint32_t i = 0; i < primitives.size(); ++i) {
     if (i % 4096 == 4095) check_cancelled();
-    const Primitive& primitive = *primitives[i];
+    const Primitive& primitive = primitives[i];
     const Vec3 normal = direction_of(face_normal_of(primitive)) * frame.inverse();
     const unsigned polygon_edges = mesh.polygon_edges_of(primitive);
     const bool is_bridge = polygon_edges == 7 && is_sliver(primitive.triangle);
@@ -120,7 +119,7 @@ double chord_of_crease(double angle) {
 }
 
 std::vector<std::uint8_t> find_creases(const InstanceFrame& frame,
-                                       std::span<const Primitive* const> primitives, double angle,
+                                       std::span<const Primitive> primitives, double angle,
                                        const CancellationCheck& check_cancelled) {
   const double chord = chord_of_crease(angle);
   std::vector<HalfEdge> sides = sides_of(frame, primitives, check_cancelled);

@@ -18,7 +18,7 @@ namespace hitscan {
 /// Faces are joined by position, whichever way they are wound, and across slivers, but only among
 /// the triangles given. So the answer is right for each side whose neighbours are all there.
 [[nodiscard]] std::vector<std::uint8_t> find_creases(const InstanceFrame& frame,
-                                                     std::span<const Primitive* const> primitives,
+                                                     std::span<const Primitive> primitives,
                                                      double angle,
                                                      const CancellationCheck& check_cancelled);
 

@@ -22,7 +22,7 @@ std::optional<Hit> CursorSearch::next() {
   if (!finder_.has_left_out_any()) prefer_nearer(*best);
 
   const PointCandidate& point = best->point;
-  leave_out(point.instance->source);
+  leave_out(*point.instance);
   Hit hit = point.describe(visibility_.query_frame(), metric_.rank_of(point.vertex.at).depth);
   hit.cursor_distance = glm::length(metric_.projection.project(point.vertex.at));
   return hit;

@@ -18,7 +18,7 @@ class CursorSearch {
                const Target& target, const Filter& filter,
                const CancellationCheck& check_cancelled);
 
-  void leave_out(const Object& object) { finder_.leave_out(object); }
+  void leave_out(const Instance& object) { finder_.leave_out(object); }
 
   /// The best hit on an object that has had none.
   [[nodiscard]] std::optional<Hit> next();

@@ -22,7 +22,7 @@ std::optional<CursorCandidate> candidate_on_edge(const InstanceFrame& frame,
   }
   const bool is_back = !frame.is_front(vertex.at, solid.normal_at(feature, vertex.local));
   if (is_back && frame.culls()) return std::nullopt;
-  return CursorCandidate{.point = {&frame.instance(), nullptr, feature, vertex},
+  return CursorCandidate{.point = {&frame.instance(), std::nullopt, feature, vertex},
                          .ends = {vertex, vertex},
                          .is_back = is_back};
 }
@@ -69,7 +69,7 @@ bool ArcQueue::step(double limit) {
 
   // Two rays cost far less than the search for the nearest point.
   const auto is_visible = [&](const Vertex& vertex) {
-    return visibility_.is_visible({&instance, nullptr, arc.feature, vertex});
+    return visibility_.is_visible({&instance, std::nullopt, arc.feature, vertex});
   };
   if (!is_visible(start) && !is_visible(end)) return true;
 

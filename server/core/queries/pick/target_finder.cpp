@@ -13,17 +13,17 @@ double TargetFinder::lower_bound(const OrientedBox& box) {
 }
 
 bool TargetFinder::wants(const Instance& instance) const {
-  if (left_out_.contains(&instance.source)) return false;
+  if (left_out_.contains(&instance)) return false;
   using enum Target::Type;
   switch (target_.type) {
     case points:
-      return instance.topology == Topology::points;
+      return instance.topology() == Topology::points;
     case lines:
-      return instance.topology == Topology::lines;
+      return instance.topology() == Topology::lines;
     case surfaces:
-      return instance.topology == Topology::faces;
+      return instance.topology() == Topology::faces;
     case edges:
-      return instance.topology != Topology::points;
+      return instance.topology() != Topology::points;
     case vertices:
       break;
   }
@@ -36,7 +36,7 @@ bool TargetFinder::enter(const InstanceFrame& frame) {
     target_.type == Target::Type::surfaces ? add_solid(frame) : add_solid_edges(frame);
     return false;
   }
-  if (!target_.crease_angle || frame.instance().topology != Topology::faces) return true;
+  if (!target_.crease_angle || frame.instance().topology() != Topology::faces) return true;
   add_creases(frame);
   return false;
 }
@@ -52,7 +52,7 @@ void TargetFinder::add_solid(const InstanceFrame& frame) {
     const std::optional<Vertex> nearest =
         solid.minimize(solid.patches_of(feature), visibility_.frustum(),
                        metric_.radius + metric_.quantum, measure);
-    if (nearest) queue_.push({{&frame.instance(), nullptr, feature, *nearest}});
+    if (nearest) queue_.push({{&frame.instance(), std::nullopt, feature, *nearest}});
   }
 }
 
@@ -81,24 +81,24 @@ void TargetFinder::add_solid_edges(const InstanceFrame& frame) {
 
 // Every face that meets an edge within the radius is itself within it, so no adjacency is stored.
 void TargetFinder::add_creases(const InstanceFrame& frame) {
-  std::vector<const Primitive*> primitives;
+  std::vector<Primitive> primitives;
   any_overlapping(
       frame, [&](const OrientedBox& box) { return metric_.lower_bound(box) != infinity; },
       [&](const Primitive& primitive) {
         visibility_.count_step();
-        primitives.push_back(&primitive);
+        primitives.push_back(primitive);
         return false;
       });
   const auto creases =
       find_creases(frame, primitives, *target_.crease_angle, visibility_.cancellation());
   for (std::size_t i = 0; i < primitives.size(); ++i) {
-    if (creases[i] != 0) add_primitive(frame, *primitives[i], creases[i]);
+    if (creases[i] != 0) add_primitive(frame, primitives[i], creases[i]);
   }
 }
 
 void TargetFinder::add_primitive(const InstanceFrame& frame, const Primitive& primitive,
                                  unsigned sides) {
-  const CursorCandidate candidate{{&frame.instance(), &primitive}};
+  const CursorCandidate candidate{{&frame.instance(), primitive}};
   const bool wants_vertices = target_.type == Target::Type::vertices;
   if (!wants_vertices && target_.type != Target::Type::edges) {
     ConvexPolygon polygon = frame.polygon(primitive);
@@ -108,7 +108,7 @@ void TargetFinder::add_primitive(const InstanceFrame& frame, const Primitive& pr
   const auto& [a, b, c] = primitive.triangle;
   if (frame.is_culled(primitive)) return;
   const std::array vertices{frame.vertex(a), frame.vertex(b), frame.vertex(c)};
-  const auto size = static_cast<unsigned>(frame.instance().topology);
+  const auto size = static_cast<unsigned>(frame.instance().topology());
   for (unsigned i = 0; i < size; ++i) {
     const bool begins_edge = (sides >> i & 1) != 0;
     const bool ends_edge = (sides >> (i + 2) % 3 & 1) != 0;

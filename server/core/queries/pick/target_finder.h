@@ -28,7 +28,7 @@ class TargetFinder final : public BestFirstQuery {
                CandidateQueue& queue, ArcQueue& arcs)
       : target_(target), metric_(metric), visibility_(visibility), queue_(queue), arcs_(arcs) {}
 
-  void leave_out(const Object& object) { left_out_.insert(&object); }
+  void leave_out(const Instance& object) { left_out_.insert(&object); }
   [[nodiscard]] bool has_left_out_any() const { return !left_out_.empty(); }
 
   [[nodiscard]] double lower_bound(const OrientedBox& box) override;
@@ -49,7 +49,7 @@ class TargetFinder final : public BestFirstQuery {
   Visibility& visibility_;
   CandidateQueue& queue_;
   ArcQueue& arcs_;
-  std::unordered_set<const Object*> left_out_;
+  std::unordered_set<const Instance*> left_out_;
 };
 
 }  // namespace hitscan

@@ -1,6 +1,10 @@
 #include "core/queries/raycast/cast.h"
 
-#include <tbb/parallel_for.h>
+#include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <utility>
 
 #include "core/bvh/ray_traversal.h"
 
@@ -8,58 +12,72 @@ namespace hitscan {
 namespace {
 
 Hit describe(const HitCandidate& candidate, const Ray& ray, Detail detail) {
-  const LocalRay local_ray(ray, candidate.instance->transform);
+  const LocalRay local_ray(ray, candidate.instance->transform());
   const SurfacePoint point = candidate.point(local_ray, detail);
   const SurfacePoint::Location location = point.locate();
   std::optional<Hit::OnMesh> on_mesh;
-  if (candidate.primitive != nullptr) {
-    on_mesh = Hit::OnMesh::of(*mesh_of(*candidate.instance), *candidate.primitive, location.u,
-                              location.v);
+  if (candidate.is_on_mesh()) {
+    const Mesh& mesh = *candidate.instance->mesh();
+    on_mesh = Hit::OnMesh::of(mesh, mesh.primitive_at(candidate.primitive), location.u, location.v);
   }
-  return {&candidate.instance->source,
-          candidate.distance(ray),
-          location.world,
-          location.local,
-          point.normal(),
-          candidate.crossing.front,
-          on_mesh};
+  return {candidate.instance, candidate.distance(ray),  location.world, location.local,
+          point.normal(),     candidate.crossing.front, on_mesh};
 }
 
 }  // namespace
 
 std::vector<Hit> cast(const Scene& scene, const Ray& ray, const Filter& filter,
                       std::size_t max_hits, const CancellationCheck& check_cancelled) {
-  RayQuery query(ray, filter, FirstFew(max_hits));
-  traverse_stream(scene.tlas(), filter, std::span(&query, 1), check_cancelled);
-
+  const std::vector<HitCandidate> candidates =
+      traverse_ray(scene.tlas(), filter, ray, FirstFew(max_hits), check_cancelled);
   std::vector<Hit> hits;
-  hits.reserve(query.collector().result().size());
-  for (const HitCandidate& candidate : query.collector().result()) {
+  hits.reserve(candidates.size());
+  for (const HitCandidate& candidate : candidates) {
     if (hits.size() % 16 == 15) check_cancelled();
-    hits.push_back(describe(candidate, query.ray(), filter.detail));
+    hits.push_back(describe(candidate, ray, filter.detail));
   }
   return hits;
 }
 
 void cast_batch(const Scene& scene, const RayBatch& batch, const Filter& filter,
                 const HitColumns& columns, const CancellationCheck& check_cancelled) {
-  // Enough to keep a traversal's lanes full for most of it, and few enough to stay in cache.
-  constexpr std::size_t block_size = 1024;
-
-  const auto cast_block = [&](const tbb::blocked_range<std::size_t>& block) {
-    check_cancelled();
-    std::vector<RayQuery<Nearest>> queries;
-    queries.reserve(block.size());
-    for (std::size_t i = block.begin(); i < block.end(); ++i) {
-      queries.emplace_back(batch.ray_at(i), filter, Nearest(batch.any_hit));
-    }
-    traverse_stream(scene.tlas(), filter, queries, check_cancelled);
-    for (std::size_t i = 0; i < queries.size(); ++i) {
-      columns.set(block.begin() + i, queries[i], filter.detail);
-    }
+  struct Block {
+    std::size_t first;
+    std::size_t last;
   };
-  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, columns.distances.size(), block_size),
-                    cast_block, tbb::simple_partitioner());
+  // A traversal's slots run empty at the end of each block, which costs less the longer it is.
+  constexpr std::size_t least_block_size = 512;
+  constexpr std::size_t most_block_size = 4096;
+  const auto threads = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
+
+  const auto finish = [&](std::size_t i, const RayQuery<Nearest>& query) {
+    columns.set(i, query, filter.detail);
+  };
+  const std::size_t count = columns.distances.size();
+  std::size_t next = 0;
+  const auto take_block = [&](tbb::flow_control& flow) {
+    if (next == count) flow.stop();
+    // The last blocks are smaller, so that the threads end together.
+    const std::size_t size =
+        std::clamp((count - next) / (2 * threads), least_block_size, most_block_size);
+    const std::size_t first = std::exchange(next, std::min(next + size, count));
+    return Block{first, next};
+  };
+  const auto cast_block = [&](Block block) {
+    check_cancelled();
+    const RayStream<Nearest> rays{block.first, block.last, batch.read, Nearest(batch.any_hit),
+                                  finish};
+    traverse_stream(scene.tlas(), filter, rays, check_cancelled);
+    return block;
+  };
+  const auto hand_over = [&](Block block) {
+    if (batch.on_filled) batch.on_filled(block.first, block.last - block.first);
+  };
+  using enum tbb::filter_mode;
+  tbb::parallel_pipeline(4 * threads,
+                         tbb::make_filter<void, Block>(serial_in_order, take_block) &
+                             tbb::make_filter<Block, Block>(parallel, cast_block) &
+                             tbb::make_filter<Block, void>(serial_in_order, hand_over));
 }
 
 }  // namespace hitscan

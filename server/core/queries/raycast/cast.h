@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "core/bvh/filter.h"
@@ -23,10 +25,21 @@ namespace hitscan {
                                     const CancellationCheck& check_cancelled = never_cancelled);
 
 struct RayBatch {
-  /// Called once for each entry of the columns, from several threads. It may throw.
-  std::function<Ray(std::size_t)> ray_at;
+  [[nodiscard]] static RayBatch of(std::span<const Ray> rays, bool any_hit = false) {
+    return {[rays](std::size_t first, std::span<Ray> some) {
+              std::ranges::copy(rays.subspan(first, some.size()), some.begin());
+            },
+            any_hit};
+  }
+
+  /// Fills a span with the rays from some number on. It is called from several threads, and may
+  /// throw.
+  std::function<void(std::size_t, std::span<Ray>)> read;
   /// Any hit will do, and need not be the nearest.
   bool any_hit = false;
+  /// If set, it is told of each stretch of the columns once that is filled: in order and one at a
+  /// time, while other threads go on. It takes the first entry and the count.
+  std::function<void(std::size_t, std::size_t)> on_filled{};
 };
 
 /// Fills the columns with what `cast` gives for each ray, bit for bit, using every thread of the

@@ -3,113 +3,128 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/bvh/ray_traversal.h"
-#include "core/queries/render/tile.h"
 
 namespace hitscan {
 namespace {
 
-static_assert(Picture::row_step == Tile::side);
-
 /// Renders tiles of one band of rows, on one thread.
 class TileRenderer {
  public:
-  TileRenderer(const Picture& picture, std::size_t first_row, const HitColumns& columns,
-               const CancellationCheck& check_cancelled)
+  TileRenderer(const Picture& picture, std::size_t first_row, const HitColumns& columns)
       : picture_(picture),
         columns_(columns),
-        check_cancelled_(check_cancelled),
         first_row_(first_row),
-        width_(static_cast<std::size_t>(picture.pixels().width)),
-        height_(columns.distances.size() / width_),
-        tile_(picture.camera, picture.filter, picture.view_depth.value_or(DepthRange())) {}
+        width_(static_cast<std::size_t>(picture.pixels().width)) {}
 
-  [[nodiscard]] std::size_t tile_count() const {
-    return tiles_along(width_) * tiles_along(height_);
+  void render(const Tile& tile, const CancellationCheck& check_cancelled) {
+    const Camera& camera = picture_.camera;
+    bool has_rays = false;
+    const auto rays = [&]() -> const RayGrid& {
+      if (!std::exchange(has_rays, true)) make_rays(tile);
+      return rays_;
+    };
+    traverse_tile(
+        picture_.scene.tlas(), picture_.filter,
+        {tile.width, tile.height, camera.is_perspective(), camera.projection_of(tile), rays}, hits_,
+        check_cancelled);
+    if (hits_.candidates.empty()) return write_misses(tile);
+    write_hits(tile);
+    if (picture_.view_depth || !columns_.normals.empty()) write_extras(tile);
   }
 
-  void render(std::size_t tile_number) {
-    const std::size_t left = tile_number % tiles_along(width_) * Tile::side;
-    const std::size_t top = tile_number / tiles_along(width_) * Tile::side;
-    const std::size_t across = std::min(Tile::side, width_ - left);
-    const std::size_t down = std::min(Tile::side, height_ - top);
+ private:
+  void make_rays(const Tile& tile) {
+    picture_.camera.rays_through(tile, rays_);
+    if (picture_.view_depth.value_or(DepthRange()) == DepthRange()) return;
+    for_each_pixel(tile, [&](std::size_t /*place*/, std::size_t i) {
+      const Ray ray = picture_.camera.between_depths(rays_.ray_at(i), *picture_.view_depth);
+      rays_.min_distances[i] = ray.min_distance;
+      rays_.max_distances[i] = ray.max_distance;
+    });
+  }
 
-    // A tile that overhangs the band repeats its last row or column.
-    const Viewport& viewport = picture_.pixels();
-    Tile::Coordinates xs;
-    Tile::Coordinates ys;
-    for (std::size_t i = 0; i < Tile::side; ++i) {
-      xs[i] = viewport.x_of_column(left + std::min(i, across - 1));
-      ys[i] = viewport.y_of_row(first_row_ + top + std::min(i, down - 1));
-    }
-    tile_.move_to(xs, ys);
-    find_hits();
+  [[nodiscard]] std::size_t place_of(const Tile& tile, std::size_t row) const {
+    return (tile.top - first_row_ + row) * width_ + tile.left;
+  }
 
-    for (std::size_t y = 0; y < down; ++y) {
-      for (std::size_t x = 0; x < across; ++x) {
-        write((top + y) * width_ + left + x, y * Tile::side + x);
+  /// Calls `visit` with each pixel's place in the columns, and its index in the grid.
+  template <class Visit>
+  void for_each_pixel(const Tile& tile, const Visit& visit) const {
+    const std::size_t width = tile.width;
+    for (std::size_t row = 0; row < tile.height; ++row) {
+      const std::size_t place = place_of(tile, row);
+      const std::size_t first = RayGrid::index_of(0, row);
+#pragma GCC unroll 32
+      for (std::size_t column = 0; column < RayGrid::side; ++column) {
+        if (column == width) break;
+        visit(place + column, first + RayGrid::index_of(column, 0));
       }
     }
   }
 
- private:
-  static std::size_t tiles_along(std::size_t pixels) { return (pixels - 1) / Tile::side + 1; }
-
-  [[nodiscard]] bool try_packet() {
-    const std::optional<Frustum> frustum = tile_.frustum();
-    const auto queries = [this] { return tile_.queries(); };
-    return frustum && traverse_packet(picture_.scene.tlas(), picture_.filter,
-                                      {*frustum, picture_.camera.is_perspective(), queries});
-  }
-
-  void find_hits() {
-    // Where a packet has given up, those beside it are likely to.
-    constexpr int skipped_after_failure = 3;
-    if (tiles_to_skip_ > 0) {
-      --tiles_to_skip_;
-    } else if (try_packet()) {
-      return;
-    } else {
-      tiles_to_skip_ = skipped_after_failure;
-      tile_.reset();
+  void write_misses(const Tile& tile) const {
+    for (std::size_t row = 0; row < tile.height; ++row) {
+      columns_.set_misses(place_of(tile, row), tile.width);
     }
-    check_cancelled_();
-    traverse_stream(picture_.scene.tlas(), picture_.filter, tile_.queries(), check_cancelled_);
   }
 
-  void write(std::size_t pixel, std::size_t in_tile) {
-    if (!tile_.has_queries()) return columns_.set_miss(pixel);
-    const RayQuery<Nearest>& query = tile_.queries()[in_tile];
-    columns_.set(pixel, query, Detail::surface);
-    if (picture_.view_depth && columns_.objects[pixel] != nullptr) {
-      double& distance = columns_.distances[pixel];
-      distance = picture_.camera.view_depth(query.ray(), distance);
+  void write_hits(const Tile& tile) const {
+    const HitCandidate* const candidates = hits_.candidates.data();
+    for_each_pixel(tile, [&, columns = columns_](std::size_t place, std::size_t i) {
+      // A candidate's own t is infinite for a miss, and otherwise 0, which turns -0 into 0.
+      const HitCandidate& hit = candidates[hits_.numbers[i]];
+      columns.set(place, hits_.ts[i] * rays_.speeds[i] + hit.crossing.t, hit.instance, hit.face);
+    });
+  }
+
+  void write_extras(const Tile& tile) const {
+    const DepthAxis axis = picture_.camera.depth_axis(rays_.ray_at(0));
+    for_each_pixel(tile, [&](std::size_t place, std::size_t i) {
+      write_extras(place, hits_.candidates[hits_.numbers[i]], rays_.ray_at(i), axis);
+    });
+  }
+
+  [[gnu::noinline]] void write_extras(std::size_t place, const HitCandidate& hit, const Ray& ray,
+                                      const DepthAxis& axis) const {
+    if (!columns_.normals.empty()) columns_.set_normal(place, hit, ray, Detail::surface);
+    if (picture_.view_depth && hit.instance != nullptr) {
+      columns_.distances[place] = axis.depth_at(ray, columns_.distances[place]);
     }
   }
 
   const Picture& picture_;
   const HitColumns& columns_;
-  const CancellationCheck& check_cancelled_;
   std::size_t first_row_;
   std::size_t width_;
-  std::size_t height_;
-  Tile tile_;
-  int tiles_to_skip_ = 0;
+  RayGrid rays_;
+  TileHits hits_;
 };
 
 }  // namespace
 
 void Picture::render(std::size_t first_row, const HitColumns& columns,
                      const CancellationCheck& check_cancelled) const {
-  constexpr std::size_t tiles_in_task = 32;
-  const TileRenderer blank(*this, first_row, columns, check_cancelled);
+  constexpr std::size_t side = RayGrid::side;
+  constexpr std::size_t tiles_in_task = 4;
+  const auto width = static_cast<std::size_t>(pixels().width);
+  const std::size_t height = columns.distances.size() / width;
+  const std::size_t tiles_across = (width + side - 1) / side;
+  const std::size_t tile_count = tiles_across * ((height + side - 1) / side);
   tbb::parallel_for(
-      tbb::blocked_range<std::size_t>(0, blank.tile_count(), tiles_in_task),
+      tbb::blocked_range<std::size_t>(0, tile_count, tiles_in_task),
       [&](const auto& tiles) {
-        check_cancelled();
-        TileRenderer renderer = blank;
-        for (std::size_t i = tiles.begin(); i < tiles.end(); ++i) renderer.render(i);
+        TileRenderer renderer(*this, first_row, columns);
+        for (std::size_t i = tiles.begin(); i < tiles.end(); ++i) {
+          check_cancelled();
+          const std::size_t left = i % tiles_across * side;
+          const std::size_t top = i / tiles_across * side;
+          renderer.render({pixels(), left, first_row + top, std::min(side, width - left),
+                           std::min(side, height - top)},
+                          check_cancelled);
+        }
       },
       tbb::simple_partitioner());
 }

@@ -15,15 +15,13 @@ struct Picture {
   const Camera& camera;
   /// Its detail is the surface.
   const Filter& filter;
-  /// If present, distances are `Camera::view_depth`, and only hits in this range of it count.
+  /// If present, distances are view depths (see `DepthAxis`), and only hits in this range of it
+  /// count.
   std::optional<DepthRange> view_depth{};
   /// The pixels to render, in the units of the camera's viewport, if not its own.
   std::optional<Viewport> crop{};
 
   [[nodiscard]] const Viewport& pixels() const { return crop ? *crop : camera.viewport(); }
-
-  /// Bands of rows are quickest when they start at a multiple of this.
-  static constexpr std::size_t row_step = 8;
 
   /// Fills the columns with whole rows, counted from the top. Each pixel gets what `cast` gives for
   /// its ray, bit for bit. Uses every thread of the current oneTBB arena.

@@ -37,11 +37,11 @@ class Selection {
     for_each_overlapping(
         scene.tlas(), query_frame(), [&](const OrientedBox& box) { return overlap_of(box); },
         [&](const InstanceFrame& frame, bool is_inside) {
-          if (is_chosen(frame, is_inside)) chosen_.push_back(&frame.instance().source);
+          if (is_chosen(frame, is_inside)) chosen_.push_back(&frame.instance());
         });
   }
 
-  [[nodiscard]] std::vector<const Object*> objects() && { return std::move(chosen_); }
+  [[nodiscard]] std::vector<const Instance*> objects() && { return std::move(chosen_); }
 
  private:
   /// A kind of point, which an object either has or lacks.
@@ -57,9 +57,9 @@ class Selection {
     const auto height = static_cast<std::size_t>(crop.height);
     constexpr std::size_t band_height = Area::rows_at_a_time;
     std::vector<double> distances;
-    std::vector<const Object*> objects;
+    std::vector<const Instance*> objects;
     std::vector<std::int32_t> faces;
-    const Object* last_visible = nullptr;
+    const Instance* last_visible = nullptr;
     for (std::size_t top = 0; top < height; top += band_height) {
       const std::size_t count = width * std::min(band_height, height - top);
       distances.resize(count);
@@ -82,8 +82,8 @@ class Selection {
     bool reaches_in = false;
     if (!area_.visible_only) {
       reaches_in = (is_all_inside && !frame.culls()) || has(frame, Goal::inside);
-    } else if (instance.topology == Topology::faces) {
-      reaches_in = visible_.contains(&instance.source);
+    } else if (instance.topology() == Topology::faces) {
+      reaches_in = visible_.contains(&instance);
     } else {
       reaches_in = has(frame, Goal::inside_and_visible);
     }
@@ -139,7 +139,7 @@ class Selection {
       ConvexPolygon polygon = frame.polygon(primitive);
       polygon.clip(query_frame().clip_planes);
       return may_have(polygon, goal) &&
-             (!needs_visible || is_visible({&frame.instance(), &primitive}, polygon));
+             (!needs_visible || is_visible({&frame.instance(), primitive}, polygon));
     });
   }
 
@@ -203,8 +203,8 @@ class Selection {
   /// Relative to the centre.
   Outline outline_;
   Visibility visibility_;
-  std::unordered_set<const Object*> visible_;
-  std::vector<const Object*> chosen_;
+  std::unordered_set<const Instance*> visible_;
+  std::vector<const Instance*> chosen_;
 };
 
 }  // namespace
@@ -219,12 +219,12 @@ Viewport Area::pixels_in(const Viewport& viewport) const {
   return {corner.x + first.x, corner.y + first.y, size.x, size.y};
 }
 
-std::vector<const Object*> objects_in(const Scene& scene, const Camera& camera, const Area& area,
-                                      const Filter& filter,
-                                      const CancellationCheck& check_cancelled) {
-  std::vector<const Object*> objects =
+std::vector<const Instance*> objects_in(const Scene& scene, const Camera& camera, const Area& area,
+                                        const Filter& filter,
+                                        const CancellationCheck& check_cancelled) {
+  std::vector<const Instance*> objects =
       Selection(scene, camera, area, filter, check_cancelled).objects();
-  std::ranges::sort(objects, {}, &Object::id);
+  std::ranges::sort(objects, {}, &Instance::id);
   return objects;
 }
 

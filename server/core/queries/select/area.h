@@ -29,7 +29,7 @@ struct Area {
 
 /// The objects in an area, judged on their true shapes, and sorted by id. The filter's detail is
 /// the surface.
-[[nodiscard]] std::vector<const Object*> objects_in(
+[[nodiscard]] std::vector<const Instance*> objects_in(
     const Scene& scene, const Camera& camera, const Area& area, const Filter& filter = {},
     const CancellationCheck& check_cancelled = never_cancelled);
 

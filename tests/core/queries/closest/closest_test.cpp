@@ -9,7 +9,7 @@ namespace hitscan::test {
 namespace {
 
 struct Closest {
-  const Object* object;
+  const Instance* object;
   double distance;
   Vec3 position;
   Vec3 normal;
@@ -107,7 +107,7 @@ TEST(ClosestPoint, OfASceneIsTheNearestOfItsObjectsAnywhere) {
 
     Closest best{nullptr, infinity, Vec3(0), Vec3(0), -1};
     const double greatest = std::exchange(filter.max_distance, infinity);
-    world.scene.objects().for_each([&](const std::string& id, const InstancePtr& /*object*/) {
+    world.scene.objects().for_each([&](const std::string& id, const Tlas::Entry& /*object*/) {
       filter.only = ObjectSet{.ids = {id}};
       const Closest one = closest_to(point, world.scene, filter);
       if (one.distance < best.distance && one.distance <= greatest) best = one;
@@ -144,7 +144,7 @@ TEST(ClosestPoint, TiesGoByIdThenFaceAndTheGreatestDistanceCounts) {
   const Scene scene = Scene().edited({.put_meshes = {named_mesh("m", square)},
                                       .put_objects = {{"b", MeshId{"m"}}, {"a", MeshId{"m"}}}});
   const Closest closest = closest_to({1, 1, 2}, scene, {.max_distance = 2});
-  EXPECT_EQ(closest.object->id, "a");
+  EXPECT_EQ(closest.object->id(), "a");
   EXPECT_EQ(closest.face, 0);
   EXPECT_EQ(closest.normal, Vec3(0, 0, 1));
 

@@ -43,7 +43,7 @@ double nearest_shown(const std::vector<Flat>& lines, const World& world, const V
 
 void expect_to_show(const Hit& hit, const World& world, const Viewer& viewer, const Filter& filter,
                     Vec2 cursor) {
-  const Model& model = world.models[std::stoi(hit.object->id)];
+  const Model& model = world.models[std::stoi(hit.object->id())];
   const Vec3 position = viewer.position_of(hit);
   EXPECT_LE(distance_between(position, model.inner), model.thickness + 1e-8);
   EXPECT_NEAR(glm::distance(viewer.draw(position), cursor), hit.cursor_distance, blur);
@@ -55,7 +55,7 @@ void expect_to_show(const Hit& hit, const World& world, const Viewer& viewer, co
     shows |= viewer.shows(world, position + Vec3(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1) * 1e-5,
                           filter, 2e-3);
   }
-  EXPECT_TRUE(shows) << hit.object->id;
+  EXPECT_TRUE(shows) << hit.object->id();
 }
 
 TEST(PickRadius, FindsALoneObjectAtItsPointNearestTheCursorInEveryConvention) {
@@ -110,8 +110,8 @@ TEST(PickRadius, FindsAllThatShowsAndNothingHiddenInEveryConvention) {
     std::vector<Hit> on_ray;
     std::vector<std::pair<Topology, double>> order;
     for (const Hit& hit : hits) {
-      order.emplace_back(world.models[std::stoi(hit.object->id)].topology, hit.cursor_distance);
-      const bool is_new = gaps.try_emplace(hit.object->id, hit.cursor_distance).second;
+      order.emplace_back(world.models[std::stoi(hit.object->id())].topology, hit.cursor_distance);
+      const bool is_new = gaps.try_emplace(hit.object->id(), hit.cursor_distance).second;
       if (hit.cursor_distance == 0) {
         on_ray.push_back(hit);
         continue;
@@ -137,7 +137,7 @@ TEST(PickRadius, FindsAllThatShowsAndNothingHiddenInEveryConvention) {
       const Vec2 offset = Vec2(i % 11 - 5, i / 11 - 5) * 2.0;
       const Vec2 sample = cursor + offset;
       for (const Hit& hit : cast(scene, camera.ray_through(sample.x, sample.y), moved)) {
-        ASSERT_LE(gap_of(hit.object->id), glm::length(offset) + blur) << hit.object->id;
+        ASSERT_LE(gap_of(hit.object->id()), glm::length(offset) + blur) << hit.object->id();
       }
     }
   }
@@ -193,7 +193,7 @@ TEST(Snapping, GoesToTheNearestVisibleVertexOrEdgeInEveryConvention) {
       if (!has_snapped) continue;
       ++snapped_count;
       expect_to_show(hits[0], world, viewer, filter, cursor);
-      if (kind == Snap::edge && std::holds_alternative<Cylinder>(hits[0].object->shape)) continue;
+      if (kind == Snap::edge && std::holds_alternative<Cylinder>(hits[0].object->shape())) continue;
       ASSERT_LT(distance_between(viewer.position_of(hits[0]), targets), 1e-7);
     }
   }
@@ -269,7 +269,7 @@ TEST(Snapping, TakesThePlaceOfItsObjectsFirstHit) {
 TEST(PickRadius, FindsAWireWhereItComesOutFromBehindAWall) {
   const MeshArrays wire{{0, 1, 0, 4, 1, 0}, {}, {}, Topology::lines, {0, 0, 8, 4}};
   const Scene scene = scene_of(wire).edited({.put_objects = {{"wall", Box{{0, 0, 1}, {2, 2, 2}}}}});
-  EXPECT_EQ(pick(scene, top_view(), {{190, 100}, 1, 8}).hits.at(0).object->id, "wall");
+  EXPECT_EQ(pick(scene, top_view(), {{190, 100}, 1, 8}).hits.at(0).object->id(), "wall");
   const Hit hit = pick(scene, top_view(), {{196.3, 103}, 1, 8}).hits.at(0);
   EXPECT_NEAR(hit.position.x, 2, 1e-8);
   EXPECT_NEAR(hit.on_mesh->u, 0.5, 1e-8);
@@ -284,7 +284,7 @@ TEST(PickRadius, FindsAWireWhereItComesOutFromBehindAWall) {
 TEST(PickRadius, FindsALineOnTheFaceThatItIsDrawnOn) {
   const Scene scene = scene_of(MeshArrays{{0, 1, 2, 2, 1, 2}, {}, {}, Topology::lines})
                           .edited({.put_objects = {{"wall", Box{{0, 0, 1}, {2, 2, 2.0000001}}}}});
-  EXPECT_EQ(pick(scene, top_view(), {{100, 104}, 1, 8}).hits.at(0).object->id, "mesh");
+  EXPECT_EQ(pick(scene, top_view(), {{100, 104}, 1, 8}).hits.at(0).object->id(), "mesh");
 }
 
 TEST(PickRadius, FindsTheNearRimOfACylinderSeenEndOn) {
@@ -329,7 +329,7 @@ TEST(PickRadius, LeavesOutAnObjectThatAnEqualOneHides) {
     const Scene scene = stack_at(corner);
     const std::vector<Hit> hits = pick(scene, top_view(), {cursor, 9, 8}).hits;
     ASSERT_EQ(hits.size(), 1);
-    ASSERT_EQ(hits[0].object->id, "2");
+    ASSERT_EQ(hits[0].object->id(), "2");
   }
 }
 

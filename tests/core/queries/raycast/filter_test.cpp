@@ -16,7 +16,7 @@ std::vector<std::pair<std::string, double>> hits_of(const Scene& scene, const Fi
                                                     double x = 0, double y = 0) {
   std::vector<std::pair<std::string, double>> found;
   for (const Hit& hit : all_hits(scene, {x, y, 10}, {0, 0, -1}, filter)) {
-    found.emplace_back(hit.object->id, hit.distance);
+    found.emplace_back(hit.object->id(), hit.distance);
   }
   return found;
 }
@@ -78,7 +78,7 @@ TEST(Ties, GoByObjectId) {
   const Scene scene =
       Scene().edited({.put_objects = {sheet("z", 0), sheet("a", 0), sheet("m", 0)}});
   EXPECT_THAT(hits_of(scene, {}), ElementsAre(Pair("a", 10), Pair("m", 10), Pair("z", 10)));
-  EXPECT_EQ(cast(scene, {Ray::along({0, 0, 1}, {0, 0, -1})}).at(0).object->id, "a");
+  EXPECT_EQ(cast(scene, {Ray::along({0, 0, 1}, {0, 0, -1})}).at(0).object->id(), "a");
 }
 
 TEST(BoundingDetail, HitsTheBoxOrSphereAroundTheLocalShapeAndNamesNoFace) {
@@ -107,9 +107,10 @@ TEST(CancellationCheck, EndsABatchByThrowing) {
   Random random(52);
   const Scene scene = Scene().edited(random_edit(random, 10));
   std::vector<double> distances(5000);
-  std::vector<const Object*> objects(5000);
+  std::vector<const Instance*> objects(5000);
   std::vector<std::int32_t> faces(5000);
-  const RayBatch batch{[](std::size_t) { return Ray::along(Vec3(0), Vec3(1)); }};
+  const std::vector rays(5000, Ray::along(Vec3(0), Vec3(1)));
+  const RayBatch batch = RayBatch::of(rays);
   struct Cancelled : std::exception {};
   const auto stop = [] { throw Cancelled(); };
   EXPECT_THROW(cast_batch(scene, batch, {}, {distances, objects, faces, {}}, stop), Cancelled);

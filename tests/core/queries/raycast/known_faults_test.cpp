@@ -21,7 +21,7 @@ void expect_hits(const std::vector<Hit>& hits, const std::vector<Expected>& expe
   SCOPED_TRACE(spell_out(hits));
   ASSERT_EQ(hits.size(), expected.size());
   for (std::size_t i = 0; i < hits.size(); ++i) {
-    EXPECT_EQ(hits[i].object->id, expected[i].id);
+    EXPECT_EQ(hits[i].object->id(), expected[i].id);
     EXPECT_DOUBLE_EQ(hits[i].distance, expected[i].distance);
     EXPECT_LE(max_norm(hits[i].position - expected[i].position), 1e-15);
     EXPECT_LE(max_norm(hits[i].normal - expected[i].normal), 1e-14);

@@ -177,7 +177,7 @@ TEST(PlacedTiles, RayAimedAtASeamHitsWhatTheOracleSaysAndNeverSlipsThrough) {
         if (!true_hits(object, tile, {origin, direction}).empty()) expected.insert(object.id);
       }
       std::set<std::string> found;
-      for (const Hit& hit : all_hits(scene, origin, direction)) found.insert(hit.object->id);
+      for (const Hit& hit : all_hits(scene, origin, direction)) found.insert(hit.object->id());
       ASSERT_FALSE(found.empty());
       ASSERT_EQ(found, expected);
     }

@@ -20,7 +20,7 @@ class SameBits : public testing::Test {
 
   [[nodiscard]] Answers batch(bool any_hit = false) const {
     Answers answers(rays.size());
-    cast_batch(scene, {[&](std::size_t i) { return rays[i]; }, any_hit}, {}, answers.columns());
+    cast_batch(scene, RayBatch::of(rays, any_hit), {}, answers.columns());
     return answers;
   }
 

@@ -69,7 +69,7 @@ TEST(DoubleSided, EveryQuerySparesAnObject) {
   const Scene scene = scene_of(squares_facing_down());
   EXPECT_EQ(queries_that_find(scene, 0.5), 0);
   const Object leaf{.id = "mesh",
-                    .shape = std::get<MeshId>((*scene.objects().find("mesh"))->source.shape),
+                    .shape = std::get<MeshId>((*scene.objects().find("mesh"))->object().shape),
                     .double_sided = true};
   EXPECT_EQ(queries_that_find(scene.edited({.put_objects = {leaf}}), 0.5), 6);
 }

@@ -71,6 +71,57 @@ TEST(Render, GivesEachPixelTheBitsOfItsPick) {
   EXPECT_GT(hits, 10'000);
 }
 
+/// Large triangles, dense meshes and spheres of every size, some of them about the camera.
+Edit crowded_room(Random& random, const Vec3& center, double size) {
+  Edit edit{.put_meshes = {named_mesh("walls", lumpy_ball(random, 0, center, 12 * size)),
+                           named_mesh("ball", lumpy_ball(random, 3, Vec3(0), size))},
+            .put_objects = {{"walls", MeshId{"walls"}}}};
+  for (int i = 0; i < 40; ++i) {
+    const Vec3 at = center + random_vector(random, 7 * size);
+    const double scale = random.one_of({0.02, 0.3, 1.0, 3.0});
+    const Object sphere{"", Sphere{i % 2 == 0 ? at : Vec3(0), scale * size},
+                        moved_by(i % 2 == 0 ? Vec3(0) : at)};
+    const Object ball{
+        "", MeshId{"ball"}, {i % 2 == 0 ? Matrix3(1) : random_linear(random) * scale, at}};
+    edit.put_objects.push_back(i % 3 == 0 ? ball : sphere);
+    edit.put_objects.back().id = std::to_string(i);
+  }
+  return edit;
+}
+
+TEST(Render, GivesThoseBitsFromInsideAtEveryScaleOnEveryInstructionSet) {
+  Random random(57);
+  std::size_t hits = 0;
+  for (int trial = 0; trial < 48; ++trial) {
+    const double size = std::array{1.0, 1e-2, 1e-25, 1e20}[trial % 4];
+    const Vec3 center = trial % 4 == 1 ? on_earth : Vec3(0);
+    const Scene scene = Scene().edited(crowded_room(random, center, size));
+    const double near = random.one_of({1e-3, 2.0}) * size;
+    const double far = random.one_of({9.0, 40.0}) * size;
+    const double reach = random.real(0.5, 6) * size;
+    const glm::dmat4 projection = trial % 3 == 0
+                                      ? glm::ortho(-reach, reach, -reach, reach, near, far)
+                                      : glm::perspective(random.real(0.1, 2.8), 1.0, near, far);
+    const Camera camera = camera_at(center + random_vector(random, 4 * size), center, projection,
+                                    {0, 0, 101, 70, random.one_in(2)});
+    Filter filter;
+    if (random.one_in(2)) {
+      const Vec3 normal = random_vector(random);
+      filter.clip_planes = {{normal, -glm::dot(normal, center)}};
+    }
+    if (random.one_in(3)) filter.sides = Sides::front;
+    const Answers expected = picked(scene, camera, filter);
+    hits += expected.hit_count();
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      EXPECT_TRUE(rendered(scene, camera, filter) == expected)
+          << trial << " on " << hwy::TargetName(target);
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
+  EXPECT_GT(hits, 150'000);
+}
+
 TEST(Render, LeavesNoHoleWhereEveryPixelIsOnAVertex) {
   constexpr std::uint32_t side = 40;
   MeshArrays grid;

@@ -16,10 +16,10 @@ using testing::IsEmpty;
 
 std::set<std::string> ids_in(const Scene& scene, const Camera& camera, const Area& area,
                              const Filter& filter = {}) {
-  const std::vector<const Object*> objects = objects_in(scene, camera, area, filter);
-  EXPECT_TRUE(std::ranges::is_sorted(objects, {}, &Object::id));
+  const std::vector<const Instance*> objects = objects_in(scene, camera, area, filter);
+  EXPECT_TRUE(std::ranges::is_sorted(objects, {}, &Instance::id));
   std::set<std::string> ids;
-  for (const Object* object : objects) EXPECT_TRUE(ids.insert(object->id).second);
+  for (const Instance* object : objects) EXPECT_TRUE(ids.insert(object->id()).second);
   return ids;
 }
 
@@ -125,7 +125,7 @@ TEST(PickArea, VisibleOnlyNamesWhatPicksInsideWouldInEveryConvention) {
       const Vec2 pixel = corner + Vec2(i % 52, i / 52);
       if (!is_inside(pixel, lasso)) continue;
       for (const Hit& hit : cast(scene, camera.ray_through(pixel.x, pixel.y), moved))
-        picked.insert(hit.object->id);
+        picked.insert(hit.object->id());
     }
     for (const Model& model : world.models) {
       const std::string& id = model.object.id;

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+
+#include "core/bvh/nodes/private.h"
+#include "core/math/box.h"
+
+namespace hitscan {
+
+/// The coordinates in which a subtree's boxes are floats: moved to an origin among its contents,
+/// and scaled to about unit size. Floats are as fine there for a small part far from the world's
+/// origin as for any other, and a stray far from the rest coarsens only its own box.
+struct Frame {
+  /// Each box is grown by this share of M, its greatest coordinate, to absorb every rounding of
+  /// floats that grows with M. In units of 2^-24 M those are 1 for storing the box, 6 for the slab
+  /// test (see `FrameRay`) and 21 for the sphere test (see `spans_in_spheres`), and this is 32.
+  static constexpr double box_margin = 0x1p-19;
+
+  /// And by this, so that the square of a size never underflows.
+  static constexpr double least_margin = 0x1p-60;
+
+  /// No box reaches farther from the origin, so no product in a box test overflows.
+  static constexpr double max_reach = 0x1p44;
+
+  /// With all of `bounds` within 1 of `origin`.
+  [[nodiscard]] static Frame around(const Box& bounds, const Vec3& origin);
+
+  /// With its origin at the median of a sample of some points, which no stray can move.
+  [[nodiscard]] static Frame around(const Box& bounds, std::size_t point_count,
+                                    absl::FunctionRef<Vec3(std::size_t)> point_at);
+
+  [[nodiscard]] Vec3 to_frame(const Vec3& point) const { return (point - origin) * scale; }
+  [[nodiscard]] Box to_frame(const Box& box) const {
+    return {to_frame(box.min), to_frame(box.max)};
+  }
+  [[nodiscard]] Box from_frame(const Box& box) const {
+    const double unit = 1 / scale;
+    return {origin + box.min * unit, origin + box.max * unit};
+  }
+
+  /// In the frame, with its margins.
+  [[nodiscard]] Box padded(const Box& box) const {
+    const Box inside = to_frame(box);
+    return grown(inside, box_margin * max_norm(inside) + least_margin);
+  }
+
+  [[nodiscard]] bool holds(const Box& box) const { return max_norm(to_frame(box)) <= max_reach; }
+
+  /// Whether a box in a frame is so much larger than its margins that its children's boxes tell
+  /// them apart.
+  [[nodiscard]] static bool resolves(const Box& inside) {
+    return largest(inside.max - inside.min) > 128 * (box_margin * max_norm(inside) + least_margin);
+  }
+
+  Vec3 origin;
+  /// A power of two.
+  double scale;
+};
+
+}  // namespace hitscan
