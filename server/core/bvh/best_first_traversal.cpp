@@ -156,14 +156,24 @@ struct BlasPointQuery {
   BoxDistances squared_distances{frame, blas.frame()};
 
   void descend(NodeRef ref) const {
-    if (ref.kind() == RefKind::primitive) return visit(frame.mesh()->primitive_at(ref.index()));
-    const Node node = blas.open(ref);
+    if (ref.kind() == RefKind::leaf) return visit_leaf(blas.leaves()[ref.index()]);
+    const Node& node = blas.nodes()[ref.index()];
     const QueryFrame& query = frame.query_frame();
     nearest_first(squared_distances(node), squared_radius, [&](std::size_t slot) {
       if (query.clip_planes.empty() || !query.clips_all_of(child_box(frame, blas, node, slot))) {
         descend(node.children[slot]);
       }
     });
+  }
+
+  void visit_leaf(const Leaf& leaf) const {
+    const std::array<double, bvh_width> squares = squared_distances(leaf.as_node());
+    for (std::size_t slot = 0; slot < leaf.size(); ++slot) {
+      if (squares[slot] <= squared_radius) frame.mesh()->prefetch_positions(leaf.numbers[slot]);
+    }
+    for (std::size_t slot = 0; slot < leaf.size(); ++slot) {
+      if (squares[slot] <= squared_radius) visit(frame.mesh()->primitive_at(leaf.numbers[slot]));
+    }
   }
 };
 

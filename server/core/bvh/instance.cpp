@@ -28,16 +28,13 @@ bool is_identity(const Affine& map) {
 }  // namespace
 
 Instance::Instance(const Object& object, std::shared_ptr<const Mesh> mesh)
-    : is_double_sided_(object.double_sided),
-      is_hidden_(object.hidden),
-      layers_(object.layers),
-      id_(object.id) {
+    : is_double_sided_(object.double_sided), is_hidden_(object.hidden), id_(object.id) {
   if (mesh) topology_ = mesh->arrays().topology;
   std::visit(Overloaded{[&](const MeshId& named) { shape_ = MeshUse{std::move(mesh), named.id}; },
                         [&](const auto& solid) { shape_ = solid; }},
              object.shape);
-  if (!object.metadata.empty() || !object.groups.empty()) {
-    labels_ = std::make_unique<Labels>(Labels{object.metadata, object.groups});
+  if (object.layers != 1 || !object.metadata.empty() || !object.groups.empty()) {
+    labels_ = std::make_unique<Labels>(Labels{object.layers, object.metadata, object.groups});
   }
   if (!is_identity(object.world_from_local)) {
     placement_ = std::make_unique<Placement>();
@@ -69,7 +66,7 @@ Object Instance::object() const {
                                 [](const auto& solid) { return Shape(solid); }},
                      shape_),
           placement_ ? placement_->as_sent : Affine(),
-          layers_,
+          layers(),
           is_hidden_,
           metadata(),
           {groups().begin(), groups().end()},

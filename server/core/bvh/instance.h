@@ -23,7 +23,7 @@ struct MeshUse {
 };
 
 /// An object as a scene holds it. What many objects lack is stored apart, so a sphere with a short
-/// id takes 128 bytes.
+/// id takes 120 bytes.
 class Instance : public boost::intrusive_ref_counter<Instance> {
  public:
   /// `mesh` is the one that the object names, if it names one.
@@ -34,7 +34,7 @@ class Instance : public boost::intrusive_ref_counter<Instance> {
 
   [[nodiscard]] const std::string& id() const { return id_; }
   [[nodiscard]] const SolidOr<MeshUse>& shape() const { return shape_; }
-  [[nodiscard]] std::uint64_t layers() const { return layers_; }
+  [[nodiscard]] std::uint64_t layers() const { return labels_ ? labels_->layers : 1; }
   [[nodiscard]] bool is_double_sided() const { return is_double_sided_; }
   [[nodiscard]] std::span<const std::string> groups() const;
   [[nodiscard]] const std::map<std::string, std::string>& metadata() const;
@@ -77,7 +77,9 @@ class Instance : public boost::intrusive_ref_counter<Instance> {
     Box tight_bounds;
   };
 
+  /// For an object that has any but the defaults.
   struct Labels {
+    std::uint64_t layers;
     std::map<std::string, std::string> metadata;
     std::vector<std::string> groups;
   };
@@ -92,7 +94,6 @@ class Instance : public boost::intrusive_ref_counter<Instance> {
   bool is_hidden_;
   bool can_be_found_ = false;
   std::unique_ptr<Placement> placement_;
-  std::uint64_t layers_;
   SolidOr<MeshUse> shape_;
   std::string id_;
   std::unique_ptr<Labels> labels_;

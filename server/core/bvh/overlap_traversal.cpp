@@ -36,15 +36,28 @@ struct BlasOverlap {
   absl::FunctionRef<bool(const Primitive&)> visit;
 
   [[nodiscard]] bool descend(NodeRef ref) const {
-    if (ref.kind() == RefKind::primitive) return visit(frame.mesh()->primitive_at(ref.index()));
-    const Node node = blas.open(ref);
+    if (ref.kind() == RefKind::leaf) return visit_leaf(blas.leaves()[ref.index()]);
+    const Node& node = blas.nodes()[ref.index()];
     for (std::size_t slot = 0; slot < bvh_width; ++slot) {
-      if (!node.boxes.has(slot)) continue;
-      const OrientedBox box = child_box(frame, blas, node, slot);
-      if (frame.query_frame().clips_all_of(box) || !test(box)) continue;
-      if (descend(node.children[slot])) return true;
+      if (node.boxes.has(slot) && passes(node, slot) && descend(node.children[slot])) return true;
     }
     return false;
+  }
+
+  [[nodiscard]] bool visit_leaf(const Leaf& leaf) const {
+    const Mesh& mesh = *frame.mesh();
+    const std::span numbers = std::span(leaf.numbers).first(leaf.size());
+    for (const std::uint32_t number : numbers) mesh.prefetch_positions(number);
+    const Node node = leaf.as_node();
+    for (std::size_t slot = 0; slot < numbers.size(); ++slot) {
+      if (passes(node, slot) && visit(mesh.primitive_at(numbers[slot]))) return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool passes(const Node& node, std::size_t slot) const {
+    const OrientedBox box = child_box(frame, blas, node, slot);
+    return !frame.query_frame().clips_all_of(box) && test(box);
   }
 };
 

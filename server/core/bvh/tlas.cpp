@@ -1,5 +1,7 @@
 #include "core/bvh/tlas.h"
 
+#include <tbb/parallel_sort.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstddef>
@@ -65,12 +67,20 @@ std::size_t slot_for(const Draft& node, const Box& box) {
   return best;
 }
 
-/// Makes an entry for each instance of a subtree that has just been built at `path`.
-void record(const Child& subtree, Path path, PersistentMap<Tlas::Entry>& entries) {
-  if (subtree.instance != nullptr) entries[subtree.instance->id()] = {subtree.instance, path.slots};
+void list_entries(const Child& subtree, Path path, std::vector<Tlas::Entry>& list) {
+  if (subtree.instance != nullptr) list.push_back({subtree.instance, path.slots});
   for (std::size_t slot = 0; subtree.draft && slot < bvh_width; ++slot) {
-    record(subtree.draft->children[slot], path.then(slot), entries);
+    list_entries(subtree.draft->children[slot], path.then(slot), list);
   }
+}
+
+/// Makes an entry for each instance of a subtree that has just been built at `path`. In the order
+/// of their ids, each finds the map's nodes in the cache.
+void record(const Child& subtree, Path path, PersistentMap<Tlas::Entry>& entries) {
+  std::vector<Tlas::Entry> list;
+  list_entries(subtree, path, list);
+  tbb::parallel_sort(list, [](const auto& a, const auto& b) { return a.key() < b.key(); });
+  for (const Tlas::Entry& entry : list) entries[entry.key()] = entry;
 }
 
 void insert(Child& root, const Instance& instance, PersistentMap<Tlas::Entry>& entries) {

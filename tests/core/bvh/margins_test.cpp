@@ -35,7 +35,8 @@ class Margins : public testing::TestWithParam<Setting> {
   /// From near or very far, and often along an axis, where it grazes a box too.
   Vec3 random_way() {
     const Vec3 way = random.one_in(2) ? grid_vector(random, 1) : random_vector(random);
-    return (way == Vec3(0) ? Vec3(0, 1, 0) : way) * (size() * random.one_of({2.0, 64.0, 0x1p20}));
+    return (way == Vec3(0) ? Vec3(0, 1, 0) : way) *
+           std::min(size() * random.one_of({2.0, 64.0, 0x1p20, 0x1p44}), 0x1p96);
   }
 
   /// Holds all hits, the nearest and any hit to the oracle, on every instruction set.

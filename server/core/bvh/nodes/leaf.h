@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -27,6 +28,10 @@ struct alignas(64) Leaf {
   /// `triangles` are in the mesh's space, and `primitive_numbers` has as many entries.
   Leaf(const Frame& frame, std::span<const Triangle> triangles,
        std::span<const std::uint32_t> primitive_numbers);
+
+  [[nodiscard]] std::size_t size() const {
+    return std::ranges::find(numbers, no_primitive) - numbers.begin();
+  }
 
   /// A node whose children are the primitives. Its orders are not set.
   [[nodiscard]] Node as_node() const;
