@@ -29,6 +29,10 @@ std::string check_address(const std::string& address) {
 std::string check_grpc_address(const std::string& address) {
   const std::optional<std::string_view> path = api::socket_path_of(address);
   if (!path) return check_address(address);
+  // gRPC reads the address as a URI, and would listen somewhere else.
+  if (path->find_first_of("%?#") != std::string_view::npos) {
+    return "\"" + address + "\" has a %, ? or # in its path; choose another";
+  }
   if (!path->empty() && path->size() <= api::max_socket_path_bytes) return "";
   return "\"" + address + "\" needs a path of 1 to " + std::to_string(api::max_socket_path_bytes) +
          " bytes, as in unix:/run/hitscan.sock";

@@ -30,12 +30,13 @@ struct HugePageAllocator {
 
   void deallocate(Value* values, std::size_t count) {
     if (!is_large(count)) return std::allocator<Value>().deallocate(values, count);
-    munmap(values, count * sizeof(Value));
+    munmap(static_cast<void*>(values), count * sizeof(Value));
   }
 
+  /// Touches no page, so room that is never written is never resident.
   template <class Element>
-  void construct(Element* element) {
-    new (element) Element;
+  void construct(Element* /*element*/) {
+    static_assert(std::is_trivially_copyable_v<Element>);
   }
 
   friend bool operator==(HugePageAllocator, HugePageAllocator) = default;

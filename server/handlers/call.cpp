@@ -74,7 +74,7 @@ bool Call::read_next(google::protobuf::Message& message) {
 }
 
 ScatteredBytes Call::hold(const ScatteredBytes& bytes) {
-  if ((resources_.held_bytes += bytes.size()) <= max_held_bytes) {
+  if (resources_.held_bytes.fetch_add(bytes.size()) + bytes.size() <= max_held_bytes) {
     held_bytes_ = bytes.size();
     return bytes;
   }

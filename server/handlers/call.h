@@ -83,7 +83,7 @@ class Call {
 
   /// The same in two steps, for a handler that reads some of the message where it lies.
   [[nodiscard]] ScatteredBytes receive_first(const google::protobuf::Message& of_type);
-  void parse(const ScatteredBytes& bytes, google::protobuf::Message& message);
+  void parse(const ScatteredBytes& scattered, google::protobuf::Message& message);
 
   /// The same bytes, for a handler to keep while it works. gRPC cancels calls when its buffers run
   /// short, so beyond a share of those they are a copy. At most once in a call.

@@ -56,7 +56,7 @@ struct Field {
     for (std::size_t i = 0; i < of_embree.size(); ++i) {
       const double ours = of_remote.distances[i];
       const double theirs = of_embree[i].distance;
-      const bool both_hit = ours < infinity && theirs < infinity;
+      const bool both_hit = std::max(ours, theirs) < hitscan::infinity;
       differing +=
           ours == theirs || (both_hit && (any_hit || std::abs(ours - theirs) < 1e-3)) ? 0 : 1;
     }

@@ -133,5 +133,13 @@ TEST(UnixSocket, ServesCallsAndIsTakenOverOnlyFromAServerThatHasGone) {
   }
 }
 
+TEST(UnixSocket, IsRefusedAtAPathThatGrpcWouldDecodeOrCutShort) {
+  for (const std::string& path : {std::string("a%41"), std::string(), std::string(108, 'a')}) {
+    EXPECT_THAT(
+        [&] { const ServerProcess server({"--in-memory", "--listen", "unix:" + path}); },
+        testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("--listen: \"unix:")));
+  }
+}
+
 }  // namespace
 }  // namespace hitscan::test

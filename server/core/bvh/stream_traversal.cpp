@@ -55,7 +55,8 @@ class StreamTraversal {
       Slot& slot = slots[i];
       const std::size_t first = i * room;
       slot.tlas.stack = {&refs[first], &entries[first], RefKind::tlas_end};
-      slot.tlas.arrays = {tlas.nodes.data(), tlas.nodes.data(), tlas.instances.data(), &slot};
+      slot.tlas.arrays = {tlas.nodes.data(), tlas.nodes.data(),
+                          static_cast<const void*>(tlas.instances.data()), &slot};
       slot.blas.stack = {&refs[first + tlas_room], &entries[first + tlas_room], RefKind::blas_end};
       steps_[i] = start_next_ray(slot);
     }
@@ -114,7 +115,7 @@ class StreamTraversal {
     template <auto SpansIn>
     HWY_INLINE void push_children() {
       const Node& node = at<Node>();
-      ChildSpans children;
+      ChildSpans children{};
       for (std::size_t i = 0; i < bvh_width; i += float_lanes) {
         children.spans[i / float_lanes] = SpansIn(node.boxes, i, ray);
         children.refs[i / float_lanes] =
@@ -165,7 +166,8 @@ class StreamTraversal {
     const Slots tlas_nodes = due_for(step_to(tlas_node));
     const Slots sphere_leaves = due_for(step_to(sphere_leaf));
     const Slots blas_nodes = due_for(step_to(blas_node));
-    const bool are_few = std::popcount(tlas_nodes | sphere_leaves | blas_nodes) < int{max_rays} / 3;
+    const bool are_few =
+        std::popcount(tlas_nodes | sphere_leaves | blas_nodes) < static_cast<int>(max_rays) / 3;
     if (round % 4 == 0 || are_few) take_rare_steps();
     take<&Self::visit_blas_node>(blas_nodes);
     take<&Self::visit_tlas_node<spans_in_spheres>>(sphere_leaves);

@@ -15,7 +15,7 @@ namespace {
 
 using Child = Draft::Child;
 
-/// The way from the root to a node. Levels past the last that fits are searched.
+/// The way from the root to a node. Below the levels that it has room for, `remove` searches.
 struct Path {
   static constexpr int slot_bits = 3;
   static constexpr int max_depth = 64 / slot_bits;

@@ -15,8 +15,8 @@ struct RayColumns {
   /// The request outlives this.
   [[nodiscard]] static RayColumns of(const v1::CastRaysRequest& request);
 
-  /// Leaves the numbers where they are, and returns the rest of a request in their place. Empty,
-  /// with `request` unchanged, unless it is encoded as protobuf's own libraries do it.
+  /// Returns the numbers where they lie, and leaves the other fields in `request`. Empty, with
+  /// `request` unchanged, unless it is encoded as protobuf's own libraries do it.
   [[nodiscard]] static std::optional<RayColumns> take_from(ScatteredBytes& request);
 
   ScatteredBytes doubles;

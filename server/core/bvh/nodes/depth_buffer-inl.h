@@ -26,9 +26,10 @@ template <class Visit>
 HWY_INLINE bool any_vector(const PixelRect& rect, const Visit& visit) {
   constexpr std::size_t width = std::min(double_lanes, RayGrid::block_width);
   constexpr std::size_t height = double_lanes / width;
-  for (std::size_t row = rect.top & -height; row <= std::size_t(rect.bottom); row += height) {
-    for (std::size_t column = rect.left & -width; column <= std::size_t(rect.right);
-         column += width) {
+  const auto right = static_cast<std::size_t>(rect.right);
+  const auto bottom = static_cast<std::size_t>(rect.bottom);
+  for (std::size_t row = rect.top & -height; row <= bottom; row += height) {
+    for (std::size_t column = rect.left & -width; column <= right; column += width) {
       if (visit(RayGrid::index_of(0, row) + RayGrid::index_of(column, 0))) return true;
     }
   }

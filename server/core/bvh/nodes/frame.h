@@ -15,12 +15,19 @@ namespace hitscan {
 /// and scaled to about unit size. Floats are as fine there for a small part far from the world's
 /// origin as for any other, and a stray far from the rest coarsens only its own box.
 struct Frame {
-  /// Each box is grown by this share of M, its greatest coordinate, to absorb every rounding of
-  /// floats that grows with M. In units of 2^-24 M those are 1 for storing the box, 6 for the slab
-  /// test (see `FrameRay`) and 21 for the sphere test (see `spans_in_spheres`), and this is 32.
-  static constexpr double box_margin = 0x1p-19;
+  /// Along each axis a box is grown by this share of its greatest coordinate there, to absorb the
+  /// rounding of floats. In units of 2^-24 that is 1 for storing the box and 5 for the slab test
+  /// (see `FrameRay`), and this is 8.
+  static constexpr double axis_margin = 0x1p-21;
 
-  /// And by this, so that the square of a size never underflows.
+  /// And by this share of M, its greatest coordinate of all: twice `FrameRay::least_heading`.
+  static constexpr double box_margin = 0x1p-29;
+
+  /// A sphere's box is grown evenly instead. In units of 2^-24 M, its test needs 21 (see
+  /// `spans_in_spheres`) and storing it 1, and this is 32.
+  static constexpr double sphere_margin = 0x1p-19;
+
+  /// Every box is grown by this too, so that the square of a size never underflows.
   static constexpr double least_margin = 0x1p-60;
 
   /// No box reaches farther from the origin, so no product in a box test overflows.
@@ -45,7 +52,13 @@ struct Frame {
   /// In the frame, with its margins.
   [[nodiscard]] Box padded(const Box& box) const {
     const Box inside = to_frame(box);
-    return grown(inside, box_margin * max_norm(inside) + least_margin);
+    const Vec3 reach = glm::max(magnitudes(inside.min), magnitudes(inside.max));
+    const Vec3 margin = axis_margin * reach + (box_margin * largest(reach) + least_margin);
+    return {inside.min - margin, inside.max + margin};
+  }
+  [[nodiscard]] Box padded_for_sphere(const Box& box) const {
+    const Box inside = to_frame(box);
+    return grown(inside, sphere_margin * max_norm(inside) + least_margin);
   }
 
   [[nodiscard]] bool holds(const Box& box) const { return max_norm(to_frame(box)) <= max_reach; }
@@ -53,7 +66,8 @@ struct Frame {
   /// Whether a box in a frame is so much larger than its margins that its children's boxes tell
   /// them apart.
   [[nodiscard]] static bool resolves(const Box& inside) {
-    return largest(inside.max - inside.min) > 128 * (box_margin * max_norm(inside) + least_margin);
+    return largest(inside.max - inside.min) >
+           128 * (sphere_margin * max_norm(inside) + least_margin);
   }
 
   Vec3 origin;

@@ -28,15 +28,15 @@ namespace hitscan::HWY_NAMESPACE {
 /// therefore costs no precision, and at a box whose greatest coordinate is M, |s| is at most M.
 ///
 /// The ray enters a box's slab at s = plane * slope + entry, and leaves at plane * slope + exit.
-/// In units of 2^-24 M, that is off by 2 for the slope, 1/64 for `least_heading`, 2 for the test's
-/// own steps, and 1 for a limit of s. The box's margin covers those.
+/// In units of 2^-24 |plane|, that is off by 2 for the slope, 2 for the test's own steps, and 1 for
+/// a limit of s. `least_heading` moves the ray by 2^-30 M. The box's margins cover those.
 struct alignas(16) FrameRay {
   /// x, y and z, in one vector.
   using Axes = std::array<float, 4>;
 
-  /// The rest of the rounding in floats grows with the middle. In units of 2^-24 |middle| it is 4
-  /// in a slab test, 4 in a triangle test and 10 in a sphere test, and this is 16.
-  static constexpr float middle_margin = 0x1p-20F;
+  /// The rest of the rounding in floats grows with the middle. Along each axis, in units of 2^-24
+  /// |middle|, it is 7 in a slab test and 4 in a triangle test, and this is 8.
+  static constexpr float middle_margin = 0x1p-21F;
 
   /// In a frame of the TLAS. The rest of a segment's direction is below the rounding of floats.
   HWY_INLINE void place(const Ray& ray, const Frame& frame) {
@@ -143,8 +143,10 @@ struct alignas(16) FrameRay {
       error = heading_error <= 0.5 ? error + 3 * (center_error + heading_error) : infinity;
     }
 
-    middle = {float(center.x), float(center.y), float(center.z), 0};
-    heading = {float(unit_step.x), float(unit_step.y), float(unit_step.z), 1};
+    const glm::vec3 narrow_center(center);
+    const glm::vec3 narrow_step(unit_step);
+    middle = {narrow_center.x, narrow_center.y, narrow_center.z, 0};
+    heading = {narrow_step.x, narrow_step.y, narrow_step.z, 1};
     padding[3] = static_cast<float>(error);
     static constexpr auto rows_of_octants = [] {
       std::array<Rows, 8> table{};

@@ -44,8 +44,10 @@ Node Leaf::as_node() const {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const auto& [a, b, c] = steps[axis];
     for (std::size_t slot = 0; slot < bvh_width; ++slot) {
-      const float low = std::min(std::min(a[slot], b[slot]), c[slot]);
-      const float high = std::max(std::max(a[slot], b[slot]), c[slot]);
+      const std::uint16_t lower = std::min(a[slot], b[slot]);
+      const std::uint16_t higher = std::max(a[slot], b[slot]);
+      const float low = std::min(lower, c[slot]);
+      const float high = std::max(higher, c[slot]);
       float* const planes = &node.boxes.planes[axis * bvh_width + slot];
       planes[0] = origin[axis] + (low - margins[slot]) * step;
       planes[3 * bvh_width] = origin[axis] + (high + margins[slot]) * step;

@@ -68,7 +68,7 @@ class ChildOrders {
   }
 
  private:
-  std::array<std::uint8_t, slot_bits * 8> bytes_;
+  std::array<std::uint8_t, slot_bits * bvh_width> bytes_;
 };
 
 [[nodiscard]] inline std::size_t slot_at(std::uint32_t order, std::size_t rank) {

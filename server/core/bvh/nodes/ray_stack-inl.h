@@ -48,7 +48,7 @@ class RayStack {
 
   HWY_INLINE NodeRef pop() { return std::bit_cast<NodeRef>(refs_[--size_]); }
 
-  /// Keeps what it holds from `drop_beyond`, for when s comes to mean something else.
+  /// After this, `drop_beyond` keeps all that is on the stack. For when s changes its meaning.
   void forget_entries() { std::fill_n(entries_, size_, always); }
 
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
@@ -72,7 +72,7 @@ class RayStack {
     for (std::size_t i = 0; i < size_; i += bvh_width) {
       const Floats entries = hn::LoadU(floats, entries_ + i);
       const FloatMask is_held =
-          hn::Lt(hn::Iota(floats, 0), splat(static_cast<float>(int(size_ - i))));
+          hn::Lt(hn::Iota(floats, 0), splat(static_cast<float>(static_cast<int>(size_ - i))));
       kept = pack(kept, entries, hn::LoadU(refs_tag, refs_ + i),
                   hn::And(is_held, hn::Le(entries, splat(s_max))));
     }

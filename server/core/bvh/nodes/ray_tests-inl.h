@@ -70,7 +70,7 @@ HWY_INLINE Spans spans_in(const ChildBoxes& boxes, std::size_t slot, const Frame
 /// With C from the middle to the centre, the line comes nearest at s = C . heading / |heading|^2.
 /// In units of 2^-24, the offset from there to the centre is off by up to 10 |C| for its own steps
 /// and the heading, 7 M for the centre, and 4 of the radius. With |C| at most M + |middle| along
-/// each axis, the margins of the box and the ray cover it all.
+/// each axis, the box's margin and twice the ray's padding cover it all.
 HWY_INLINE Spans spans_in_spheres(const ChildBoxes& boxes, std::size_t slot, const FrameRay& ray) {
   const auto& [hx, hy, hz, unused] = ray.heading;
   const auto min_along = [&](std::size_t axis)
@@ -84,7 +84,7 @@ HWY_INLINE Spans spans_in_spheres(const ChildBoxes& boxes, std::size_t slot, con
   x = hn::NegMulAdd(s, splat(hx), x);
   y = hn::NegMulAdd(s, splat(hy), y);
   z = hn::NegMulAdd(s, splat(hz), z);
-  const Floats radius = half + splat(ray.padding[0] + ray.padding[1] + ray.padding[2]);
+  const Floats radius = half + splat(2 * (ray.padding[0] + ray.padding[1] + ray.padding[2]));
   // An empty slot's centre is NaN, which fails this too.
   const FloatMask is_met = hn::Le(hn::MulAdd(x, x, hn::MulAdd(y, y, z * z)), radius * radius);
   return {hn::IfThenElse(is_met, hn::Max(s - radius, splat(ray.s_min)), hn::Inf(floats)),
@@ -126,8 +126,8 @@ class LeafTest {
     const float bottom = leaf.origin[up] - ray.middle[up] - shear_y * leaf.origin[lead];
     const float error = grid_error + (ray.padding[across] + ray.padding[up]) * leaf.steps_per_unit;
 
-    std::array<Floats, 3> x;
-    std::array<Floats, 3> y;
+    std::array<Floats, 3> x{};
+    std::array<Floats, 3> y{};
     Floats size = hn::Zero(floats);
 #pragma GCC unroll 3
     for (std::size_t i = 0; i < 3; ++i) {
@@ -182,8 +182,8 @@ class LeafTest {
 
  private:
   /// Along the ray's dominant axis, of each corner.
-  std::array<Floats, 3> depths_;
-  std::array<Floats, 3> weights_;
+  std::array<Floats, 3> depths_{};
+  std::array<Floats, 3> weights_{};
   Floats weight_error_;
   FloatMask is_usable_;
   FloatMask is_unused_;

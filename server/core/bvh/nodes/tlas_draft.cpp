@@ -35,7 +35,7 @@ NumberedFrame frame_for(const Box& box, const std::optional<NumberedFrame>& kept
     return NumberedFrame::of(Frame::around(box, box.center()));
   }
   if (kept->frame.holds(box)) return *kept;
-  // A stray has come. The frame shrinks little more than it must, and so stays fine for the rest.
+  // To take in a stray, the scale falls little more than it must, and so stays fine for the rest.
   Frame wider = Frame::around(box, kept->frame.origin);
   wider.scale *= Frame::max_reach / 4;
   return NumberedFrame::of(wider);
@@ -84,7 +84,10 @@ class Writer {
     arrays_.totals[index] = totals;
     node.frame_number = frame_number;
     for (std::size_t slot = 0; slot < bvh_width; ++slot) {
-      node.boxes.set(slot, boxes[slot].is_empty() ? Box() : frame.padded(boxes[slot]));
+      Box box = boxes[slot];
+      if (!box.is_empty())
+        box = has_only_spheres ? frame.padded_for_sphere(box) : frame.padded(box);
+      node.boxes.set(slot, box);
     }
     node.orders = ChildOrders(node.boxes);
     return NodeRef(has_only_spheres ? RefKind::sphere_leaf : RefKind::tlas_node, index);
@@ -169,8 +172,8 @@ void Draft::Child::gather(std::vector<const Instance*>& instances) const {
 NodeRef store(const Draft& root, std::shared_ptr<TlasArrays>& arrays) {
   NodeCounts counts;
   counts.add(root);
-  // What edits have replaced stays in the arrays. They are left once that is much of them, so the
-  // copying comes to a few nodes for each that an edit writes.
+  // Replaced nodes stay in the arrays. When those are full, the live nodes move to new ones with
+  // half as much room again, so the copying comes to a few nodes for each that an edit writes.
   const std::size_t live = counts.drafts + counts.stored;
   const std::size_t capacity = live + live / 2;
   if (arrays && arrays->nodes.size() <= 2 * capacity) {
