@@ -133,7 +133,7 @@ std::vector<double> lidar_sweeps(std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t sweep = i / (rings * columns);
     const std::size_t column = i / rings % columns;
-    const glm::dvec3 origin{-0.93 + 0.06 * static_cast<double>(sweep % 32), 0.11, 0.23};
+    const glm::dvec3 origin{-0.93 + 0.06 * static_cast<double>(sweep % 32), 0.14, 0.23};
     add_ray(rays, origin, 2 * std::numbers::pi * static_cast<double>(column) / columns,
             -0.42 + 0.6 * static_cast<double>(i % rings) / rings);
   }

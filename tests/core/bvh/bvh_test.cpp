@@ -121,6 +121,13 @@ TEST(Tlas, LeavesEachSnapshotAsItWasWhateverIsMadeFromIt) {
     ASSERT_EQ(answers_of(scenes[i]), expected[i]) << i;
 }
 
+TEST(Frame, GrowsABoxAlongEachAxisByTheRoundingAlongIt) {
+  const Box far_along_x{{1, 0, 0}, {1, 0, 0}};
+  const Box padded = Frame{Vec3(0), 1}.padded(far_along_x);
+  EXPECT_LT(padded.max.x - 1, 0x1p-20);
+  EXPECT_LT(padded.max.y, 0x1p-28);
+}
+
 TEST(TinyMesh, FillsItsFrameSoThatItsBlasCulls) {
   for (const double size : {1.0, 1e-20, 1e-170, 1e-225}) {
     const Mesh mesh({{0, 0, 0, 2 * size, 0, 0, 0, size, 0}, {}, {}});
