@@ -168,10 +168,11 @@ struct BlasPointQuery {
 
   void visit_leaf(const Leaf& leaf) const {
     const std::array<double, bvh_width> squares = squared_distances(leaf.as_node());
-    for (std::size_t slot = 0; slot < leaf.size(); ++slot) {
+    const std::size_t size = leaf.size();
+    for (std::size_t slot = 0; slot < size; ++slot) {
       if (squares[slot] <= squared_radius) frame.mesh()->prefetch_positions(leaf.numbers[slot]);
     }
-    for (std::size_t slot = 0; slot < leaf.size(); ++slot) {
+    for (std::size_t slot = 0; slot < size; ++slot) {
       if (squares[slot] <= squared_radius) visit(frame.mesh()->primitive_at(leaf.numbers[slot]));
     }
   }

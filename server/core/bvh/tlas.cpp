@@ -17,7 +17,7 @@ using Child = Draft::Child;
 
 /// The way from the root to a node. Below the levels that it has room for, `remove` searches.
 struct Path {
-  static constexpr int slot_bits = 3;
+  static constexpr int slot_bits = ChildOrders::slot_bits;
   static constexpr int max_depth = 64 / slot_bits;
 
   std::uint64_t slots = 0;

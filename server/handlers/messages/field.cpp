@@ -6,11 +6,6 @@
 #include "handlers/limits.h"
 
 namespace hitscan::api {
-namespace {
-
-bool is_allowed(double number) { return std::abs(number) <= limits::coordinate; }
-
-}  // namespace
 
 std::string Field::path() const {
   if (parent_ == nullptr) return name_;
@@ -30,7 +25,7 @@ void Field::fail(Failure::Code code, std::string_view cause) const {
 }
 
 double read_number(double number, const Field& field) {
-  if (is_allowed(number)) return number;
+  if (is_allowed_number(number)) return number;
   if (!std::isfinite(number)) field.refuse("is {}, but must be a finite number", number);
   field.refuse("is {}, and the limit of a magnitude is {}; use larger units", number,
                limits::coordinate);
@@ -42,7 +37,7 @@ double read_length(double length, const Field& field) {
 }
 
 void check_numbers(std::span<const double> numbers, const Field& field, std::size_t first_index) {
-  const auto bad = std::ranges::find_if_not(numbers, is_allowed);
+  const auto bad = std::ranges::find_if_not(numbers, is_allowed_number);
   if (bad == numbers.end()) return;
   static_cast<void>(read_number(*bad, field.at(first_index + (bad - numbers.begin()))));
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -11,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/limits.h"
 #include "failure.h"
 
 namespace hitscan::api {
@@ -46,6 +48,11 @@ class Field {
   const char* name_;
   std::size_t index_ = 0;
 };
+
+/// Finite, and within the coordinate limit.
+[[nodiscard]] inline bool is_allowed_number(double number) {
+  return std::abs(number) <= limits::coordinate;
+}
 
 /// A finite number within the coordinate limit.
 [[nodiscard]] double read_number(double number, const Field& field);

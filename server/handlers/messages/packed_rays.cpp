@@ -6,11 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 #include <cstdint>
 #include <utility>
 
-#include "handlers/limits.h"
 #include "handlers/messages/field.h"
 #include "handlers/messages/geometry.h"
 
@@ -120,8 +118,7 @@ bool PackedRays::try_to_read(std::size_t first, std::span<Ray> rays) const {
     const std::span some = rays.subspan(done, std::min(rays_at_a_time, rays.size() - done));
     const std::span numbers(room.data(), some.size() * stride_);
     bytes_.copy((first + done) * stride_ * sizeof(Number), std::as_writable_bytes(numbers));
-    const auto is_allowed = [](double number) { return std::abs(number) <= limits::coordinate; };
-    if (!std::ranges::all_of(numbers, is_allowed)) return false;
+    if (!std::ranges::all_of(numbers, is_allowed_number)) return false;
     for (const Number* next = numbers.data(); Ray & ray : some) {
       const Vec3 origin = origin_ ? Vec3(origin_->x, origin_->y, origin_->z) : vector_at(next);
       next += stride_;
