@@ -10,7 +10,6 @@ add_library(hitscan_commands STATIC
   commands/explanation.cpp
   commands/framing.cpp
   commands/health.cpp
-  commands/inner_vertices.cpp
   commands/line_io.cpp
   commands/load.cpp
   commands/pages.cpp

@@ -188,6 +188,9 @@ void split(const v1::IntersectSegmentsRequest& request, std::size_t part_bytes,
   v1::IntersectSegmentsRequest& first = *packer.room_for(0).mutable_part();
   first.set_pairwise(request.pairwise());
   first.set_tolerance(request.tolerance());
+  *first.mutable_contacts() = request.contacts();
+  first.set_interior_joins(request.interior_joins());
+  *first.mutable_columns() = request.columns();
   if (request.has_a()) first.mutable_a()->set_extent(request.a().extent());
   if (request.has_b()) first.mutable_b()->set_extent(request.b().extent());
 

@@ -27,6 +27,7 @@ add_library(hitscan_shapes STATIC
   shapes/box.cpp
   shapes/convex_polygon.cpp
   shapes/cylinder.cpp
+  shapes/ellipsoid.cpp
   shapes/sphere.cpp
   shapes/surface_point.cpp
   shapes/triangle.cpp
@@ -40,19 +41,22 @@ add_library(hitscan_bvh STATIC
   bvh/instance.cpp
   bvh/mesh.cpp
   bvh/nodes/blas.cpp
+  bvh/nodes/blas_frame.cpp
   bvh/nodes/build.cpp
   bvh/nodes/frame.cpp
   bvh/nodes/leaf.cpp
   bvh/nodes/node.cpp
   bvh/nodes/tlas_build.cpp
   bvh/nodes/tlas_draft.cpp
+  bvh/nodes/tlas_node.cpp
   bvh/overlap_traversal.cpp
   bvh/stream_traversal.cpp
   bvh/tile_traversal.cpp
   bvh/tlas.cpp)
 target_compile_definitions(hitscan_bvh PRIVATE HITSCAN_BUILDING_BVH)
 target_link_libraries(hitscan_bvh
-  PUBLIC hitscan_shapes absl::function_ref $<BUILD_INTERFACE:Boost::headers> TBB::tbb
+  PUBLIC hitscan_shapes absl::flat_hash_map absl::flat_hash_set absl::function_ref
+         $<BUILD_INTERFACE:Boost::headers> TBB::tbb
   PRIVATE embree $<BUILD_INTERFACE:hitscan_compat> hwy::hwy)
 
 add_library(hitscan_scene STATIC scene/partial_edit.cpp scene/scene.cpp)
@@ -63,6 +67,7 @@ target_link_libraries(hitscan_camera PUBLIC hitscan_shapes PRIVATE hwy::hwy)
 
 add_library(hitscan_queries STATIC
   queries/closest/closest.cpp
+  queries/closest/solid_point.cpp
   queries/input_precision.cpp
   queries/pick/creases.cpp
   queries/pick/cursor_metric.cpp
@@ -90,7 +95,10 @@ add_library(hitscan_planar STATIC
   planar/broad_phase/pair_collector.cpp
   planar/broad_phase/point_tree.cpp
   planar/broad_phase/tiling.cpp
+  planar/contact_filter.cpp
+  planar/inner_vertices.cpp
   planar/noding/cuts.cpp
+  planar/noding/distinct_segments.cpp
   planar/noding/grid.cpp
   planar/noding/pieces.cpp
   planar/noding/shortest_path_rounding.cpp
@@ -100,4 +108,5 @@ add_library(hitscan_planar STATIC
   planar/predicates/intersection.cpp
   planar/predicates/segment.cpp
   planar/segment_set.cpp)
-target_link_libraries(hitscan_planar PUBLIC hitscan_exact TBB::tbb PRIVATE hwy::hwy hwy::hwy_contrib)
+target_link_libraries(hitscan_planar PUBLIC hitscan_exact TBB::tbb
+  PRIVATE absl::flat_hash_set absl::hash hwy::hwy hwy::hwy_contrib)

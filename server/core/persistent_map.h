@@ -28,7 +28,7 @@ class PersistentMap {
 
   [[nodiscard]] const Value* find(std::string_view key) const {
     for (const MapNode* node = root_.get(); node != nullptr;) {
-      const int order = key.compare(node->key());
+      const int order = node->compare(key);
       if (order == 0) return &node->value;
       node = node->children[order > 0].get();
     }
@@ -81,6 +81,12 @@ class PersistentMap {
       }
     }
 
+    /// The sign of `other` - `key()`. Whichever child comes next is fetched meanwhile.
+    [[nodiscard]] int compare(std::string_view other) const {
+      for (const MapNodePtr& child : children) __builtin_prefetch(child.get());
+      return other.compare(key());
+    }
+
     int height = 1;
     std::array<MapNodePtr, 2> children{};
     [[no_unique_address]] std::conditional_t<holds_key, NoKey, std::string> own_key;
@@ -126,10 +132,11 @@ class PersistentMap {
       return link->value;
     }
     MapNode& node = own(link);
-    const int order = key.compare(node.key());
+    const int order = node.compare(key);
     if (order == 0) return node.value;
+    const std::size_t old_size = size_;
     Value& value = reach(node.children[order > 0], key);
-    balance(link);
+    if (size_ != old_size) balance(link);
     return value;
   }
 
@@ -143,7 +150,7 @@ class PersistentMap {
 
   static void erase(MapNodePtr& link, std::string_view key) {
     MapNode& node = own(link);
-    if (const int order = key.compare(node.key()); order != 0) {
+    if (const int order = node.compare(key); order != 0) {
       erase(node.children[order > 0], key);
     } else if (!node.children[1]) {
       link = MapNodePtr(std::move(node.children[0]));

@@ -10,6 +10,7 @@ add_library(hitscan_handlers STATIC
   messages/field.cpp
   messages/geometry.cpp
   messages/hits.cpp
+  messages/intersections.cpp
   messages/meshes.cpp
   messages/objects.cpp
   messages/packed_rays.cpp

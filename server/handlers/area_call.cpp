@@ -43,10 +43,12 @@ void pick_area(Call& call, const v1::PickAreaRequest& request, v1::PickAreaRespo
   const SnapshotPtr snapshot = find_scene(call, request);
   const double row = area.visible_only ? area.pixels_in(camera.viewport()).width : 0;
   const std::size_t samples = static_cast<std::size_t>(row) * Area::rows_at_a_time;
-  call.claim((samples + snapshot->scene.objects().size()) * ColumnRoom::most_entry_bytes);
+  call.claim(samples * ColumnRoom::most_entry_bytes);
+  call.watch_memory();
+  const std::vector found = objects_in(snapshot->scene, camera, area, filter, call.cancellation());
+  call.claim(found.size() * ColumnRoom::most_entry_bytes);
   std::size_t bytes = 0;
-  for (const Instance* object :
-       objects_in(snapshot->scene, camera, area, filter, call.cancellation())) {
+  for (const Instance* object : found) {
     Call::check_answer_size(bytes += object->id().size());
     response.add_object_ids(object->id());
   }

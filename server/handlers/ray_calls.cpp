@@ -69,7 +69,8 @@ void cast_packed_rays(Call& call, const v1::CastRaysRequest& request, RayColumns
                        [&](std::size_t first, std::size_t count) {
                          numbers.write(room, first, count, *response.mutable_hits());
                        }};
-  cast_batch(snapshot->scene, batch, filter, columns, call.cancellation());
+  cast_batch(snapshot->scene.narrowed_for_rays(filter, rays.size()), batch, filter, columns,
+             call.cancellation());
   response.set_revision(snapshot->revision);
 }
 

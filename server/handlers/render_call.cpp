@@ -70,7 +70,9 @@ void render(Call& call) {
   Filter filter = read_filter(request.filter());
   const auto depths = request.view_depth() ? std::optional(take_depths(filter)) : std::nullopt;
   const SnapshotPtr snapshot = find_scene(call, request);
-  const Picture picture{snapshot->scene, camera, filter, depths};
+  const Scene scene =
+      snapshot->scene.narrowed_for_rays(filter, std::min(width * height, 2 * pixels_in_band));
+  const Picture picture{scene, camera, filter, depths};
 
   const std::size_t band_height = std::bit_floor(pixels_in_band / width);
   const auto make = [&](std::size_t index, Band& band) {

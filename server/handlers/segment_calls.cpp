@@ -1,7 +1,4 @@
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
-#include <array>
 #include <span>
 #include <vector>
 
@@ -9,6 +6,7 @@
 #include "core/planar/noding/split.h"
 #include "handlers/handlers.h"
 #include "handlers/limits.h"
+#include "handlers/messages/intersections.h"
 #include "handlers/messages/segment_reader.h"
 #include "handlers/work_ahead.h"
 
@@ -35,17 +33,18 @@ auto finish(Call& call, const Reader& reader) {
   return reader.finish();
 }
 
-/// The pairs that the answer has an entry for.
+Failure too_many(std::size_t most, std::string_view way_around) {
+  return {
+      Failure::Code::resource_exhausted,
+      fmt::format("the answer has more than the limit of {} intersections; {}", most, way_around)};
+}
+
+/// Before the question's filter.
 std::vector<SegmentPair> pairs_of(const SegmentQuestion& question, std::size_t most,
                                   std::string_view way_around,
                                   const CancellationCheck& check_cancelled) {
-  const auto too_many = [&] {
-    return Failure(Failure::Code::resource_exhausted,
-                   fmt::format("the answer has more than the limit of {} intersections; {}", most,
-                               way_around));
-  };
   if (question.pairwise) {
-    if (question.a.size() > most) throw too_many();
+    if (question.a.size() > most) throw too_many(most, way_around);
     std::vector<SegmentPair> pairs(question.a.size());
     for (std::uint32_t i = 0; i < pairs.size(); ++i) pairs[i] = {i, i};
     return pairs;
@@ -54,81 +53,19 @@ std::vector<SegmentPair> pairs_of(const SegmentQuestion& question, std::size_t m
     return near_pairs(question.tolerance, question.a, question.b ? &*question.b : nullptr, most,
                       check_cancelled);
   } catch (const TooManyPairs&) {
-    throw too_many();
+    throw too_many(most, way_around);
   }
 }
 
-/// Calls `visit(i, result)` for each of `pairs`, in parallel.
-template <class Visit>
-void intersect_pairs(const SegmentQuestion& question, std::span<const SegmentPair> pairs,
-                     const CancellationCheck& check_cancelled, const Visit& visit) {
-  const SegmentSet& b = question.b ? *question.b : question.a;
-  tbb::parallel_for(
-      tbb::blocked_range<std::size_t>(0, pairs.size(), 1024),
-      [&](const auto& range) {
-        check_cancelled();
-        std::size_t next = range.begin();
-        for_each_intersection(
-            question.a, b, pairs.subspan(range.begin(), range.size()), question.tolerance,
-            [&](SegmentPair, const Intersection& found) { visit(next++, found); });
-      },
-      tbb::simple_partitioner());
-}
-
-void write(SegmentPair pair, const Intersection& result, v1::Intersection& message) {
-  message.set_a(pair.a);
-  message.set_b(pair.b);
-  message.set_contact(static_cast<v1::Contact>(result.contact));
-  message.set_x(result.point.x);
-  message.set_y(result.point.y);
-  message.set_t_a(result.t_a);
-  message.set_t_b(result.t_b);
-  message.set_end_x(result.end.x);
-  message.set_end_y(result.end.y);
-  message.set_end_t_a(result.end_t_a);
-  message.set_end_t_b(result.end_t_b);
-  message.set_turn(static_cast<int>(result.turn));
-  message.set_gap(result.gap);
-}
-
-/// One message of a streamed answer, and room for the ends of its overlaps or its gaps.
-struct AnswerPart {
-  v1::StreamIntersectionsResponse message;
-  std::vector<std::array<double, 4>> ends;
-};
-
-void make_part(const SegmentQuestion& question, std::span<const SegmentPair> pairs,
-               const CancellationCheck& check_cancelled, AnswerPart& part) {
-  v1::StreamIntersectionsResponse& message = part.message;
-  const std::span a = make_room(message.mutable_a(), pairs.size());
-  const std::span b = make_room(message.mutable_b(), pairs.size());
-  const std::span contacts = make_room(message.mutable_contacts(), pairs.size());
-  const std::span points = make_room(message.mutable_points(), 2 * pairs.size());
-  const std::span t_a = make_room(message.mutable_t_a(), pairs.size());
-  const std::span t_b = make_room(message.mutable_t_b(), pairs.size());
-  const std::span turns = make_room(message.mutable_turns(), pairs.size());
-  part.ends.resize(pairs.size());
-  intersect_pairs(question, pairs, check_cancelled, [&](std::size_t i, const Intersection& result) {
-    a[i] = pairs[i].a;
-    b[i] = pairs[i].b;
-    contacts[i] = static_cast<int>(result.contact);
-    points[2 * i] = result.point.x;
-    points[2 * i + 1] = result.point.y;
-    t_a[i] = result.t_a;
-    t_b[i] = result.t_b;
-    turns[i] = static_cast<int>(result.turn);
-    if (result.contact == Contact::near) part.ends[i][0] = result.gap;
-    if (result.contact != Contact::overlap) return;
-    part.ends[i] = {result.end.x, result.end.y, result.end_t_a, result.end_t_b};
-  });
-
-  message.clear_overlap_ends();
-  message.clear_gaps();
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
-    if (contacts[i] == v1::CONTACT_NEAR) message.add_gaps(part.ends[i][0]);
-    if (contacts[i] != v1::CONTACT_OVERLAP) continue;
-    message.mutable_overlap_ends()->Add(part.ends[i].begin(), part.ends[i].end());
-  }
+/// The pairs that pass the question's filter. The rest are counted in `left_out`.
+std::vector<SegmentPair> wanted_pairs(const SegmentQuestion& question, ContactCounts& left_out,
+                                      const CancellationCheck& check_cancelled) {
+  std::vector<SegmentPair> pairs = pairs_of(question, limits::intersections_in_stream,
+                                            "ask about one region at a time", check_cancelled);
+  write(question.filter.apply(pairs, question.a, question.second_set(), question.tolerance,
+                              check_cancelled),
+        left_out);
+  return pairs;
 }
 
 Pieces pieces_for(const SplitQuestion& question, std::size_t most, std::string_view way_around,
@@ -172,14 +109,15 @@ void intersect_segments(Call& call, const v1::IntersectSegmentsRequest& request,
                         v1::IntersectSegmentsResponse& response) {
   const IntersectReader reader(request);
   const SegmentQuestion question = finish(call, reader);
-  const std::vector<SegmentPair> pairs = pairs_of(question, limits::intersections_in_message,
-                                                  "use StreamIntersections", call.cancellation());
+  constexpr std::size_t most = limits::intersections_in_message;
+  constexpr std::string_view way_around = "use StreamIntersections";
+  const std::vector<SegmentPair> pairs =
+      question.filter.kinds.all()
+          ? pairs_of(question, most, way_around, call.cancellation())
+          : wanted_pairs(question, *response.mutable_left_out(), call.cancellation());
+  if (pairs.size() > most) throw too_many(most, way_around);
   call.claim(pairs.size() * sizeof(v1::Intersection));
-  for (std::size_t i = 0; i < pairs.size(); ++i) response.add_intersections();
-  intersect_pairs(question, pairs, call.cancellation(),
-                  [&](std::size_t i, const Intersection& result) {
-                    write(pairs[i], result, *response.mutable_intersections(static_cast<int>(i)));
-                  });
+  write_rows(question, pairs, call.cancellation(), response);
 }
 
 void stream_intersections(Call& call) {
@@ -189,17 +127,17 @@ void stream_intersections(Call& call) {
 
   const auto reader = read_parts<IntersectReader, v1::StreamIntersectionsRequest>(call);
   const SegmentQuestion question = finish(call, reader);
+  v1::StreamIntersectionsResponse counts;
   const std::vector<SegmentPair> pairs =
-      pairs_of(question, limits::intersections_in_stream, "ask about one region at a time",
-               call.cancellation());
+      wanted_pairs(question, *counts.mutable_left_out(), call.cancellation());
+  if (!counts.left_out().empty()) call.write(counts);
 
-  const auto make = [&](std::size_t index, AnswerPart& part) {
+  const auto make = [&](std::size_t index, IntersectionsPart& part) {
     const auto rest = std::span(pairs).subspan(index * entries_in_part);
-    make_part(question, rest.first(std::min(entries_in_part, rest.size())), call.cancellation(),
-              part);
+    part.fill(question, rest.first(std::min(entries_in_part, rest.size())), call.cancellation());
   };
-  work_ahead<AnswerPart>((pairs.size() + entries_in_part - 1) / entries_in_part, make,
-                         [&](const AnswerPart& part) { call.write(part.message); });
+  work_ahead<IntersectionsPart>((pairs.size() + entries_in_part - 1) / entries_in_part, make,
+                                [&](const IntersectionsPart& part) { call.write(part.message); });
 }
 
 void split_segments(Call& call, const v1::SplitSegmentsRequest& request,

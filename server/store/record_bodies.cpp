@@ -23,10 +23,6 @@ void append(Doubles& numbers, std::initializer_list<Vec3> vectors) {
   }
 }
 
-Vec3 vector_at(const Doubles& numbers, int first) {
-  return {numbers[first], numbers[first + 1], numbers[first + 2]};
-}
-
 /// Unlike ==, this tells -0 from 0.
 bool is_identity(const Affine& map) {
   using Bits = std::array<std::uint64_t, 12>;
@@ -38,10 +34,10 @@ decltype(Object::shape) shape_of(const records::Object& record) {
   const auto is = [&](records::Object::Shape shape, int count) {
     return record.shape() == shape && numbers.size() == count;
   };
-  if (is(records::Object::SPHERE, 4)) return Sphere{vector_at(numbers, 0), numbers[3]};
-  if (is(records::Object::BOX, 6)) return Box{vector_at(numbers, 0), vector_at(numbers, 3)};
+  if (is(records::Object::SPHERE, 4)) return Sphere{vector_at(&numbers[0]), numbers[3]};
+  if (is(records::Object::BOX, 6)) return Box{vector_at(&numbers[0]), vector_at(&numbers[3])};
   if (is(records::Object::CYLINDER, 7)) {
-    return Cylinder{vector_at(numbers, 0), vector_at(numbers, 3), numbers[6]};
+    return Cylinder{vector_at(&numbers[0]), vector_at(&numbers[3]), numbers[6]};
   }
   if (is(records::Object::MESH, 0)) return MeshId{record.mesh_id()};
   throw Damage("an object has no known shape");
@@ -50,8 +46,8 @@ decltype(Object::shape) shape_of(const records::Object& record) {
 Affine affine_of(const Doubles& numbers) {
   if (numbers.empty()) return {};
   if (numbers.size() != 12) throw Damage("an object's transform is not whole");
-  return {{vector_at(numbers, 0), vector_at(numbers, 3), vector_at(numbers, 6)},
-          vector_at(numbers, 9)};
+  return {{vector_at(&numbers[0]), vector_at(&numbers[3]), vector_at(&numbers[6])},
+          vector_at(&numbers[9])};
 }
 
 Object decode(std::string_view id, const records::Object& record) {
@@ -176,7 +172,7 @@ SceneSummary decode_summary(Revision revision, std::string_view body) {
           .placed_triangles = record.placed_triangles(),
           .lines = record.lines(),
           .points = record.points(),
-          .bounds = {vector_at(record.bounds(), 0), vector_at(record.bounds(), 3)}};
+          .bounds = {vector_at(&record.bounds()[0]), vector_at(&record.bounds()[3])}};
 }
 
 void SceneArrays::put(const RecordKey& key, std::string_view body) {

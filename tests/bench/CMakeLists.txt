@@ -14,6 +14,8 @@ target_link_libraries(cgal_peer PRIVATE CGAL::CGAL TBB::tbb)
 
 add_executable(hitscan-bench EXCLUDE_FROM_ALL
   answers_section.cpp
+  awkward_inputs.cpp
+  awkward_section.cpp
   contest.cpp
   editing_section.cpp
   embree_peer.cpp
@@ -21,6 +23,7 @@ add_executable(hitscan-bench EXCLUDE_FROM_ALL
   inputs.cpp
   latency_section.cpp
   main.cpp
+  noding_section.cpp
   ray_sections.cpp
   segment_inputs.cpp
   segment_sections.cpp

@@ -109,14 +109,16 @@ EmbreePeer::EmbreePeer(const v1::SceneEdit& edit) {
 
 EmbreePeer::ScenePtr EmbreePeer::new_scene() { return {rtcNewScene(device()), rtcReleaseScene}; }
 
-void EmbreePeer::build() {
+void EmbreePeer::build(Quality quality) {
   scene_ = new_scene();
+  if (quality == Quality::high) rtcSetSceneBuildQuality(scene_.get(), RTC_BUILD_QUALITY_HIGH);
   for (const auto& [positions, indices, transforms] : meshes_) {
     RTCGeometry triangles = rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_TRIANGLE);
     rtcSetSharedGeometryBuffer(triangles, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
                                positions.data(), 0, 12, positions.size() / 3);
     rtcSetSharedGeometryBuffer(triangles, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
                                indices.data(), 0, 12, indices.size() / 3);
+    if (quality == Quality::high) rtcSetGeometryBuildQuality(triangles, RTC_BUILD_QUALITY_HIGH);
     if (transforms.empty()) {
       attach(scene_.get(), triangles);
       continue;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
@@ -26,8 +27,11 @@ class EmbreePeer {
   /// Takes the numbers of a scene from inputs.h, and builds nothing yet.
   explicit EmbreePeer(const v1::SceneEdit& edit);
 
+  /// Its default, or with spatial splits.
+  enum class Quality : std::uint8_t { medium, high };
+
   /// Builds every tree afresh.
-  void build();
+  void build(Quality quality = Quality::medium);
 
   /// Six numbers a ray.
   void cast(std::span<const float> rays, std::span<Hit> hits) const;

@@ -4,6 +4,7 @@
 #include <tbb/parallel_for.h>
 
 #include <memory>
+#include <stdexcept>
 
 namespace hitscan::bench {
 namespace {
@@ -78,6 +79,28 @@ void GeosPeer::query(GEOSContextHandle_t context, GEOSSTRtree* tree, const Line&
     }
   };
   GEOSSTRtree_query_r(context, tree, line.geometry, callback_for<Line>(test), &test);
+}
+
+GeosNoder::GeosNoder(const Drawing& drawing) {
+  std::vector<GEOSGeometry*> lines;
+  for (std::size_t i = 0; i < drawing.size(); i += 4) {
+    lines.push_back(GEOSGeom_createLineString_r(
+        context_.get(), GEOSCoordSeq_copyFromBuffer_r(context_.get(), &drawing[i], 2, 0, 0)));
+  }
+  lines_ = own(GEOSGeom_createCollection_r(context_.get(), GEOS_MULTILINESTRING, lines.data(),
+                                           static_cast<unsigned>(lines.size())));
+}
+
+double GeosNoder::length_of(const Geometry& lines) const {
+  double length = 0;
+  GEOSLength_r(context_.get(), lines.get(), &length);
+  return length;
+}
+
+GeosNoder::Geometry GeosNoder::own(GEOSGeometry* geometry) const {
+  if (geometry == nullptr) throw std::runtime_error("GEOS failed to node the lines");
+  return {geometry,
+          [context = context_](GEOSGeometry* owned) { GEOSGeom_destroy_r(context.get(), owned); }};
 }
 
 }  // namespace hitscan::bench

@@ -2,6 +2,7 @@
 
 #include <geos_c.h>
 
+#include <memory>
 #include <vector>
 
 #include "tests/bench/segment_inputs.h"
@@ -33,6 +34,28 @@ class GeosPeer {
 
   GEOSContextHandle_t context_ = GEOS_init_r();
   std::vector<Line> lines_;
+};
+
+/// GEOS's two ways of noding lines. Each runs on one thread.
+class GeosNoder {
+ public:
+  using Geometry = std::shared_ptr<GEOSGeometry>;
+
+  explicit GeosNoder(const Drawing& drawing);
+
+  [[nodiscard]] Geometry node() const { return own(GEOSNode_r(context_.get(), lines_.get())); }
+  [[nodiscard]] Geometry unite() const {
+    return own(GEOSUnaryUnion_r(context_.get(), lines_.get()));
+  }
+
+  [[nodiscard]] double length_of(const Geometry& lines) const;
+
+ private:
+  /// Throws for null, which is how GEOS fails.
+  [[nodiscard]] Geometry own(GEOSGeometry* geometry) const;
+
+  std::shared_ptr<GEOSContextHandle_HS> context_{GEOS_init_r(), GEOS_finish_r};
+  Geometry lines_;
 };
 
 }  // namespace hitscan::bench

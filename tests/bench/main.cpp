@@ -21,7 +21,9 @@ int run(int argc, char** argv) {
       {"storage", compare_storage},
       {"processors", compare_processors},
       {"scene-sizes", compare_scene_sizes},
+      {"awkward", compare_awkward_input},
       {"segments", compare_segments},
+      {"noding", compare_noding},
       {"segment-sizes", compare_segment_sizes},
       {"answers", hash_answers},
   };

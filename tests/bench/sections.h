@@ -32,7 +32,9 @@ void compare_upload(const Settings& settings);
 void compare_storage(const Settings& settings);
 void compare_processors(const Settings& settings);
 void compare_scene_sizes(const Settings& settings);
+void compare_awkward_input(const Settings& settings);
 void compare_segments(const Settings& settings);
+void compare_noding(const Settings& settings);
 void compare_segment_sizes(const Settings& settings);
 
 /// Times nothing. Two builds that print the same table gave the same bits.

@@ -1,7 +1,6 @@
 // Finding where segments meet, and how that grows with their number.
 
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <cmath>
@@ -23,6 +22,11 @@ namespace {
 /// A caller of StreamIntersections, with a server that has done nothing else.
 class Caller {
  public:
+  /// It asks for all columns, or just those that the peers give.
+  explicit Caller(bool wants_all = false) {
+    if (!wants_all) request_.add_columns(v1::INTERSECTION_COLUMN_POINTS);
+  }
+
   /// Starts from the caller's plain array, and ends in one.
   void find(const Drawing& drawing, Meetings& meetings) {
     request_.mutable_a()->mutable_coords()->Assign(drawing.data(), drawing.data() + drawing.size());
@@ -49,13 +53,10 @@ void find_in_process(const Drawing& drawing, Meetings& meetings) {
   const SegmentSet set(drawing, {}, Extent::segment);
   const auto pairs = meeting_pairs(set, nullptr, limits::intersections_in_stream, never_cancelled);
   meetings.resize(pairs.size());
-  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, pairs.size()), [&](const auto& range) {
-    Meeting* next = &meetings[range.begin()];
-    for_each_intersection(set, set, std::span(pairs).subspan(range.begin(), range.size()), 0,
-                          [&](SegmentPair pair, const Intersection& found) {
-                            *next++ = {pair.a, pair.b, found.point.x, found.point.y};
-                          });
-  });
+  for_each_intersection(set, set, pairs, 0, never_cancelled,
+                        [&](std::size_t i, const Intersection& found) {
+                          meetings[i] = {pairs[i].a, pairs[i].b, found.point.x, found.point.y};
+                        });
 }
 
 /// The same pairs, and points that are within `slack` times the length of a. Of an overlap, either
@@ -77,41 +78,48 @@ bool agree(const Drawing& drawing, const Meetings& ours, Meetings theirs, double
 }
 
 void compare_on(const std::string& name, const Drawing& drawing, int rounds) {
-  enum Form : std::uint8_t { cgal, geos, cgal_parallel, geos_parallel, core, remote, forms };
+  enum Form : std::uint8_t {
+    cgal,
+    geos,
+    cgal_parallel,
+    geos_parallel,
+    core,
+    remote,
+    all_columns,
+    forms
+  };
   std::array<Meetings, forms> answers;
   GeosPeer tree(drawing);
   Caller caller;
+  Caller caller_of_all(/*wants_all=*/true);
   const auto times =
       run_in_turns(rounds, {[&] { cgal_meetings(drawing, answers[cgal]); },
                             on_threads(1, [&] { tree.find(answers[geos]); }),
                             [&] { cgal_meetings_in_parallel(drawing, answers[cgal_parallel]); },
                             [&] { tree.find(answers[geos_parallel]); },
                             [&] { find_in_process(drawing, answers[core]); },
-                            [&] { caller.find(drawing, answers[remote]); }});
+                            [&] { caller.find(drawing, answers[remote]); },
+                            [&] { caller_of_all.find(drawing, answers[all_columns]); }});
 
-  for (const Form form : {cgal, geos, cgal_parallel, geos_parallel, core}) {
-    require_agreement(agree(drawing, answers[remote], answers[form], form == core ? 0 : 1e-4),
+  for (const Form form : {cgal, geos, cgal_parallel, geos_parallel, core, all_columns}) {
+    require_agreement(agree(drawing, answers[remote], answers[form], form >= core ? 0 : 1e-4),
                       fmt::format("{}, contender {}", name, static_cast<int>(form)));
   }
-  const auto ratio_to_fastest = [&](std::initializer_list<Form> peers) {
-    const Form fastest =
-        std::ranges::min(peers, {}, [&](Form form) { return median(times[form]); });
-    return ratio_of(times[fastest], times[remote]);
-  };
+  const Form fastest = std::ranges::min({cgal, geos, cgal_parallel, geos_parallel}, {},
+                                        [&](Form form) { return median(times[form]); });
   print_row({name, std::to_string(drawing.size() / 4), std::to_string(answers[remote].size()),
              time_of(times[cgal]), time_of(times[cgal_parallel]), time_of(times[geos]),
              time_of(times[geos_parallel]), time_of(times[core]), time_of(times[remote]),
-             ratio_to_fastest({cgal, geos, cgal_parallel, geos_parallel}),
-             ratio_to_fastest({cgal, geos})});
+             ratio_of(times[fastest], times[remote]),
+             ratio_of(times[fastest], times[all_columns])});
 }
 
 }  // namespace
 
 void compare_segments(const Settings& settings) {
-  print_table_head(
-      "StreamIntersections",
-      {"Input", "Segments", "Pairs", "CGAL", "CGAL, parallel", "GEOS", "GEOS, parallel", "Core",
-       "Hitscan", "Speed over the fastest", "Over the faster on one thread"});
+  print_table_head("StreamIntersections", {"Input", "Segments", "Pairs", "CGAL", "CGAL, parallel",
+                                           "GEOS", "GEOS, parallel", "Core", "Hitscan",
+                                           "Speed over the fastest", "With every column"});
   for (const DrawingKind& kind : drawing_kinds()) {
     if (settings.wants(kind.name)) compare_on(kind.name, kind.draw(kind.count), settings.rounds);
   }
@@ -129,7 +137,7 @@ void compare_segment_sizes(const Settings& settings) {
     if (!settings.wants(kind.name)) continue;
     struct Job {
       Drawing drawing;
-      Caller caller{};
+      Caller caller{false};
       Meetings answer{};
 
       void run() { caller.find(drawing, answer); }

@@ -12,7 +12,9 @@ add_test_program(shapes_tests
   SOURCES shapes/solids_test.cpp shapes/triangulation_test.cpp
   LIBRARIES core_fixtures)
 
-add_test_program(bvh_tests SOURCES bvh/bvh_test.cpp bvh/margins_test.cpp LIBRARIES core_fixtures hwy::hwy)
+add_test_program(bvh_tests
+  SOURCES bvh/blas_test.cpp bvh/bvh_test.cpp bvh/margins_test.cpp
+  LIBRARIES core_fixtures hwy::hwy)
 target_compile_definitions(bvh_tests PRIVATE HITSCAN_BUILDING_BVH)
 
 file(GLOB node_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/server/core/bvh/nodes/*.h)
@@ -25,7 +27,8 @@ foreach(header IN LISTS node_headers)
 endforeach()
 
 add_test_program(scene_tests
-  SOURCES scene/partial_edit_test.cpp scene/persistent_map_test.cpp scene/scene_test.cpp
+  SOURCES scene/narrowing_test.cpp scene/partial_edit_test.cpp scene/persistent_map_test.cpp
+          scene/scene_test.cpp
   LIBRARIES core_fixtures)
 
 add_test_program(camera_tests

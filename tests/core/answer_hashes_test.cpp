@@ -119,17 +119,21 @@ TEST_F(AnswerHash, OfClosestPoints) {
   find_closest_points(scene, points, {}, answers.columns(), positions);
   add(answers);
   add(positions);
-  EXPECT_EQ(hash, 2756634730U);
+  EXPECT_EQ(hash, 2846381745U);
 }
 
 TEST_F(AnswerHash, OfIntersections) {
   const Drawing drawing = random_drawing();
   const SegmentSet set = drawing.set();
   const std::vector<SegmentPair> pairs = near_pairs(0.03, set, nullptr, 1'000'000, never_cancelled);
-  for_each_intersection(set, set, pairs, 0.03, [&](SegmentPair pair, const Intersection& found) {
+  std::vector<Intersection> answers(pairs.size());
+  for_each_intersection(set, set, pairs, 0.03, never_cancelled,
+                        [&](std::size_t i, const Intersection& found) { answers[i] = found; });
+  for (std::size_t i = 0; const Intersection& found : answers) {
+    const SegmentPair pair = pairs[i++];
     add(pair.a, pair.b, found.contact, found.point.x, found.point.y, found.t_a, found.t_b);
     add(found.end.x, found.end.y, found.end_t_a, found.end_t_b, found.turn, found.gap);
-  });
+  }
   EXPECT_GT(pairs.size(), 1000);
   EXPECT_EQ(hash, 3667247931U);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <numbers>
 #include <sstream>
 #include <utility>
 
@@ -84,6 +85,21 @@ MeshArrays lumpy_ball(Random& random, int level, const Vec3& center, double radi
     const Vec3 placed = center + point * (radius * random.real(0.8, 1));
     mesh.positions.insert(mesh.positions.end(), {placed.x, placed.y, placed.z});
   }
+  return mesh;
+}
+
+MeshArrays fan_and_far_ball(Random& random, std::uint32_t count, double size) {
+  MeshArrays mesh{{0, 0, 0}, {}, {}};
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const double angle = 2 * std::numbers::pi * i / count;
+    const Vec3 rim =
+        (Vec3(2, 2, -1) * std::cos(angle) + Vec3(-1, 2, 2) * std::sin(angle)) * size / 3.0;
+    mesh.positions.insert(mesh.positions.end(), {rim.x, rim.y, rim.z});
+    mesh.indices.insert(mesh.indices.end(), {0, i + 1, (i + 1) % count + 1});
+  }
+  const MeshArrays ball = lumpy_ball(random, 3, far_ball * size, size);
+  mesh.positions.insert(mesh.positions.end(), ball.positions.begin(), ball.positions.end());
+  for (const std::uint32_t vertex : ball.indices) mesh.indices.push_back(vertex + count + 1);
   return mesh;
 }
 
@@ -174,8 +190,8 @@ testing::AssertionResult agrees_with_oracle(const Scene& scene, const OracleRay&
   };
   if (hits.size() != truth.size()) return failure("number of hits");
   for (std::size_t i = 0; i < hits.size(); ++i) {
-    std::string fault =
-        fault_in(hits[i], truth[i], largest(object->bounds().max - object->bounds().min));
+    std::string fault = fault_in(
+        hits[i], truth[i], largest(object->extent().bounds.max - object->extent().bounds.min));
     if (i > 0 && hits[i].distance < hits[i - 1].distance) fault = "order";
     if (!fault.empty()) return failure(fault);
   }

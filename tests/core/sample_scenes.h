@@ -35,6 +35,11 @@ inline const Vec3 on_earth{4'510'731.123, 4'510'731.456, -12'345.789};
 [[nodiscard]] MeshArrays lumpy_ball(Random& random, int level, const Vec3& center = Vec3(0),
                                     double radius = 1);
 
+/// A tilted disc of radius `size` about the origin, cut as a fan of `count` triangles. After those
+/// come 512 of a ball, whose radius is 2^-24 of its distance: at `far_ball * size`.
+[[nodiscard]] MeshArrays fan_and_far_ball(Random& random, std::uint32_t count, double size = 1);
+inline const Vec3 far_ball{0x1p24, 0x1p23, -0x1p22};
+
 [[nodiscard]] NamedMesh named_mesh(std::string id, MeshArrays arrays);
 
 /// One object of any shape near the origin. A mesh is "ball" or "pebble".

@@ -130,6 +130,8 @@ TEST_F(BadRequests, SegmentsNameTheField) {
       {"a {extent: 7}", "a.extent is 7"},
       {"pairwise: true", "b is required"},
       {"tolerance: -1", "tolerance is -1, but must not be negative"},
+      {"contacts: [CONTACT_JOIN, CONTACT_UNSPECIFIED]", "contacts[1] is 0, which names no Contact"},
+      {"columns: 8", "columns[0] is 8, which names no IntersectionColumn"},
       {"tolerance: nan", "tolerance is nan"},
       {"a {coords: [0,0, 1,1]} b {} pairwise: true", "b has 0 segments"}};
   expect_refused([&](const std::string& text) { client.intersect_segments(Text(text)); }, cases);

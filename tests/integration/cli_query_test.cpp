@@ -115,7 +115,7 @@ TEST_F(Cli, OneFileIsTestedAgainstItselfAndTwoAgainstEachOther) {
             "A  B  CONTACT   POINT             A FROM     B FROM\n"
             "1  0  OVERLAP   2, 1.5 to 2, 0.5  feature 0  row 2\n\n"
             "3 segments against 1: 0 CROSS, 0 TOUCH, 0 JOIN, 1 OVERLAP\n");
-  EXPECT_EQ(output_of({"segments", wall, "--json"}), "{\"intersections\":[]}\n");
+  EXPECT_EQ(output_of({"segments", wall, "--json"}), "{\"intersections\":[],\"leftOut\":[]}\n");
 }
 
 TEST_F(Cli, JsonOfAStreamOfSeveralMessagesIsWhatTheSingleCallAnswers) {

@@ -151,6 +151,24 @@ TEST_F(SmallMemory, AFullServerRefusesScenesAnswersPicksAndCanBeEmptied) {
   EXPECT_LT(peak_resident_bytes(server.id()), 200 * mib);
 }
 
+TEST_F(SmallMemory, ASmallAreaClaimsOnlyWhatItFinds) {
+  v1::UploadSceneRequest row;
+  for (int i = 0; i < 100'000; ++i) {
+    v1::Object& object = *row.mutable_edit()->add_put_objects();
+    object.set_id(std::to_string(i));
+    object.mutable_sphere()->set_radius(1);
+    object.mutable_sphere()->mutable_center()->set_x(3 * i);
+    object.mutable_sphere()->mutable_center()->set_z(-5);
+  }
+  client.upload_scene(row);
+  // This leaves less room than a claim for every object would need.
+  EXPECT_TRUE(fails_with(grpc::RESOURCE_EXHAUSTED, "--max-memory", [&] {
+    for (int i = 0; i < 2000; ++i) client.upload_scene(dust(10'000, std::to_string(i)));
+  }));
+  const Text area(plain_camera + "outline {x: 399 y: 399} outline {x: 401 y: 401}");
+  EXPECT_THAT(client.pick_area(area).object_ids(), testing::ElementsAre("0"));
+}
+
 TEST_F(SmallMemory, ManyLargeCallersAtOnceAreRefusedAndNotFatal) {
   const v1::UploadSceneRequest upload = dust(1'500'000, "");
   v1::IntersectSegmentsRequest copies;

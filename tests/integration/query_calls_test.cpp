@@ -171,6 +171,33 @@ TEST_F(LineCalls, AToleranceFindsAGapInEitherCall) {
   EXPECT_THAT(columns.gaps(), ElementsAre(0.25));
 }
 
+TEST_F(LineCalls, KindsOfContactThatAreNotAskedForAreOnlyCounted) {
+  // The second line ends at the first one's end, the third at its inner vertex, and the fourth
+  // crosses it.
+  const std::string lines =
+      "a {coords: [0,0, 4,0, 8,0,  8,0, 9,9,  4,0, 4,4,  1,-1, 1,1] polyline_sizes: [3, 2, 2, 2]}";
+  expect_message(client.intersect_segments(Text(lines + "contacts: CONTACT_CROSS")), R"(
+      intersections {a: 0 b: 4 contact: CONTACT_CROSS x: 1 t_a: 0.25 t_b: 0.5 turn: 1}
+      left_out {contact: CONTACT_JOIN count: 3})");
+
+  v1::StreamIntersectionsResponse answer;
+  client.stream_intersections(Text(lines + R"(contacts: CONTACT_TOUCH interior_joins: true
+                                              columns: INTERSECTION_COLUMN_POINTS)"),
+                              [&](const auto& part) { answer.MergeFrom(part); });
+  expect_message(answer, R"(
+      a: [0, 1] b: [3, 3] points: [4,0, 4,0]
+      left_out {contact: CONTACT_CROSS count: 1} left_out {contact: CONTACT_JOIN count: 1})");
+}
+
+TEST_F(LineCalls, WhatIsLeftOutDoesNotFillAMessage) {
+  v1::IntersectSegmentsRequest spokes = Text("contacts: CONTACT_CROSS");
+  for (int i = 0; i < 1100; ++i) {
+    for (const int number : {0, 0, i, 1}) spokes.mutable_a()->add_coords(number);
+  }
+  expect_message(client.intersect_segments(spokes),
+                 "left_out {contact: CONTACT_JOIN count: 604450}");
+}
+
 TEST_F(LineCalls, SplitNamesTheSourcesOfEachPiece) {
   expect_message(client.split_segments(
                      Text("lines {coords: [0,0, 4,0.2,  6,0, 2,0,  9,9, 9.1,9]} grid_size: 1")),

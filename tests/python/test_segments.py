@@ -28,6 +28,21 @@ def test_a_tolerance_finds_gaps(client):
     assert (met.contacts.tolist(), met.gaps.tolist()) == ([Contact.NEAR], [0.25])
 
 
+def test_only_the_kinds_and_columns_that_are_asked_for_come(client):
+    lines = SegmentSet([[0, 0], [4, 0], [8, 0], [4, 0], [4, 4], [1, -1], [1, 1]], [3, 2, 2])
+    met = client.intersect_segments(lines, contacts=[Contact.CROSS], columns=["points"])
+    assert (met.b.tolist(), met.points.tolist(), met.left_out) == ([3], [[1, 0]], {Contact.JOIN: 2})
+    assert (met.contacts.size, met.t_a.size, met.turns.size) == (0, 0, 0)
+    met = client.intersect_segments(
+        lines, contacts=[Contact.TOUCH], interior_joins=True, columns=[]
+    )
+    assert (met.b.tolist(), met.points.size, met.left_out) == ([2, 2], 0, {Contact.CROSS: 1})
+    with pytest.raises(ValueError, match="contacts is empty"):
+        client.intersect_segments(lines, contacts=[])
+    with pytest.raises(ValueError, match="a column is 'point'"):
+        client.intersect_segments(lines, columns=["point"])
+
+
 def test_sets_may_be_polylines_rays_or_empty(client):
     loop = SegmentSet([[0, 0], [4, 4], [4, 0], [0, 4]], [4])
     met = client.intersect_segments(loop)

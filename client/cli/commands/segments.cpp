@@ -81,8 +81,12 @@ ContactSearch read_search(const Segments& segments, Progress& progress) {
           formats::input_name(segments.files[i]), formats::excerpt(own)));
     }
   }
-  if (segments.check && !search.request.pairwise()) {
-    search.inner_vertices = {InnerVertices(search.request.a()), InnerVertices(search.request.b())};
+  if (segments.check) {
+    for (const v1::Contact fault :
+         {v1::CONTACT_CROSS, v1::CONTACT_TOUCH, v1::CONTACT_OVERLAP, v1::CONTACT_NEAR}) {
+      search.request.add_contacts(fault);
+    }
+    search.request.set_interior_joins(!search.request.pairwise());
   }
   return search;
 }
@@ -102,18 +106,17 @@ void run(const Segments& segments, const Settings& settings) {
   if (settings.json) reports.push_back(make_protobuf_report(protobuf_out));
 
   std::uint64_t found = 0;
-  std::uint64_t faults = 0;
   const auto add = [&](const v1::StreamIntersectionsResponse& columns) {
     progress.erase();
+    for (const v1::ContactCount& left_out : columns.left_out()) {
+      search.counts[left_out.contact()] += left_out.count();
+    }
     v1::IntersectSegmentsResponse rows;
+    *rows.mutable_left_out() = columns.left_out();
     for_each_row(columns, [&](const v1::Intersection& row) {
-      const bool is_interior = search.is_interior(row);
-      const bool is_fault = is_interior || (row.contact() != v1::CONTACT_JOIN &&
-                                            row.contact() != v1::CONTACT_DISJOINT);
       ++search.counts[row.contact()];
-      search.interior_count += is_interior ? 1 : 0;
-      faults += is_fault ? 1 : 0;
-      if (!reports.empty() && (is_fault || !segments.check)) *rows.add_intersections() = row;
+      search.interior_count += search.is_interior(row) ? 1 : 0;
+      if (!reports.empty()) *rows.add_intersections() = row;
     });
     for (const auto& report : reports) report->add(rows);
     found += columns.contacts_size();
@@ -127,9 +130,9 @@ void run(const Segments& segments, const Settings& settings) {
   out.finish();
   protobuf_out.finish();
   if (plan.prints_summary) fmt::print("{}", search.summary());
-  if (segments.check && faults > 0) {
+  if (segments.check && found > 0) {
     throw CheckFailure(fmt::format("check failed: {} other than JOIN at the ends of lines",
-                                   counted(faults, "contact")));
+                                   counted(found, "contact")));
   }
 }
 

@@ -68,17 +68,22 @@ class ProtobufReport : public ContactReport {
   explicit ProtobufReport(Output& out) : out_(out) { out_.write(opening); }
 
   void add(const Contacts& rows) override {
+    ending_.mutable_left_out()->MergeFrom(rows.left_out());
     if (rows.intersections().empty()) return;
     const std::string json = formats::to_proto_json(rows);
     if (std::exchange(has_rows_, true)) out_.write(",");
     out_.write({json.begin() + std::ssize(opening), json.end() - std::ssize(closing)});
   }
 
-  void finish() override { out_.write(fmt::format("{}\n", closing)); }
+  void finish() override {
+    out_.write(formats::to_proto_json(ending_).substr(opening.size()) + '\n');
+  }
 
  private:
   static constexpr std::string_view opening = R"({"intersections":[)";
-  static constexpr std::string_view closing = "]}";
+  static constexpr std::string_view closing = R"(],"leftOut":[]})";
+  /// What follows the intersections.
+  Contacts ending_;
   Output& out_;
   bool has_rows_ = false;
 };
@@ -173,7 +178,8 @@ class FieldReport : public ContactReport {
       counts += fmt::format(R"({}"{}":{})", counts.empty() ? "" : ",", name_of(kind),
                             search_.count_of(kind));
     }
-    if (search_.inner_vertices) counts += fmt::format(R"(,"INTERIOR":{})", search_.interior_count);
+    if (search_.request.interior_joins())
+      counts += fmt::format(R"(,"INTERIOR":{})", search_.interior_count);
     out_.write(fmt::format("\n],\"counts\":{{{}}}}}\n", counts));
   }
 
@@ -327,9 +333,7 @@ class PictureReport : public ContactReport {
 }  // namespace
 
 bool ContactSearch::is_interior(const v1::Intersection& row) const {
-  if (!inner_vertices || row.contact() != v1::CONTACT_JOIN) return false;
-  const auto& [of_a, of_b] = *inner_vertices;
-  return of_a.has(row.a(), row.t_a()) || (request.has_b() ? of_b : of_a).has(row.b(), row.t_b());
+  return request.interior_joins() && row.contact() == v1::CONTACT_JOIN;
 }
 
 std::string_view ContactSearch::kind_of(const v1::Intersection& row) const {

@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "client/cli/commands/inner_vertices.h"
 #include "client/cli/commands/line_io.h"
 
 namespace hitscan::cli {
@@ -20,8 +19,6 @@ struct ContactSearch {
   std::array<formats::Records, 2> records;
   std::string crs;
   std::map<int, std::uint64_t> counts;
-  /// Of a and b, under --check alone.
-  std::optional<std::array<InnerVertices, 2>> inner_vertices;
   std::uint64_t interior_count = 0;
 
   /// Whether --check lists a contact as INTERIOR: a JOIN at an inner vertex of a line.

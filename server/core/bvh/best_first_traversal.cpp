@@ -19,7 +19,10 @@ struct BestFirstTraversal::Pending {
 
 BestFirstTraversal::BestFirstTraversal(const Tlas& tlas, const QueryFrame& frame,
                                        BestFirstQuery& query)
-    : tlas_(tlas), frame_(frame), query_(query) {
+    : tlas_(tlas),
+      frame_(frame),
+      query_(query),
+      mask_test_(frame.filter.mask_test(tlas.group_bits())) {
   if (!tlas.is_empty()) open(tlas.root());
 }
 
@@ -55,7 +58,7 @@ void BestFirstTraversal::push(const OrientedBox& box, Pending pending) {
 
 void BestFirstTraversal::open(const TlasNode& node) {
   for (std::size_t slot = 0; slot < bvh_width; ++slot) {
-    if (!node.has(slot)) continue;
+    if (!node.may_pass(slot, mask_test_)) continue;
     const Instance* const instance = node.holds_instance(slot) ? &node.instance_at(slot) : nullptr;
     push(child_box(frame_, node, slot), {instance, node.node().children[slot]});
   }
@@ -75,18 +78,21 @@ namespace {
 /// Bounds from below the squared distance, in the world, to the boxes of a BLAS.
 class BoxDistances {
  public:
-  BoxDistances(const InstanceFrame& frame, const Frame& blas) {
+  BoxDistances(const InstanceFrame& frame, const BlasFrame& blas) {
+    const auto& [origin, scale] = blas.unrotated;
     const Vec3 point = blas.to_frame(frame.local_origin());
-    const double slack = 4 * unit_roundoff * max_norm(point) +
-                         blas.scale * frame.local_rounding(max_norm(blas.origin) + 1 / blas.scale);
+    // A rotation rounds more, and gathers the errors of all three axes.
+    const double slack =
+        (blas.rotation ? 8 : 1) * (4 * unit_roundoff * max_norm(point) +
+                                   scale * frame.local_rounding(max_norm(origin) + 1 / scale));
     // A step along each axis has its own length. Where the axes are not square, steps can cancel:
     // by the least eigenvalue of their cosines, which each of these two bounds from below.
-    const Matrix3& m = frame.linear();
+    const Matrix3 m = blas.along_axes(frame.linear());
     const Matrix3 axes{direction_of(m[0]), direction_of(m[1]), direction_of(m[2])};
     const double volume = glm::dot(axes[0], glm::cross(axes[1], axes[2]));
     const double squareness =
         std::max(2 - largest(row_sums(glm::transpose(axes) * axes)), volume * volume / 2.25);
-    const double unit = std::sqrt(std::max(squareness - 0x1p-40, 0.0)) / blas.scale;
+    const double unit = std::sqrt(std::max(squareness - 0x1p-40, 0.0)) / scale;
     for (int axis = 0; axis < 3; ++axis) {
       low_[axis] = point[axis] - slack;
       high_[axis] = point[axis] + slack;
@@ -128,10 +134,13 @@ void nearest_first(std::array<double, bvh_width> keys, const double& bound, cons
 
 struct TlasPointQuery {
   const QueryFrame& frame;
+  MaskTest mask_test;
   const double& radius;
   absl::FunctionRef<void(const InstanceFrame&)> visit;
+  std::size_t rejected_count = 0;
 
-  void descend(const TlasNode& node) const {
+  void descend(const TlasNode& node) {
+    if (!mask_test.passes(node.totals().mask)) return;
     std::array<double, bvh_width> distances;
     for (std::size_t slot = 0; slot < bvh_width; ++slot) {
       // A little less, since the distance of what the box holds is rounded too.
@@ -143,7 +152,8 @@ struct TlasPointQuery {
       if (!frame.clip_planes.empty() && frame.clips_all_of(child_box(frame, node, slot))) return;
       if (!node.holds_instance(slot)) return descend(node.node_at(slot));
       const Instance& instance = node.instance_at(slot);
-      if (frame.filter.admits(instance)) visit({frame, instance});
+      if (frame.filter.admits(instance)) return visit({frame, instance});
+      ++rejected_count;
     });
   }
 };
@@ -153,11 +163,15 @@ struct BlasPointQuery {
   const Blas& blas;
   const double& squared_radius;
   absl::FunctionRef<void(const Primitive&)> visit;
-  BoxDistances squared_distances{frame, blas.frame()};
+  std::size_t frame_number = 0;
+  BoxDistances squared_distances{frame, blas.frame(frame_number)};
 
   void descend(NodeRef ref) const {
     if (ref.kind() == RefKind::leaf) return visit_leaf(blas.leaves()[ref.index()]);
     const Node& node = blas.nodes()[ref.index()];
+    if (node.frame_number != frame_number) {
+      return BlasPointQuery{frame, blas, squared_radius, visit, node.frame_number}.descend(ref);
+    }
     const QueryFrame& query = frame.query_frame();
     nearest_first(squared_distances(node), squared_radius, [&](std::size_t slot) {
       if (query.clip_planes.empty() || !query.clips_all_of(child_box(frame, blas, node, slot))) {
@@ -180,9 +194,11 @@ struct BlasPointQuery {
 
 }  // namespace
 
-void for_each_within(const Tlas& tlas, const QueryFrame& frame, const double& radius,
-                     absl::FunctionRef<void(const InstanceFrame&)> visit) {
-  if (!tlas.is_empty()) TlasPointQuery{frame, radius, visit}.descend(tlas.root());
+std::size_t for_each_within(const Tlas& tlas, const QueryFrame& frame, const double& radius,
+                            absl::FunctionRef<void(const InstanceFrame&)> visit) {
+  TlasPointQuery query{frame, frame.filter.mask_test(tlas.group_bits()), radius, visit};
+  if (!tlas.is_empty()) query.descend(tlas.root());
+  return query.rejected_count;
 }
 
 void for_each_within(const InstanceFrame& frame, const double& squared_radius,

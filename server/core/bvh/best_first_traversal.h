@@ -47,6 +47,7 @@ class BestFirstTraversal {
   const Tlas& tlas_;
   const QueryFrame& frame_;
   BestFirstQuery& query_;
+  MaskTest mask_test_;
   /// A heap, with the least bound on top.
   std::vector<Pending> pending_;
 };
@@ -55,8 +56,9 @@ class BestFirstTraversal {
 // heap. These visit what lies within a radius, the nearest child of each node first. `visit`
 // shrinks the radius as it finds things.
 
-void for_each_within(const Tlas& tlas, const QueryFrame& frame, const double& radius,
-                     absl::FunctionRef<void(const InstanceFrame&)> visit);
+/// Returns how many instances it came to that the filter leaves out.
+std::size_t for_each_within(const Tlas& tlas, const QueryFrame& frame, const double& radius,
+                            absl::FunctionRef<void(const InstanceFrame&)> visit);
 
 /// For a mesh instance.
 void for_each_within(const InstanceFrame& frame, const double& squared_radius,

@@ -46,6 +46,18 @@ struct Filter {
            !skip.contains(instance);
   }
 
+  /// Passes the mask of whatever it admits.
+  [[nodiscard]] MaskTest mask_test(const GroupBits& group_bits) const {
+    if (!only || !only->ids.empty()) return {layers, std::nullopt};
+    std::uint64_t groups = 0;
+    for (const std::string& group : only->groups) {
+      const std::uint64_t* const bit = group_bits.find(group);
+      if (bit == nullptr) return {layers, std::nullopt};
+      groups |= *bit;
+    }
+    return {layers, groups};
+  }
+
   /// Which sides of a primitive count, or with none, of the solid that stands for the object.
   [[nodiscard]] Sides sides_of(const Instance& instance,
                                std::uint32_t primitive = no_primitive) const {

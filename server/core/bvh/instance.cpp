@@ -19,6 +19,13 @@ std::optional<BoundingVolume> find_bounding_volume(const Instance& instance) {
                     instance.shape());
 }
 
+Instance::Extent extent_of(const BoundingVolume& local, const Transform& transform) {
+  const Box bounds = transform.bound(local.box);
+  // The sphere holds the box's centre and the whole surface, and the box's corners are within
+  // sqrt(3) of its radius from that centre. So no point of either is three radii from the surface.
+  return {bounds, bounds, 3 * local.sphere.radius * largest(row_sums(transform.linear()))};
+}
+
 /// A zero with a minus sign counts as a difference, since it is listed and exported as it was sent.
 bool is_identity(const Affine& map) {
   using Bits = std::array<std::uint64_t, 12>;
@@ -27,14 +34,16 @@ bool is_identity(const Affine& map) {
 
 }  // namespace
 
-Instance::Instance(const Object& object, std::shared_ptr<const Mesh> mesh)
+Instance::Instance(const Object& object, std::shared_ptr<const Mesh> mesh,
+                   const GroupBits& group_bits)
     : is_double_sided_(object.double_sided), is_hidden_(object.hidden), id_(object.id) {
   if (mesh) topology_ = mesh->arrays().topology;
   std::visit(Overloaded{[&](const MeshId& named) { shape_ = MeshUse{std::move(mesh), named.id}; },
                         [&](const auto& solid) { shape_ = solid; }},
              object.shape);
   if (object.layers != 1 || !object.metadata.empty() || !object.groups.empty()) {
-    labels_ = std::make_unique<Labels>(Labels{object.layers, object.metadata, object.groups});
+    const LabelMask mask{object.layers, mask_of(object.groups, group_bits)};
+    labels_ = std::make_unique<Labels>(Labels{mask, object.metadata, object.groups});
   }
   if (!is_identity(object.world_from_local)) {
     placement_ = std::make_unique<Placement>();
@@ -50,13 +59,13 @@ bool Instance::place() {
     const std::optional<Transform> invertible = Transform::of(placement_->as_sent);
     if (!invertible) return false;
     placement_->transform = *invertible;
-    placement_->bounds = placement_->tight_bounds = invertible->bound(local->box);
+    placement_->extent = extent_of(*local, *invertible);
     if (mesh() != nullptr && !invertible->only_translates()) {
-      placement_->tight_bounds = mesh()->blas().bounds_under(*invertible);
+      placement_->extent.tight_bounds = mesh()->blas().bounds_under(*invertible);
     }
   }
   // The bounds are rounded outward, which alone must not take them past the limit.
-  return max_norm(bounds()) <= limits::coordinate * (1 + 0x1p-48);
+  return max_norm(extent().bounds) <= limits::coordinate * (1 + 0x1p-48);
 }
 
 Object Instance::object() const {
@@ -84,16 +93,8 @@ const std::map<std::string, std::string>& Instance::metadata() const {
 
 BoundingVolume Instance::bounding_volume() const { return *find_bounding_volume(*this); }
 
-Box Instance::bounds() const {
-  return placement_ ? placement_->bounds : identity.bound(bounding_volume().box);
-}
-
-Box Instance::tight_bounds() const { return placement_ ? placement_->tight_bounds : bounds(); }
-
-// The sphere holds the box's centre and the whole surface, and the box's corners are within
-// sqrt(3) of its radius from that centre. So no point of either is three radii from the surface.
-double Instance::coarse_margin() const {
-  return 3 * bounding_volume().sphere.radius * largest(row_sums(transform().linear()));
+Instance::Extent Instance::extent() const {
+  return placement_ ? placement_->extent : extent_of(bounding_volume(), identity);
 }
 
 }  // namespace hitscan

@@ -11,6 +11,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/bvh/label_mask.h"
 #include "core/bvh/mesh.h"
 #include "core/bvh/object.h"
 
@@ -27,14 +28,15 @@ struct MeshUse {
 class Instance : public boost::intrusive_ref_counter<Instance> {
  public:
   /// `mesh` is the one that the object names, if it names one.
-  Instance(const Object& object, std::shared_ptr<const Mesh> mesh);
+  Instance(const Object& object, std::shared_ptr<const Mesh> mesh, const GroupBits& group_bits);
 
   /// What it was made from, bit for bit.
   [[nodiscard]] Object object() const;
 
   [[nodiscard]] const std::string& id() const { return id_; }
   [[nodiscard]] const SolidOr<MeshUse>& shape() const { return shape_; }
-  [[nodiscard]] std::uint64_t layers() const { return labels_ ? labels_->layers : 1; }
+  [[nodiscard]] LabelMask mask() const { return labels_ ? labels_->mask : LabelMask{.layers = 1}; }
+  [[nodiscard]] std::uint64_t layers() const { return mask().layers; }
   [[nodiscard]] bool is_double_sided() const { return is_double_sided_; }
   [[nodiscard]] std::span<const std::string> groups() const;
   [[nodiscard]] const std::map<std::string, std::string>& metadata() const;
@@ -59,27 +61,28 @@ class Instance : public boost::intrusive_ref_counter<Instance> {
   /// In local space.
   [[nodiscard]] BoundingVolume bounding_volume() const;
 
-  /// In world space, around the box of its bounding volume.
-  [[nodiscard]] Box bounds() const;
-
-  /// In world space, around its surface. For a rotated mesh that is well inside `bounds`.
-  [[nodiscard]] Box tight_bounds() const;
-
-  /// How far its bounding volume can reach beyond `tight_bounds`.
-  [[nodiscard]] double coarse_margin() const;
+  /// Where it lies in world space.
+  struct Extent {
+    /// Around the box of its bounding volume.
+    Box bounds;
+    /// Around its surface. For a rotated mesh that is well inside `bounds`.
+    Box tight_bounds;
+    /// How far its bounding volume can reach beyond `tight_bounds`.
+    double coarse_margin;
+  };
+  [[nodiscard]] Extent extent() const;
 
  private:
   /// For a transform other than the identity.
   struct Placement {
     Transform transform;
     Affine as_sent;
-    Box bounds;
-    Box tight_bounds;
+    Extent extent;
   };
 
   /// For an object that has any but the defaults.
   struct Labels {
-    std::uint64_t layers;
+    LabelMask mask;
     std::map<std::string, std::string> metadata;
     std::vector<std::string> groups;
   };

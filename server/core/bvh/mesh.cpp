@@ -40,9 +40,9 @@ Mesh::Mesh(MeshArrays arrays, const CancellationCheck& check_cancelled)
   }
   bounding_volume_ = find_bounding_volume(check_cancelled);
   if (!bounding_volume_) return;
-  blas_ = std::make_shared<Blas>(
-      arrays_.primitive_count(), [&](std::size_t number) { return triangle_at(number); },
-      bounding_volume_->box, check_cancelled);
+  const auto at = [&](std::size_t number) { return triangle_at(number); };
+  blas_ = std::make_shared<Blas>(Triangles{arrays_.primitive_count(), at}, bounding_volume_->box,
+                                 check_cancelled);
 }
 
 TriangleCorners Mesh::unlisted_vertices_of(std::size_t number) const {

@@ -98,8 +98,7 @@ class Mesh {
   };
 
   [[nodiscard]] Vec3 position(std::size_t vertex) const {
-    const double* const xyz = &arrays_.positions[3 * vertex];
-    return {xyz[0], xyz[1], xyz[2]};
+    return vector_at(&arrays_.positions[3 * vertex]);
   }
 
   [[nodiscard]] std::uint32_t vertex_at_corner(std::size_t corner) const;

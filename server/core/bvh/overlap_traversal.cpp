@@ -7,6 +7,7 @@ namespace {
 
 struct TlasOverlap {
   const QueryFrame& frame;
+  MaskTest mask_test;
   absl::FunctionRef<Overlap(const OrientedBox&)> test;
   absl::FunctionRef<void(const InstanceFrame&, bool)> visit;
 
@@ -17,7 +18,7 @@ struct TlasOverlap {
 
   void descend(const TlasNode& node, bool is_inside) const {
     for (std::size_t slot = 0; slot < bvh_width; ++slot) {
-      if (!node.has(slot)) continue;
+      if (!node.may_pass(slot, mask_test)) continue;
       const Overlap overlap = is_inside ? Overlap::all : overlap_of(child_box(frame, node, slot));
       if (overlap == Overlap::none) continue;
       if (!node.holds_instance(slot)) {
@@ -36,7 +37,7 @@ struct BlasOverlap {
   absl::FunctionRef<bool(const Primitive&)> visit;
 
   [[nodiscard]] bool descend(NodeRef ref) const {
-    if (ref.kind() == RefKind::leaf) return visit_leaf(blas.leaves()[ref.index()]);
+    if (ref.kind() == RefKind::leaf) return visit_leaf(ref);
     const Node& node = blas.nodes()[ref.index()];
     for (std::size_t slot = 0; slot < bvh_width; ++slot) {
       if (node.boxes.has(slot) && passes(node, slot) && descend(node.children[slot])) return true;
@@ -44,11 +45,12 @@ struct BlasOverlap {
     return false;
   }
 
-  [[nodiscard]] bool visit_leaf(const Leaf& leaf) const {
+  [[nodiscard]] bool visit_leaf(NodeRef ref) const {
+    const Leaf& leaf = blas.leaves()[ref.index()];
     const Mesh& mesh = *frame.mesh();
     const std::span numbers = std::span(leaf.numbers).first(leaf.size());
     for (const std::uint32_t number : numbers) mesh.prefetch_positions(number);
-    const Node node = leaf.as_node();
+    const Node node = blas.open(ref);
     for (std::size_t slot = 0; slot < numbers.size(); ++slot) {
       if (passes(node, slot) && visit(mesh.primitive_at(numbers[slot]))) return true;
     }
@@ -66,7 +68,9 @@ struct BlasOverlap {
 void for_each_overlapping(const Tlas& tlas, const QueryFrame& frame,
                           absl::FunctionRef<Overlap(const OrientedBox&)> test,
                           absl::FunctionRef<void(const InstanceFrame&, bool)> visit) {
-  if (!tlas.is_empty()) TlasOverlap{frame, test, visit}.descend(tlas.root(), false);
+  if (tlas.is_empty()) return;
+  TlasOverlap{frame, frame.filter.mask_test(tlas.group_bits()), test, visit}.descend(tlas.root(),
+                                                                                     false);
 }
 
 bool any_overlapping(const InstanceFrame& frame, absl::FunctionRef<bool(const OrientedBox&)> test,

@@ -31,12 +31,13 @@ namespace {
 template <class Collector>
 class StreamTraversal {
  public:
-  StreamTraversal(const TlasNode& root, const Filter& filter, const RayStream<Collector>& rays)
-      : root_(root),
+  StreamTraversal(const Tlas& tlas, const Filter& filter, const RayStream<Collector>& rays)
+      : root_(tlas.root()),
         filter_(filter),
         is_coarse_(filter.detail != Detail::surface),
-        lone_instance_(root.totals().instance_count == 1 && root.holds_instance(0)
-                           ? &root.instance_at(0)
+        mask_test_(filter.mask_test(tlas.group_bits())),
+        lone_instance_(root_.totals().instance_count == 1 && root_.holds_instance(0)
+                           ? &root_.instance_at(0)
                            : nullptr),
         rays_(rays),
         next_ray_(rays.first) {}
@@ -44,7 +45,8 @@ class StreamTraversal {
   void run(const CancellationCheck& check_cancelled) {
     const std::size_t count = std::min(max_rays, rays_.last - rays_.first);
     const std::size_t tlas_room = RayStack::room_for(root_.totals().height * (bvh_width - 1));
-    const std::size_t room = tlas_room + RayStack::room_for(Blas::max_pending);
+    const std::size_t room =
+        tlas_room + RayStack::room_for(root_.totals().blas_height * (bvh_width - 1));
     const auto slots = uninitialized<Slot>(count);
     const auto refs = uninitialized<std::uint32_t>(count * room);
     const auto entries = uninitialized<float>(count * room);
@@ -134,7 +136,7 @@ class StreamTraversal {
     const void* element;
     NodeRef ref;
     RayStack stack;
-    /// In the TLAS, of the frame that the ray is in.
+    /// Of the frame that the ray is in.
     std::uint64_t frame_number;
     std::array<const void*, kinds_in_level> arrays;
     FrameRay ray;
@@ -146,6 +148,7 @@ class StreamTraversal {
 
     const Instance* instance;
     const Mesh* mesh;
+    bool has_one_frame;
     LocalRay local_ray;
 
     std::size_t ray_number;
@@ -265,6 +268,9 @@ class StreamTraversal {
 
   template <auto SpansIn>
   HWY_INLINE void visit_tlas_node(Slot& slot) {
+    if (!mask_test_.passes_all()) [[unlikely]] {
+      if (!mask_test_.passes(root_.arrays->totals[slot.tlas.ref.index()].mask)) return;
+    }
     if (slot.tlas.template at<Node>().frame_number != slot.tlas.frame_number) [[unlikely]] {
       return visit_in_own_frame(slot);
     }
@@ -307,12 +313,14 @@ class StreamTraversal {
   }
 
   HWY_INLINE void place_in_blas(Slot& slot) {
-    slot.blas.ray.place(slot.local_ray, slot.mesh->blas().frame());
+    slot.blas.ray.place(slot.local_ray, slot.mesh->blas().frame(0).unrotated);
   }
 
   HWY_INLINE Step enter_blas(Slot& slot) {
     const Blas& blas = slot.mesh->blas();
     slot.blas.arrays = {blas.nodes(), blas.leaves(), slot.mesh->triangle_array(), &slot};
+    slot.has_one_frame = blas.has_one_frame();
+    slot.blas.frame_number = 0;
     slot.blas.aim(*slot.query);
     slot.blas.stack.reset();
     return slot.blas.follow(blas.root());
@@ -324,12 +332,28 @@ class StreamTraversal {
     return slot.tlas.pop();
   }
 
+  /// Takes the ray to the frame of the node or leaf that it is at.
+  HWY_NOINLINE static void match_blas_frame(Slot& slot) {
+    const Blas& blas = slot.mesh->blas();
+    const std::size_t number = blas.frame_number_of(slot.blas.ref);
+    if (std::exchange(slot.blas.frame_number, number) == number) return;
+    slot.blas.stack.forget_entries();
+    slot.blas.ray.place(slot.local_ray, blas.frame(number));
+    slot.blas.aim(*slot.query);
+  }
+
   HWY_INLINE Step visit_blas_node(Slot& slot) {
+    if (slot.blas.template at<Node>().frame_number != slot.blas.frame_number) [[unlikely]] {
+      match_blas_frame(slot);
+    }
     slot.blas.template push_children<spans_in>();
     return slot.blas.pop();
   }
 
   HWY_INLINE void visit_leaf(Slot& slot) {
+    if (!slot.has_one_frame) [[unlikely]] {
+      match_blas_frame(slot);
+    }
     Level& blas = slot.blas;
     const Leaf& leaf = blas.template at<Leaf>();
     const Refs kinds = hn::Set(refs_tag, step_to(RefKind::primitive));
@@ -376,6 +400,7 @@ class StreamTraversal {
   const Filter& filter_;
   /// Instances are met by their bounding volumes.
   const bool is_coarse_;
+  const MaskTest mask_test_;
   /// The scene's only instance, if it has just one. Rays then skip the TLAS.
   const Instance* const lone_instance_;
   const RayStream<Collector>& rays_;
@@ -387,15 +412,14 @@ class StreamTraversal {
 
 }  // namespace
 
-void traverse_to_nearest(const TlasNode& root, const Filter& filter, const RayStream<Nearest>& rays,
+void traverse_to_nearest(const Tlas& tlas, const Filter& filter, const RayStream<Nearest>& rays,
                          const CancellationCheck& check_cancelled) {
-  StreamTraversal(root, filter, rays).run(check_cancelled);
+  StreamTraversal(tlas, filter, rays).run(check_cancelled);
 }
 
-void traverse_to_first_few(const TlasNode& root, const Filter& filter,
-                           const RayStream<FirstFew>& rays,
+void traverse_to_first_few(const Tlas& tlas, const Filter& filter, const RayStream<FirstFew>& rays,
                            const CancellationCheck& check_cancelled) {
-  StreamTraversal(root, filter, rays).run(check_cancelled);
+  StreamTraversal(tlas, filter, rays).run(check_cancelled);
 }
 
 }  // namespace hitscan::HWY_NAMESPACE
@@ -423,13 +447,13 @@ void miss_all(const Filter& filter, const RayStream<Collector>& rays) {
 void traverse_stream(const Tlas& tlas, const Filter& filter, const RayStream<Nearest>& rays,
                      const CancellationCheck& check_cancelled) {
   if (tlas.is_empty()) return miss_all(filter, rays);
-  HWY_DYNAMIC_DISPATCH(traverse_to_nearest)(tlas.root(), filter, rays, check_cancelled);
+  HWY_DYNAMIC_DISPATCH(traverse_to_nearest)(tlas, filter, rays, check_cancelled);
 }
 
 void traverse_stream(const Tlas& tlas, const Filter& filter, const RayStream<FirstFew>& rays,
                      const CancellationCheck& check_cancelled) {
   if (tlas.is_empty()) return miss_all(filter, rays);
-  HWY_DYNAMIC_DISPATCH(traverse_to_first_few)(tlas.root(), filter, rays, check_cancelled);
+  HWY_DYNAMIC_DISPATCH(traverse_to_first_few)(tlas, filter, rays, check_cancelled);
 }
 
 }  // namespace hitscan

@@ -28,8 +28,9 @@ class TileTraversal {
       : tile_(tile), filter_(filter), buffer_(buffer), rasterizer_(buffer, filter) {}
 
   /// False if it has given up.
-  [[nodiscard]] bool run(const TlasNode& root) {
-    visit(root);
+  [[nodiscard]] bool run(const Tlas& tlas) {
+    mask_test_ = filter_.mask_test(tlas.group_bits());
+    visit(tlas.root());
     return !has_given_up();
   }
 
@@ -73,6 +74,7 @@ class TileTraversal {
   }
 
   void visit(const TlasNode& node) {
+    if (!mask_test_.passes_all() && !mask_test_.passes(node.totals().mask)) return;
     if (std::exchange(tlas_frame_, node.node().frame_number) != node.node().frame_number) {
       tlas_projection_.aim(tile_, filter_.clip_planes, Transform(), node.totals().frame);
     }
@@ -106,15 +108,19 @@ class TileTraversal {
     const auto triangle_count = static_cast<double>(mesh_->arrays().primitive_count());
     if (area < least_triangle_area * triangle_count) return buffer_.defer(footprint);
 
-    instance_rect_ = footprint.rect;
+    transform_ = &instance.transform();
     const Blas& blas = mesh_->blas();
-    blas_projection_.aim(tile_, filter_.clip_planes, instance.transform(), blas.frame());
+    aim_at(blas.frame(0));
     if (blas.root().kind() == RefKind::leaf) {
       visit(blas.leaves()[blas.root().index()]);
     } else {
       visit(blas, blas.nodes()[blas.root().index()]);
     }
     draw_queue();
+  }
+
+  void aim_at(const BlasFrame& frame) {
+    blas_projection_.aim(tile_, filter_.clip_planes, *transform_, frame.unrotated);
   }
 
   void visit(const Blas& blas, const Node& node) {
@@ -128,10 +134,18 @@ class TileTraversal {
       const NodeRef child = node.children[slot];
       if (child.kind() == RefKind::leaf) {
         visit(blas.leaves()[child.index()]);
-      } else if (footprints.areas[slot] < least_node_area) {
+        return;
+      }
+      const Node& below = blas.nodes()[child.index()];
+      // The footprints of slivers overlap as their boxes do, so those are left to rays too.
+      if (footprints.areas[slot] < least_node_area || blas.frame(below.frame_number).rotation) {
         buffer_.defer(footprints[slot]);
+      } else if (below.frame_number == node.frame_number) {
+        visit(blas, below);
       } else {
-        visit(blas, blas.nodes()[child.index()]);
+        aim_at(blas.frame(below.frame_number));
+        visit(blas, below);
+        aim_at(blas.frame(node.frame_number));
       }
     });
   }
@@ -155,17 +169,12 @@ class TileTraversal {
     const std::span queued(queue_.data(), std::exchange(queue_size_, 0));
     queued_area_ = 0;
     for (const Queued& triangle : queued) mesh_->prefetch_positions(triangle.number);
-    for (auto [footprint, number] : queued) {
-      // The rays are in the instance's space only within its own footprint.
-      PixelRect& rect = footprint.rect;
-      rect = {std::max(rect.left, instance_rect_.left), std::min(rect.right, instance_rect_.right),
-              std::max(rect.top, instance_rect_.top), std::min(rect.bottom, instance_rect_.bottom)};
-      rasterizer_.draw_triangle(number, footprint);
-    }
+    for (const auto& [footprint, number] : queued) rasterizer_.draw_triangle(number, footprint);
   }
 
   const RayTile& tile_;
   const Filter& filter_;
+  MaskTest mask_test_;
   DepthBuffer& buffer_;
   std::size_t node_count_ = 0;
   std::size_t max_cost_ = max_cost_of_pixel * (tile_.width * tile_.height + 16);
@@ -175,7 +184,7 @@ class TileTraversal {
 
   // In one instance of a mesh.
   const Mesh* mesh_ = nullptr;
-  PixelRect instance_rect_{};
+  const Transform* transform_ = nullptr;
   FrameProjection blas_projection_;
   std::array<Queued, 32> queue_;
   std::size_t queue_size_ = 0;
@@ -187,11 +196,11 @@ class TileTraversal {
 }  // namespace
 
 /// Returns whether any pixel is deferred.
-bool rasterize(const TlasNode& root, const Filter& filter, const RayTile& tile, TileHits& hits) {
+bool rasterize(const Tlas& tlas, const Filter& filter, const RayTile& tile, TileHits& hits) {
   DepthBuffer buffer(tile, filter, hits);
   const bool is_done = tile.projection &&
-                       (tile.has_one_origin ? TileTraversal<true>(tile, filter, buffer).run(root)
-                                            : TileTraversal<false>(tile, filter, buffer).run(root));
+                       (tile.has_one_origin ? TileTraversal<true>(tile, filter, buffer).run(tlas)
+                                            : TileTraversal<false>(tile, filter, buffer).run(tlas));
   if (!is_done) {
     buffer.defer(
         {{0, static_cast<int>(tile.width) - 1, 0, static_cast<int>(tile.height) - 1}, -infinity});
@@ -211,7 +220,7 @@ void traverse_tile(const Tlas& tlas, const Filter& filter, const RayTile& tile, 
                    const CancellationCheck& check_cancelled) {
   hits.candidates.clear();
   if (tlas.is_empty()) return;
-  if (!HWY_DYNAMIC_DISPATCH(rasterize)(tlas.root(), filter, tile, hits)) return;
+  if (!HWY_DYNAMIC_DISPATCH(rasterize)(tlas, filter, tile, hits)) return;
 
   const RayGrid& rays = tile.rays();
   std::vector<std::size_t> pixels;

@@ -1,12 +1,11 @@
 #include "core/bvh/tlas.h"
 
+#include <absl/container/flat_hash_set.h>
 #include <tbb/parallel_sort.h>
 
 #include <algorithm>
-#include <bit>
-#include <cstddef>
+#include <atomic>
 #include <utility>
-#include <vector>
 
 #include "core/bvh/nodes/tlas_build.h"
 
@@ -14,41 +13,31 @@ namespace hitscan {
 namespace {
 
 using Child = Draft::Child;
+using Entries = PersistentMap<Tlas::Entry>;
 
-/// The way from the root to a node. Below the levels that it has room for, `remove` searches.
-struct Path {
-  static constexpr int slot_bits = ChildOrders::slot_bits;
-  static constexpr int max_depth = 64 / slot_bits;
+/// The most instances of a new treelet. It is split when it has twice as many.
+constexpr std::size_t treelet_size = 256;
 
-  std::uint64_t slots = 0;
-  int depth = 0;
-
-  [[nodiscard]] Path then(std::uint64_t slot) const {
-    return {depth < max_depth ? slots | slot << (slot_bits * depth) : slots, depth + 1};
-  }
-};
-
-std::vector<const Instance*> instances_in(const Child& child) {
-  std::vector<const Instance*> instances;
-  child.gather(instances);
-  return instances;
-}
-
-void remove(Child& subtree, const Tlas::Entry& entry, int depth = 0) {
-  if (subtree.instance != nullptr || subtree.open().instance_count == 1) {
+/// Returns whether the instance was there. `point` lies in its box.
+bool remove(Child& subtree, const Tlas::Entry& entry, const Vec3& point) {
+  if (subtree.instance == entry.instance) {
     subtree = {};
-    return;
+    return true;
   }
+  if (!subtree.is_node() || !subtree.box.holds(point)) return false;
+  if (subtree.treelet() != 0 && subtree.treelet() != entry.treelet) return false;
+
+  const std::optional<TlasNode> stored = subtree.stored;
   Draft& node = subtree.open();
-  --node.instance_count;
+  const auto remove_from = [&](Child& child) { return remove(child, entry, point); };
+  if (std::ranges::none_of(node.children, remove_from)) {
+    if (stored) subtree.draft = nullptr;
+    subtree.stored = stored;
+    return false;
+  }
   ++node.updates;
-  const auto has_it = [&](const Child& child) {
-    return std::ranges::count(instances_in(child), &*entry) > 0;
-  };
-  remove(depth < Path::max_depth
-             ? node.children[(entry.path >> (Path::slot_bits * depth)) % bvh_width]
-             : *std::ranges::find_if(node.children, has_it),
-         entry, depth + 1);
+  if (--node.instance_count == 0) subtree = {};
+  return true;
 }
 
 /// A free slot, or else the one whose box grows least.
@@ -67,81 +56,151 @@ std::size_t slot_for(const Draft& node, const Box& box) {
   return best;
 }
 
-void list_entries(const Child& subtree, Path path, std::vector<Tlas::Entry>& list) {
-  if (subtree.instance != nullptr) list.push_back({subtree.instance, path.slots});
-  for (std::size_t slot = 0; subtree.draft && slot < bvh_width; ++slot) {
-    list_entries(subtree.draft->children[slot], path.then(slot), list);
+void list_entries(Child& subtree, std::uint64_t treelet, std::vector<Tlas::Entry>& list) {
+  if (subtree.instance != nullptr) list.push_back({subtree.instance, treelet});
+  if (!subtree.draft) return;
+  if (treelet == 0 && subtree.instance_count() <= treelet_size) {
+    static std::atomic<std::uint64_t> last_treelet = 0;
+    treelet = subtree.draft->treelet = ++last_treelet;
   }
+  for (Child& child : subtree.draft->children) list_entries(child, treelet, list);
 }
 
-/// Makes an entry for each instance of a subtree that has just been built at `path`. In the order
-/// of their ids, each finds the map's nodes in the cache.
-void record(const Child& subtree, Path path, PersistentMap<Tlas::Entry>& entries) {
+/// Divides a subtree that has just been built into treelets, and makes an entry for each instance.
+/// In the order of their ids, each finds the map's nodes in the cache.
+void divide_into_treelets(Child& subtree, Entries& entries) {
   std::vector<Tlas::Entry> list;
-  list_entries(subtree, path, list);
+  list_entries(subtree, 0, list);
   tbb::parallel_sort(list, [](const auto& a, const auto& b) { return a.key() < b.key(); });
   for (const Tlas::Entry& entry : list) entries[entry.key()] = entry;
 }
 
-void insert(Child& root, const Instance& instance, PersistentMap<Tlas::Entry>& entries) {
-  const Box box = instance.tight_bounds();
+/// Moves out the treelets of a subtree, and the instances that are in none.
+void take_treelets(Child& subtree, std::vector<Child>& taken) {
+  if (subtree.is_node() && subtree.treelet() == 0) {
+    for (Child& child : subtree.open().children) take_treelets(child, taken);
+  } else if (!subtree.is_empty()) {
+    taken.push_back(std::move(subtree));
+  }
+}
+
+void insert(Child& root, const Instance& instance, Entries& entries) {
+  Child added(instance);
   Child* subtree = &root;
-  Path path;
+  std::uint64_t treelet = 0;
   std::optional<NumberedFrame> frame;
-  while (subtree->stored || subtree->draft) {
+  while (subtree->is_node()) {
     Draft& node = subtree->open();
     frame = node.frame;
-    if (node.updates > node.instance_count / 2 + bvh_width) break;
+    if (node.treelet != 0 && node.instance_count >= 2 * treelet_size) break;
+    if (node.treelet != 0) treelet = node.treelet;
+    if (node.updates > node.instance_count / 2 + bvh_width) {
+      if (node.instance_count < 2 * treelet_size) break;
+      std::vector<Child> treelets;
+      take_treelets(*subtree, treelets);
+      *subtree = build_tlas(std::move(treelets), frame);
+      continue;
+    }
     ++node.instance_count;
     ++node.updates;
-    subtree->box = join(subtree->box, box);
-    const std::size_t slot = slot_for(node, box);
-    subtree = &node.children[slot];
-    path = path.then(slot);
+    subtree->box = join(subtree->box, added.box);
+    subtree = &node.children[slot_for(node, added.box)];
   }
-  std::vector<const Instance*> instances = instances_in(*subtree);
-  instances.push_back(&instance);
-  *subtree = subtree->is_empty() ? Child(instance) : build_tlas(instances, frame);
-  record(*subtree, path, entries);
+
+  const std::uint64_t own_treelet = subtree->treelet();
+  if (subtree->is_empty()) {
+    *subtree = std::move(added);
+  } else {
+    std::vector<const Instance*> instances{&instance};
+    subtree->gather(instances);
+    *subtree = build_tlas(instances, frame);
+    if (treelet == 0) return divide_into_treelets(*subtree, entries);
+    subtree->draft->treelet = own_treelet;
+  }
+  entries[instance.id()] = {&instance, treelet};
 }
+
+/// False once `found` has more than `max_count`.
+bool gather_passing(const TlasNode& node, const MaskTest& test, std::size_t max_count,
+                    std::vector<const Instance*>& found) {
+  for (std::size_t slot = 0; slot < bvh_width; ++slot) {
+    if (!node.may_pass(slot, test)) continue;
+    if (!node.holds_instance(slot)) {
+      if (!gather_passing(node.node_at(slot), test, max_count, found)) return false;
+    } else if (test.passes_all() || test.passes(node.instance_at(slot).mask())) {
+      found.push_back(&node.instance_at(slot));
+    }
+  }
+  return found.size() <= max_count;
+}
+
+bool is_in_tree(const Tlas::Entry* entry) { return entry != nullptr && (*entry)->can_be_found(); }
+bool is_in_tree(const InstancePtr& instance) { return instance && instance->can_be_found(); }
 
 }  // namespace
 
-TlasNode Tlas::root() const { return {arrays_.get(), std::bit_cast<NodeRef>(root_)}; }
+TlasNode Tlas::root() const { return {root_->arrays.get(), root_->ref}; }
 
 Box Tlas::bounds() const { return is_empty() ? Box() : root().totals().bounds; }
 
-void Tlas::change(std::span<const InstancePtr> removed, std::span<const InstancePtr> added) {
-  if (removed.empty() && added.empty()) return;
-  Child top;
-  if (!is_empty()) {
-    top.stored = root();
-    top.box = bounds();
-  }
-  const bool rebuilds =
-      is_empty() || removed.size() + added.size() > root().totals().instance_count / 4;
-  for (const InstancePtr& instance : removed) {
-    if (instance->can_be_found()) remove(top, *instances_.find(instance->id()));
-    instances_.erase(instance->id());
-  }
-  std::vector<const Instance*> all;
-  if (rebuilds) top.gather(all);
-  for (const InstancePtr& instance : added) {
-    if (!instance->can_be_found()) {
-      instances_[instance->id()] = {instance};
-    } else if (rebuilds) {
-      all.push_back(instance.get());
-    } else {
-      insert(top, *instance, instances_);
+std::optional<std::vector<const Instance*>> Tlas::passing(const MaskTest& test,
+                                                          std::size_t max_count) const {
+  std::vector<const Instance*> found;
+  if (is_empty()) return found;
+  if (test.passes_all() && root().totals().instance_count > max_count) return std::nullopt;
+  if (!gather_passing(root(), test, max_count, found)) return std::nullopt;
+  return found;
+}
+
+Tlas Tlas::with_only(std::span<const Instance* const> instances) const {
+  Tlas narrow = *this;
+  narrow.root_ =
+      instances.empty() ? nullptr : store(*build_tlas(instances, std::nullopt).draft, nullptr);
+  return narrow;
+}
+
+void Tlas::change(std::span<const Change> changes) {
+  std::size_t update_count = 0;
+  for (const auto& [before, after] : changes) {
+    update_count += (is_in_tree(before) ? 1 : 0) + (is_in_tree(after) ? 1 : 0);
+    if (!after) {
+      instances_.erase(before->key());
+    } else if (!after->can_be_found()) {
+      instances_[after->id()] = {after};
     }
   }
-  if (rebuilds) {
-    arrays_ = nullptr;
-    if (all.empty()) return;
-    top = build_tlas(all, std::nullopt);
-    record(top, {}, instances_);
+  if (update_count == 0) return;
+  if (is_empty() || update_count > root().totals().instance_count / 2) return rebuild(changes);
+  update(changes);
+}
+
+void Tlas::rebuild(std::span<const Change> changes) {
+  absl::flat_hash_set<const Instance*> removed(changes.size());
+  for (const Change& change : changes) {
+    if (is_in_tree(change.before)) removed.insert(change.before->instance.get());
   }
-  if (top.draft) root_ = std::bit_cast<std::uint32_t>(store(*top.draft, arrays_));
+  std::vector<const Instance*> instances = *passing({}, instances_.size() + changes.size());
+  std::erase_if(instances, [&](const Instance* instance) { return removed.contains(instance); });
+  for (const Change& change : changes) {
+    if (is_in_tree(change.after)) instances.push_back(change.after.get());
+  }
+  root_ = nullptr;
+  if (instances.empty()) return;
+  Child top = build_tlas(instances, std::nullopt);
+  divide_into_treelets(top, instances_);
+  root_ = store(*top.draft, nullptr);
+}
+
+void Tlas::update(std::span<const Change> changes) {
+  Child top(root());
+  for (const Change& change : changes) {
+    if (!is_in_tree(change.before)) continue;
+    remove(top, *change.before, (*change.before)->extent().tight_bounds.center());
+  }
+  for (const Change& change : changes) {
+    if (is_in_tree(change.after)) insert(top, *change.after, instances_);
+  }
+  root_ = store(*top.draft, root_->arrays);
 }
 
 }  // namespace hitscan

@@ -13,6 +13,10 @@ struct Box {
   [[nodiscard]] bool is_empty() const { return min.x > max.x; }
   [[nodiscard]] Vec3 center() const { return (min + max) * 0.5; }
 
+  [[nodiscard]] bool holds(const Vec3& point) const {
+    return smallest(glm::min(point - min, max - point)) >= 0;
+  }
+
   /// Half the area of the surface, to which the chance that a ray meets the box is proportional.
   [[nodiscard]] double half_area() const {
     const Vec3 size = max - min;

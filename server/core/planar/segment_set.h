@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -23,8 +24,12 @@ class SegmentSet {
   }
 
   [[nodiscard]] Segment operator[](std::size_t index) const {
-    const double* xy = coords_of(index);
-    return {{xy[0], xy[1]}, {xy[2], xy[3]}, extent_};
+    // Whole points, since a load of one would stall on separate stores of its halves.
+    Segment segment;
+    std::memcpy(&segment.first, coords_of(index), sizeof(Point2));
+    std::memcpy(&segment.second, coords_of(index) + 2, sizeof(Point2));
+    segment.extent = extent_;
+    return segment;
   }
 
   /// Starts to bring a segment into the cache.

@@ -103,68 +103,19 @@ Plane Tessellation::front_half_space() const {
   return {normal, -glm::dot(normal, center.at) - (direction ? 0 : round_->radius * round_->radius)};
 }
 
-// As nearly as a rotation in floats leaves it. That moves a closest point by as much, but changes
-// its distance only by the square.
-bool Tessellation::stays_round() const {
-  constexpr double tolerance = 1e-6;
-  const Vec3 x = frame_.linear() * round_->across;
-  const Vec3 y = frame_.linear() * round_->up;
-  const Vec3 z = frame_.linear() * glm::cross(round_->across, round_->up);
-  const auto are_perpendicular = [](const Vec3& a, const Vec3& b) {
-    return std::abs(glm::dot(a, b)) <= tolerance * glm::length(a) * glm::length(b);
-  };
-  return are_perpendicular(x, y) && are_perpendicular(y, z) && are_perpendicular(z, x) &&
-         are_perpendicular(x + y, x - y) &&
-         (!round_->is_spherical() || are_perpendicular(x + z, x - z));
+ConvexPolygon Tessellation::filtered(std::initializer_list<Vertex> vertices,
+                                     Feature feature) const {
+  ConvexPolygon polygon(vertices);
+  const double size = frame_.magnitude(round_->magnitude + round_->radius);
+  polygon.set_chord_error(Matrix3(8 * unit_roundoff * size));
+  apply_filter(polygon, {feature});
+  return polygon;
 }
 
-bool Tessellation::passes_filter(const Vertex& vertex, Feature feature) const {
-  ConvexPolygon point{vertex};
-  point.set_chord_error(frame_.linear() * least_chord_error_);
-  apply_filter(point, {feature});
-  return !point.empty();
-}
-
-std::optional<Vertex> Tessellation::closest_on_section(const Plane& plane) const {
-  const Vec3& center = round_->center;
-  const double radius = round_->radius;
-  const Vec3 slope = plane.normal * frame_.linear();
-  const Vec3 normal = direction_of(slope);
-  const double rise = -plane.height_of(frame_.vertex(center).at) / safe_length(slope);
-  if (!(std::abs(rise) <= radius)) return std::nullopt;
-  Vec3 tangent = glm::cross(normal, direction_of(frame_.local_origin() - center));
-  if (max_norm(tangent) < 0x1p-45)
-    tangent = glm::cross(normal, dominant_axis(normal) == 0 ? round_->up : round_->across);
-  const Vec3 spoke = direction_of(glm::cross(tangent, normal));
-  return frame_.vertex(center + normal * rise +
-                       spoke * std::sqrt((radius - rise) * (radius + rise)));
-}
-
-std::optional<Vertex> Tessellation::closest_point(Feature feature, double bound) const {
-  if (!round_) {
-    const ConvexPolygon face = polygon({feature});
-    return face.empty() ? std::nullopt : std::optional(face.nearest());
-  }
-  if (stays_round()) {
-    const Vertex closest = project_onto({feature}, frame_.local_origin());
-    if (passes_filter(closest, feature)) return closest;
-    if (glm::length(closest.at) > bound) return std::nullopt;
-    // The best that one plane leaves is the best of all, if the others leave it too.
-    for (const Plane& plane : frame_.query_frame().clip_planes) {
-      if (!round_->is_spherical() || plane.height_of(closest.at) >= 0) continue;
-      const std::optional<Vertex> on_rim = closest_on_section(plane);
-      if (on_rim && passes_filter(*on_rim, feature)) return on_rim;
-    }
-  }
-  const auto measure = [](const ConvexPolygon& polygon) {
-    const Vertex vertex = polygon.nearest();
-    return Minimum{vertex, glm::length(vertex.at),
-                   polygon.chord_error_along(direction_of(vertex.at))};
-  };
-  // What a bound prunes changes the order of ties, and the bound depends on the order of the BVH.
-  // So it only tells whether to search.
-  if (bound < infinity && !minimize(patches_of(feature), {}, bound, measure)) return std::nullopt;
-  return minimize(patches_of(feature), {}, infinity, measure);
+std::vector<Plane> Tessellation::planes_that_cut(Feature feature) const {
+  std::vector<Plane> planes = frame_.query_frame().clip_planes;
+  if (frame_.culls() && feature == Feature::near_side) planes.push_back(front_half_space());
+  return planes;
 }
 
 std::optional<Vertex> Tessellation::minimize(

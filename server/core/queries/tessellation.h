@@ -60,8 +60,17 @@ class Tessellation {
       absl::FunctionRef<Minimum(const ConvexPolygon&)> measure,
       std::size_t max_splits = 4096) const;
 
-  /// `minimize`, for the distance from the query's origin.
-  [[nodiscard]] std::optional<Vertex> closest_point(Feature feature, double bound) const;
+  [[nodiscard]] const Solid& solid() const { return solid_; }
+
+  /// Empty for a box.
+  [[nodiscard]] const std::optional<RoundSurface>& round() const { return round_; }
+
+  /// What the filter leaves of a polygon that lies, within rounding, in a round solid's feature.
+  [[nodiscard]] ConvexPolygon filtered(std::initializer_list<Vertex> vertices,
+                                       Feature feature) const;
+
+  /// Those at which the filter cuts a round solid's feature.
+  [[nodiscard]] std::vector<Plane> planes_that_cut(Feature feature) const;
 
  private:
   [[nodiscard]] double chord_error_of(const Patch& patch) const;
@@ -69,10 +78,6 @@ class Tessellation {
 
   // For a round shape.
   [[nodiscard]] Plane front_half_space() const;
-  [[nodiscard]] bool stays_round() const;
-  [[nodiscard]] bool passes_filter(const Vertex& vertex, Feature feature) const;
-  /// The nearest point of the circle in which a plane cuts a sphere that stays round.
-  [[nodiscard]] std::optional<Vertex> closest_on_section(const Plane& plane) const;
 
   const InstanceFrame& frame_;
   Solid solid_;

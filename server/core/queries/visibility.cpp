@@ -71,7 +71,8 @@ double input_error_of(const PointCandidate& point, const Vec3& along) {
 /// Coordinates far from the origin may only look rounded, so the allowance for `input_error` is at
 /// most this share of the occluder's size.
 double max_input_error(const Instance& occluder) {
-  return 0x1p-16 * largest(occluder.bounds().max - occluder.bounds().min);
+  const Box bounds = occluder.extent().bounds;
+  return 0x1p-16 * largest(bounds.max - bounds.min);
 }
 
 }  // namespace

@@ -1,9 +1,11 @@
 #include "core/scene/partial_edit.h"
 
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <string_view>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "core/limits.h"
 
@@ -77,18 +79,20 @@ class Expander {
 
   void change_objects(std::size_t index) {
     const ObjectChange& change = partial_.change_objects[index];
-    std::unordered_set<std::size_t> chosen;
+    std::vector<std::size_t> chosen;
     const auto choose = [&](const std::string& id) {
-      chosen.insert(place_of(id, Cause::missing_changed_object, index));
+      chosen.push_back(place_of(id, Cause::missing_changed_object, index));
     };
     std::ranges::for_each(change.ids, choose);
     for (const std::string& group : change.groups) {
       const std::vector<std::size_t>& put = put_in_group_[group];
-      chosen.insert(put.begin(), put.end());
+      chosen.insert(chosen.end(), put.begin(), put.end());
       for_each_member(group, [&](const std::string& id) {
         if (!deleted_.contains(id) && !is_replaced(id)) choose(id);
       });
     }
+    std::ranges::sort(chosen);
+    chosen.erase(std::ranges::unique(chosen).begin(), chosen.end());
     for (const std::size_t place : chosen) {
       Object& object = edit_.put_objects[place];
       object.layers = change.layers.value_or(object.layers);
@@ -99,6 +103,7 @@ class Expander {
 
   /// By one of the edit's own puts.
   [[nodiscard]] bool is_replaced(const std::string& id) const {
+    if (edit_.put_objects.size() == copies_) return false;
     const auto found = places_.find(id);
     return found != places_.end() && found->second < edit_.put_objects.size() - copies_;
   }
@@ -138,9 +143,9 @@ class Expander {
   const PartialEdit& partial_;
   const CancellationCheck& check_cancelled_;
 
-  std::unordered_set<std::string> deleted_;
+  absl::flat_hash_set<std::string> deleted_;
   /// Places in `edit_.put_objects`, which ends with `copies_` objects from the scene.
-  std::unordered_map<std::string, std::size_t> places_;
+  absl::flat_hash_map<std::string, std::size_t> places_;
   std::unordered_map<std::string, std::vector<std::size_t>> put_in_group_;
   std::size_t copies_ = 0;
 };

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "core/bvh/filter.h"
 #include "core/bvh/instance.h"
 #include "core/bvh/mesh.h"
 #include "core/bvh/tlas.h"
@@ -44,6 +47,16 @@ class Scene {
   [[nodiscard]] Scene edited(const Edit& edit,
                              const CancellationCheck& check_cancelled = never_cancelled) const;
 
+  /// For queries with this filter: the same answers, from a TLAS over just the objects that it
+  /// admits. Building that takes about a microsecond for each, so where finding them would take a
+  /// look at more than `max_count`, the TLAS stays as it is.
+  [[nodiscard]] Scene narrowed(const Filter& filter, std::size_t max_count) const;
+
+  /// `narrowed` as far as pays for some rays, which get past what they ignore fairly quickly.
+  [[nodiscard]] Scene narrowed_for_rays(const Filter& filter, std::size_t ray_count) const {
+    return narrowed(filter, std::min(ray_count / 16, objects().size() / 16));
+  }
+
   [[nodiscard]] const PersistentMap<Tlas::Entry>& objects() const { return tlas_.instances(); }
   [[nodiscard]] const PersistentMap<MeshPtr>& meshes() const { return meshes_; }
   [[nodiscard]] const ObjectIndex& groups() const { return groups_; }
@@ -64,6 +77,10 @@ class Scene {
 
  private:
   class Editor;
+
+  /// Among them is all that the filter admits. Empty if they are more than `max_count`.
+  [[nodiscard]] std::optional<std::vector<const Instance*>> candidates_for(
+      const Filter& filter, std::size_t max_count) const;
 
   PersistentMap<MeshPtr> meshes_;
   ObjectIndex groups_;

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/huge_pages.h"
+#include "core/page_allocator.h"
 #include "core/queries/hit_columns.h"
 #include "hitscan/v1/picking.pb.h"
 

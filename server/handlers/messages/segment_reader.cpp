@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <utility>
 
 #include "handlers/limits.h"
 
@@ -21,6 +22,19 @@ Extent read_extent(v1::Extent extent, const Field& field) {
     default:
       field.refuse("is {}, which is no Extent", static_cast<int>(extent));
   }
+}
+
+/// A bit for each value of an enum that a list names. An empty list names all.
+template <std::size_t Size>
+std::bitset<Size> read_choices(std::span<const int> values, const Field& field, const char* type) {
+  std::bitset<Size> chosen;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (values[i] <= 0 || std::cmp_greater_equal(values[i], Size)) {
+      field.at(i).refuse("is {}, which names no {}", values[i], type);
+    }
+    chosen.set(values[i]);
+  }
+  return values.empty() ? chosen.set() : chosen;
 }
 
 void check_polylines(std::span<const std::uint32_t> sizes, std::size_t point_count,
@@ -47,8 +61,9 @@ void SetReader::add(const v1::SegmentSet& part) {
   check_numbers(span_of(part.coords()), field_ / "coords", coords_.size());
   // Room that is never touched costs no memory, and longer strides copy less.
   const std::size_t size = coords_.size() + part.coords_size();
-  if (size > coords_.capacity()) coords_.reserve(coords_.empty() ? size : 4 * size);
-  coords_.insert(coords_.end(), part.coords().data(), part.coords().data() + part.coords_size());
+  if (size > coords_.capacity()) coords_.reserve(coords_.empty() ? size : 8 * size);
+  coords_.resize(size);
+  std::ranges::copy_backward(span_of(part.coords()), coords_.end());
   polyline_sizes_.insert(polyline_sizes_.end(), part.polyline_sizes().begin(),
                          part.polyline_sizes().end());
 }
@@ -79,7 +94,12 @@ IntersectReader::IntersectReader(const v1::IntersectSegmentsRequest& first_part)
     : a_("a", first_part.a().extent()),
       b_("b", first_part.b().extent()),
       pairwise_(first_part.pairwise()),
-      tolerance_(read_length(first_part.tolerance(), "tolerance")) {
+      tolerance_(read_length(first_part.tolerance(), "tolerance")),
+      filter_{read_choices<v1::Contact_ARRAYSIZE>(span_of(first_part.contacts()), "contacts",
+                                                  "Contact"),
+              first_part.interior_joins()},
+      columns_(read_choices<v1::IntersectionColumn_ARRAYSIZE>(span_of(first_part.columns()),
+                                                              "columns", "IntersectionColumn")) {
   add(first_part);
 }
 
@@ -90,7 +110,7 @@ void IntersectReader::add(const v1::IntersectSegmentsRequest& part) {
 }
 
 SegmentQuestion IntersectReader::finish() const {
-  SegmentQuestion question{a_.finish(), std::nullopt, pairwise_, tolerance_};
+  SegmentQuestion question{a_.finish(), std::nullopt, pairwise_, tolerance_, filter_, columns_};
   if (has_b_) question.b = b_.finish();
   if (pairwise_ && !has_b_) Field("b").refuse("is required with pairwise");
   if (pairwise_ && question.a.size() != question.b->size()) {

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "core/page_allocator.h"
+#include "core/planar/contact_filter.h"
 #include "core/planar/segment_set.h"
 #include "handlers/messages/field.h"
 #include "hitscan/v1/segments.pb.h"
@@ -27,18 +30,25 @@ class SetReader {
  private:
   Field field_;
   Extent extent_;
-  std::vector<double> coords_;
+  std::vector<double, HugePageAllocator<double>> coords_;
   std::vector<std::uint32_t> polyline_sizes_;
 };
 
-/// Which segments a request asks about.
+/// By their numbers.
+using IntersectionColumns = std::bitset<v1::IntersectionColumn_ARRAYSIZE>;
+
+/// Which segments a request asks about, and what it wants to know.
 struct SegmentQuestion {
+  [[nodiscard]] const SegmentSet& second_set() const { return b ? *b : a; }
+
   SegmentSet a;
   /// Empty: `a` against itself.
   std::optional<SegmentSet> b;
   /// `b` is there, and as long as `a`.
   bool pairwise;
   double tolerance;
+  ContactFilter filter;
+  IntersectionColumns columns;
 };
 
 /// Checks the parts of a request for intersections, and joins them.
@@ -62,6 +72,8 @@ class IntersectReader {
   bool has_b_ = false;
   bool pairwise_;
   double tolerance_;
+  ContactFilter filter_;
+  IntersectionColumns columns_;
 };
 
 struct SplitQuestion {

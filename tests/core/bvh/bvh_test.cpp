@@ -83,7 +83,55 @@ TEST(Tlas, IsAsGoodWithAStrayFarAway) {
   }
 }
 
-TEST(Tlas, RemovesInstancesThatLieDeeperThanAPathReaches) {
+/// The nodes of a TLAS, by their places in its arrays.
+void add_nodes(const TlasNode& node, std::set<const Node*>& nodes) {
+  nodes.insert(&node.node());
+  for (std::size_t slot = 0; slot < bvh_width; ++slot) {
+    if (node.has(slot) && !node.holds_instance(slot)) add_nodes(node.node_at(slot), nodes);
+  }
+}
+
+std::size_t new_nodes_in(const TlasNode& node, const std::set<const Node*>& old) {
+  if (old.contains(&node.node())) return 0;
+  std::size_t count = 1;
+  for (std::size_t slot = 0; slot < bvh_width; ++slot) {
+    if (node.has(slot) && !node.holds_instance(slot))
+      count += new_nodes_in(node.node_at(slot), old);
+  }
+  return count;
+}
+
+TEST(Tlas, NoMoveRewritesMuchOfItAndItStaysAsGood) {
+  Random random(74);
+  const auto somewhere = [&](int i) {
+    return Object{std::to_string(i), Sphere{random_vector(random), 0.01}};
+  };
+  constexpr int count = 8000;
+  Edit crowd;
+  for (int i = 0; i < count; ++i) crowd.put_objects.push_back(somewhere(i));
+  const Scene fresh = Scene().edited(crowd);
+  const std::uint32_t node_count = fresh.tlas().root().totals().node_count;
+
+  Scene scene = fresh;
+  for (int step = 0; step < 100; ++step) {
+    const Scene before = scene;
+    std::set<const Node*> old;
+    add_nodes(before.tlas().root(), old);
+    for (int i = 0; i < 10; ++i) scene = scene.edited({.put_objects = {somewhere(0)}});
+    ASSERT_LT(new_nodes_in(scene.tlas().root(), old), node_count / 4);
+  }
+  const double fresh_cost = mean_nodes_met(fresh.tlas().root());
+  EXPECT_LT(mean_nodes_met(scene.tlas().root()), 1.1 * fresh_cost);
+
+  // Each object jumps about twice.
+  for (int step = 0; step < 2 * count; ++step) {
+    scene = scene.edited({.put_objects = {somewhere(random.integer(0, count - 1))}});
+  }
+  EXPECT_EQ(scene.tlas().root().arrays, fresh.tlas().root().arrays);
+  EXPECT_LT(mean_nodes_met(scene.tlas().root()), 1.5 * fresh_cost);
+}
+
+TEST(Tlas, RemovesInstancesOfWidelyDifferentSizes) {
   Edit edit;
   for (int i = 0; i < 1600; ++i) {
     const double size = std::ldexp(1.0, 90 - i / 2);
@@ -123,7 +171,7 @@ TEST(Tlas, LeavesEachSnapshotAsItWasWhateverIsMadeFromIt) {
 
 TEST(Frame, GrowsABoxAlongEachAxisByTheRoundingAlongIt) {
   const Box far_along_x{{1, 0, 0}, {1, 0, 0}};
-  const Box padded = Frame{Vec3(0), 1}.padded(far_along_x);
+  const Box padded = Frame::padded(far_along_x);
   EXPECT_LT(padded.max.x - 1, 0x1p-20);
   EXPECT_LT(padded.max.y, 0x1p-28);
 }
@@ -131,7 +179,7 @@ TEST(Frame, GrowsABoxAlongEachAxisByTheRoundingAlongIt) {
 TEST(TinyMesh, FillsItsFrameSoThatItsBlasCulls) {
   for (const double size : {1.0, 1e-20, 1e-170, 1e-225}) {
     const Mesh mesh({{0, 0, 0, 2 * size, 0, 0, 0, size, 0}, {}, {}});
-    const double reach = mesh.blas().frame().to_frame(Vec3(2 * size, 0, 0)).x;
+    const double reach = mesh.blas().frame(0).to_frame(Vec3(2 * size, 0, 0)).x;
     EXPECT_GE(reach, 0.5) << "size " << size;
     EXPECT_LT(reach, 1) << "size " << size;
   }

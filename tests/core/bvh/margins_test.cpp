@@ -115,6 +115,25 @@ TEST_P(Margins, KeepRaysAtTheVerticesEdgesAndSeamsOfInstances) {
   expect_true_hits(edit, rays);
 }
 
+TEST_P(Margins, KeepRaysAtTheEdgesOfSubtreesWithFramesOfTheirOwn) {
+  const MeshArrays mesh = fan_and_far_ball(random, 2000, size() / 4);
+  const Matrix3 linear = random_linear(random);
+  const Edit edit{.put_meshes = {named_mesh("mesh", mesh)},
+                  .put_objects = {{"moved", MeshId{"mesh"}, moved_by(somewhere())},
+                                  {"turned", MeshId{"mesh"}, {linear, somewhere()}}}};
+  std::vector<OracleRay> rays;
+  while (rays.size() < 12) {
+    const Affine& placed = edit.put_objects[random.integer(0, 1)].world_from_local;
+    const int corner = 3 * random.integer(0, static_cast<int>(mesh.indices.size()) / 3 - 1) + 1;
+    const Vec3 a = vertex_of(mesh, mesh.indices[corner]);
+    const Vec3 b = vertex_of(mesh, mesh.indices[corner - 1]);
+    const Vec3 local = a + (b - a) * random.one_of({0.0, 0.25, 0.5});
+    const Vec3 way = random_way();
+    rays.push_back({placed.linear * local + placed.translation - way, way});
+  }
+  expect_true_hits(edit, rays);
+}
+
 TEST_P(Margins, KeepRaysAtTheTangentsOfSpheres) {
   Edit edit;
   for (int i = 0; i < 60; ++i) {

@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 
 from google.protobuf.empty_pb2 import Empty
@@ -17,11 +17,15 @@ from ._own_edits import OwnEdits
 from ._packing import pack_in_parts
 from ._scene import Scene
 from ._segments import (
+    Contact,
+    IntersectionColumn,
     Intersections,
     SegmentSet,
     SplitResult,
     read_intersections,
     read_pieces,
+    write_columns,
+    write_contacts,
     write_segments,
 )
 from ._wire import scene_pb2, segments_pb2
@@ -89,19 +93,32 @@ class Client:
         *,
         pairwise: bool = False,
         tolerance: float = 0,
+        contacts: Iterable[Contact] | None = None,
+        interior_joins: bool = False,
+        columns: Iterable[IntersectionColumn] | None = None,
     ) -> Intersections:
         """Where any number of 2D segments meet: `a` against `b`, or else against itself.
 
         An array is the (n, 2, 2) or (n, 4) ends of segments. `pairwise` tests a[i] against b[i]
         alone, with an entry for every i. Pairs that miss by no more than `tolerance` are NEAR.
+
+        With `contacts`, other kinds are only counted; `interior_joins` still reports a JOIN at an
+        inner vertex of a polyline. With `columns`, only those are filled, beside `a` and `b`.
         """
+        kinds, wanted = write_contacts(contacts), write_columns(columns)
         part = segments_pb2.IntersectSegmentsRequest
 
         def requests() -> Iterator[segments_pb2.StreamIntersectionsRequest]:
             of_a = write_segments(a)
             of_b = iter(()) if b is None else write_segments(b)
             first = part(
-                a=next(of_a), b=next(of_b, None), pairwise=bool(pairwise), tolerance=tolerance
+                a=next(of_a),
+                b=next(of_b, None),
+                pairwise=bool(pairwise),
+                tolerance=tolerance,
+                contacts=kinds,
+                interior_joins=bool(interior_joins),
+                columns=wanted,
             )
             parts = itertools.chain([first], (part(a=s) for s in of_a), (part(b=s) for s in of_b))
             return (segments_pb2.StreamIntersectionsRequest(part=each) for each in parts)

@@ -1,7 +1,7 @@
 """2D segments: where they meet, and cutting them there."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal
 
@@ -19,6 +19,17 @@ _EXTENTS = {
     "segment": segments_pb2.EXTENT_SEGMENT,
     "ray": segments_pb2.EXTENT_RAY,
     "line": segments_pb2.EXTENT_LINE,
+}
+
+IntersectionColumn = Literal["contacts", "points", "t", "turns", "overlap_ends", "gaps"]
+
+_COLUMNS = {
+    "contacts": segments_pb2.INTERSECTION_COLUMN_CONTACTS,
+    "points": segments_pb2.INTERSECTION_COLUMN_POINTS,
+    "t": segments_pb2.INTERSECTION_COLUMN_PARAMETERS,
+    "turns": segments_pb2.INTERSECTION_COLUMN_TURNS,
+    "overlap_ends": segments_pb2.INTERSECTION_COLUMN_OVERLAP_ENDS,
+    "gaps": segments_pb2.INTERSECTION_COLUMN_GAPS,
 }
 
 
@@ -76,7 +87,10 @@ class SegmentSet:
 
 @dataclass(frozen=True, eq=False)
 class Intersections:
-    """One entry for each pair that meets, sorted by `a`, then `b`."""
+    """One entry for each pair that meets, sorted by `a`, then `b`.
+
+    A column that was not asked for is empty.
+    """
 
     a: Counts
     b: Counts
@@ -93,6 +107,8 @@ class Intersections:
     """x, y, t_a, t_b of the other end: a row for each OVERLAP alone."""
     gaps: Doubles
     """The distance between the two: an entry for each NEAR alone."""
+    left_out: dict[Contact, int] = field(default_factory=dict)
+    """How many pairs there are of each kind that was not asked for."""
 
     def __len__(self) -> int:
         return len(self.a)
@@ -125,12 +141,32 @@ def write_segments(segments: SegmentSet | ArrayLike) -> Iterator[segments_pb2.Se
             yield segments_pb2.SegmentSet(polyline_sizes=column)
 
 
+def write_contacts(contacts: Iterable[Contact] | None) -> bytes:
+    """Each is a varint of one byte."""
+    if contacts is None:
+        return b""
+    chosen = bytes(Contact(kind) for kind in contacts)
+    if not chosen:
+        raise ValueError("contacts is empty; name a kind, or pass None for all")
+    return chosen
+
+
+def write_columns(columns: Iterable[IntersectionColumn] | None) -> bytes:
+    if columns is None:
+        return b""
+    names = [columns] if isinstance(columns, str) else columns
+    chosen = [choice(name, "a column", _COLUMNS) for name in names]
+    return bytes([segments_pb2.INTERSECTION_COLUMN_PAIRS, *chosen])
+
+
 def read_intersections(
     answers: Iterable[segments_pb2.StreamIntersectionsResponse],
 ) -> Intersections:
     columns = _empty_columns(segments_pb2.StreamIntersectionsResponse())
+    left_out: dict[Contact, int] = {}
     for answer in answers:
         _extend(columns, answer)
+        left_out.update((Contact(each.contact), each.count) for each in answer.left_out)
     # Contacts and turns are varints of one byte. A turn is in zigzag form: 0, -1, 1 are 0, 1, 2.
     zigzag = unpack(columns["turns"], np.int8)
     return Intersections(
@@ -143,6 +179,7 @@ def read_intersections(
         turns=((zigzag >> 1) ^ -(zigzag & 1)).astype(np.int8, copy=False),
         overlap_ends=unpack(columns["overlap_ends"], np.float64).reshape(-1, 4),
         gaps=unpack(columns["gaps"], np.float64),
+        left_out=left_out,
     )
 
 
@@ -167,7 +204,7 @@ def read_pieces(answers: Iterable[segments_pb2.StreamPiecesResponse]) -> SplitRe
 
 def _empty_columns(message: Message) -> dict[str, bytearray]:
     fields = message.DESCRIPTOR.fields
-    return {field.name: bytearray() for field in fields if field.type == field.TYPE_BYTES}
+    return {each.name: bytearray() for each in fields if each.type == each.TYPE_BYTES}
 
 
 def _extend(columns: dict[str, bytearray], message: Message) -> None:

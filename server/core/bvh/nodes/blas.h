@@ -1,37 +1,52 @@
 #pragma once
 
-#include <absl/functional/function_ref.h>
-
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <vector>
 
-#include "core/bvh/nodes/build.h"
-#include "core/bvh/nodes/frame.h"
+#include "core/bvh/nodes/blas_frame.h"
 #include "core/bvh/nodes/leaf.h"
+#include "core/cancellation.h"
 #include "core/exact/transform.h"
-#include "core/huge_pages.h"
+#include "core/page_allocator.h"
 
 namespace hitscan {
 
-/// The bottom-level BVH, over the primitives of one mesh. They lie within 1 of its frame's origin.
+/// The bottom-level BVH, over the primitives of one mesh.
+///
+/// Most meshes have one frame. A subtree has its own where floats would blur it, or where its boxes
+/// are far smaller once rotated. A leaf is in the frame of its parent.
 class Blas {
  public:
-  /// The most references that a traversal keeps on its stack.
-  static constexpr std::size_t max_pending = BvhBuild::max_depth * (bvh_width - 1) + bvh_width;
+  /// There is at least one triangle, and `bounds` holds them all. They are read from several
+  /// threads.
+  Blas(const Triangles& triangles, const Box& bounds, const CancellationCheck& check_cancelled);
 
-  /// There is at least one primitive, and `bounds` holds them all. `triangle_at` is called from
-  /// several threads.
-  Blas(std::size_t primitive_count, absl::FunctionRef<Triangle(std::size_t)> triangle_at,
-       const Box& bounds, const CancellationCheck& check_cancelled);
+  /// Frame 0 is the root's, and is not rotated.
+  [[nodiscard]] const BlasFrame& frame(std::size_t number) const { return frames_[number]; }
+  [[nodiscard]] bool has_one_frame() const { return frames_.size() == 1; }
 
-  [[nodiscard]] const Frame& frame() const { return frame_; }
+  /// Of a node or a leaf.
+  [[nodiscard]] std::size_t frame_number_of(NodeRef ref) const {
+    if (ref.kind() != RefKind::leaf) return nodes_[ref.index()].frame_number;
+    return std::ranges::upper_bound(leaf_ends_, ref.index()) - leaf_ends_.begin();
+  }
+
   [[nodiscard]] NodeRef root() const { return root_; }
   [[nodiscard]] const Node* nodes() const { return nodes_.data(); }
   [[nodiscard]] const Leaf* leaves() const { return leaves_.data(); }
 
+  /// The most nodes and leaves from the root down to a primitive.
+  [[nodiscard]] std::uint32_t height() const { return height_; }
+
   /// The boxes and references below a node or a leaf, for a traversal that treats both alike.
   [[nodiscard]] Node open(NodeRef ref) const {
-    return ref.kind() == RefKind::leaf ? leaves_[ref.index()].as_node() : nodes_[ref.index()];
+    if (ref.kind() != RefKind::leaf) return nodes_[ref.index()];
+    Node node = leaves_[ref.index()].as_node();
+    node.frame_number = frame_number_of(ref);
+    return node;
   }
 
   /// Where a node or a leaf begins.
@@ -44,10 +59,15 @@ class Blas {
   [[nodiscard]] Box bounds_under(const Transform& transform) const;
 
  private:
-  Frame frame_;
+  class Builder;
+
+  std::vector<BlasFrame> frames_;
   NodeRef root_{};
+  std::uint32_t height_ = 0;
   std::vector<Node, HugePageAllocator<Node>> nodes_;
   std::vector<Leaf, HugePageAllocator<Leaf>> leaves_;
+  /// Where the leaves of each frame end.
+  std::vector<std::size_t> leaf_ends_;
 };
 
 }  // namespace hitscan

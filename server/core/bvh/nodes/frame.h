@@ -21,6 +21,7 @@ struct Frame {
   static constexpr double axis_margin = 0x1p-21;
 
   /// And by this share of M, its greatest coordinate of all: twice `FrameRay::least_heading`.
+  /// The spare half covers the rounding of doubles, also in a rotation.
   static constexpr double box_margin = 0x1p-29;
 
   /// A sphere's box is grown evenly instead. In units of 2^-24 M, its test needs 21 (see
@@ -49,15 +50,13 @@ struct Frame {
     return {origin + box.min * unit, origin + box.max * unit};
   }
 
-  /// In the frame, with its margins.
-  [[nodiscard]] Box padded(const Box& box) const {
-    const Box inside = to_frame(box);
+  /// A box in a frame, with its margins.
+  [[nodiscard]] static Box padded(const Box& inside) {
     const Vec3 reach = glm::max(magnitudes(inside.min), magnitudes(inside.max));
     const Vec3 margin = axis_margin * reach + (box_margin * largest(reach) + least_margin);
     return {inside.min - margin, inside.max + margin};
   }
-  [[nodiscard]] Box padded_for_sphere(const Box& box) const {
-    const Box inside = to_frame(box);
+  [[nodiscard]] static Box padded_for_sphere(const Box& inside) {
     return grown(inside, sphere_margin * max_norm(inside) + least_margin);
   }
 

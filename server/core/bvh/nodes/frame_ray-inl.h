@@ -13,7 +13,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "core/bvh/nodes/frame.h"
+#include "core/bvh/nodes/blas_frame.h"
 #include "core/bvh/nodes/node.h"
 #include "core/math/lanes-inl.h"
 #include "core/shapes/local_ray.h"
@@ -43,10 +43,22 @@ struct alignas(16) FrameRay {
     place<false>(ray.origin, 0, ray.direction, 0, frame);
   }
 
-  /// In the frame of a BLAS.
+  /// In a frame of a BLAS that is not rotated.
   HWY_INLINE void place(const LocalRay& ray, const Frame& frame) {
     place<true>(ray.origin, largest(ray.origin_error), ray.direction, largest(ray.direction_error),
                 frame);
+  }
+
+  /// In any frame of a BLAS. A row of a rotation sums to less than 2, and rounds 4 times.
+  HWY_INLINE void place(const LocalRay& ray, const BlasFrame& frame) {
+    if (!frame.rotation) return place(ray, frame.unrotated);
+    const auto error_of = [](const Vec3& value, const Vec3& error) {
+      return 2 * (largest(error) + 4 * unit_roundoff * max_norm(value)) + FilteredDouble::underflow;
+    };
+    const Vec3 offset = ray.origin - frame.unrotated.origin;
+    place<true>(*frame.rotation * offset, error_of(offset, ray.origin_error),
+                *frame.rotation * ray.direction, error_of(ray.direction, ray.direction_error),
+                {Vec3(0), frame.unrotated.scale});
   }
 
   /// Follows `place`, and makes the ray ready for tests between two values of t.

@@ -5,13 +5,12 @@
 
 namespace hitscan {
 
-Leaf::Leaf(const Frame& frame, std::span<const Triangle> triangles,
-           std::span<const std::uint32_t> primitive_numbers)
+Leaf::Leaf(std::span<const Triangle> triangles, std::span<const std::uint32_t> primitive_numbers)
     : steps{} {
   Box bounds;
   for (const Triangle& triangle : triangles) bounds = join(bounds, bounds_of(triangle));
   // The margins keep every corner on the grid, however its origin and step are rounded.
-  bounds = frame.padded(bounds);
+  bounds = Frame::padded(bounds);
   const glm::vec3 low(bounds.min);
   origin = {low.x, low.y, low.z};
   steps_per_unit = static_cast<float>(
@@ -22,8 +21,7 @@ Leaf::Leaf(const Frame& frame, std::span<const Triangle> triangles,
     numbers[slot] = primitive_numbers[slot];
     const auto& [a, b, c] = triangles[slot];
     for (std::size_t corner = 0; const Vec3* point : {&a, &b, &c}) {
-      const glm::u16vec3 nearest((frame.to_frame(*point) - Vec3(low)) * double{steps_per_unit} +
-                                 0.5);
+      const glm::u16vec3 nearest((*point - Vec3(low)) * double{steps_per_unit} + 0.5);
       steps[0][corner][slot] = nearest.x;
       steps[1][corner][slot] = nearest.y;
       steps[2][corner++][slot] = nearest.z;

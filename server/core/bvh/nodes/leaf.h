@@ -25,15 +25,14 @@ struct alignas(64) Leaf {
 
   Leaf() = default;
 
-  /// `triangles` are in the mesh's space, and `primitive_numbers` has as many entries.
-  Leaf(const Frame& frame, std::span<const Triangle> triangles,
-       std::span<const std::uint32_t> primitive_numbers);
+  /// `triangles` are in the leaf's frame, and `primitive_numbers` has as many entries.
+  Leaf(std::span<const Triangle> triangles, std::span<const std::uint32_t> primitive_numbers);
 
   [[nodiscard]] std::size_t size() const {
     return std::ranges::find(numbers, no_primitive) - numbers.begin();
   }
 
-  /// A node whose children are the primitives. Its orders are not set.
+  /// A node whose children are the primitives. Its orders and frame are not set.
   [[nodiscard]] Node as_node() const;
 
   /// By axis, corner and slot. In the frame, a corner is at origin + steps / steps_per_unit.

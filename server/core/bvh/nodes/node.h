@@ -111,7 +111,7 @@ struct alignas(64) Node {
   ChildBoxes boxes;
   std::array<NodeRef, bvh_width> children;
   ChildOrders orders;
-  /// In the TLAS, the same for nodes whose boxes are in the same frame.
+  /// The same for nodes of one BVH whose boxes are in the same frame.
   std::uint64_t frame_number;
 };
 static_assert(sizeof(Node) == 256);

@@ -37,7 +37,11 @@ class Rasterizer {
   /// How many vectors of rays it has tested. A ray that is tested singly counts as one.
   [[nodiscard]] std::size_t test_count() const { return test_count_; }
 
-  HWY_INLINE void draw_triangle(std::uint32_t number, const Footprint& footprint) {
+  HWY_INLINE void draw_triangle(std::uint32_t number, Footprint footprint) {
+    // The rays are in the instance's space only within its own footprint.
+    PixelRect& rect = footprint.rect;
+    rect = {std::max(rect.left, rect_.left), std::min(rect.right, rect_.right),
+            std::max(rect.top, rect_.top), std::min(rect.bottom, rect_.bottom)};
     if (own_ == nullptr) [[unlikely]] {
       enter_instance();
     }

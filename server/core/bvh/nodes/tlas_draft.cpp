@@ -4,6 +4,8 @@
 #include <atomic>
 #include <utility>
 
+#include "core/bvh/nodes/blas.h"
+
 namespace hitscan {
 namespace {
 
@@ -43,8 +45,7 @@ NumberedFrame frame_for(const Box& box, const std::optional<NumberedFrame>& kept
 
 /// Each side of a sphere's bounds is rounded outward twice, by up to an ulp of its centre or its
 /// translation. That leaves them short of a cube, which this margin allows for.
-Box box_of(const Instance& instance) {
-  const Box box = instance.tight_bounds();
+Box with_cube_margin(const Box& box, const Instance& instance) {
   const double size = max_norm(box) + max_norm(instance.transform().translation());
   return grown(box, 32 * unit_roundoff * size);
 }
@@ -52,12 +53,16 @@ Box box_of(const Instance& instance) {
 /// Writes nodes one after another, each before those below it.
 class Writer {
  public:
-  Writer(TlasArrays& arrays, std::size_t first) : arrays_(arrays), next_(first) {}
+  Writer(TlasArrays& arrays, std::vector<std::uint32_t> claimed)
+      : arrays_(arrays), claimed_(std::move(claimed)) {}
 
   NodeRef write(const Draft& draft) {
-    const std::size_t index = next_++;
+    const std::size_t index = claimed_[next_++];
     Node& node = arrays_.nodes[index];
-    NodeTotals totals{{}, Box(), 0, 0, 1, 1, draft.updates};
+    NodeTotals totals{.node_count = 1, .updates = draft.updates, .treelet = draft.treelet};
+    for (const Draft::Child& child : draft.children) {
+      if (child.draft) prefetch_instances(*child.draft);
+    }
     std::array<Box, bvh_width> boxes;
     Box whole;
     bool has_only_spheres = true;
@@ -67,13 +72,19 @@ class Writer {
       if (child.is_empty()) continue;
       if (const Instance* instance = child.instance) {
         node.children[slot] = write(*instance, index, slot);
-        add(totals, {{}, instance->bounds(), instance->coarse_margin(), 1, 0, 0, 0});
-        boxes[slot] = box_of(*instance);
+        const auto [bounds, tight_bounds, coarse_margin] = instance->extent();
+        const Mesh* const mesh = instance->mesh();
+        add(totals, {.mask = instance->mask(),
+                     .bounds = bounds,
+                     .coarse_margin = coarse_margin,
+                     .blas_height = mesh != nullptr ? mesh->blas().height() : 0,
+                     .instance_count = 1});
+        boxes[slot] = with_cube_margin(tight_bounds, *instance);
       } else {
         const TlasNode below{&arrays_, child.draft ? write(*child.draft) : write(*child.stored)};
         node.children[slot] = below.ref;
         add(totals, below.totals());
-        boxes[slot] = below.totals().frame.from_frame(below.node().boxes.bounds());
+        boxes[slot] = Draft::Child(below).box;
       }
       whole = join(whole, boxes[slot]);
       has_only_spheres &= child.instance != nullptr && is_round(*child.instance);
@@ -84,9 +95,10 @@ class Writer {
     arrays_.totals[index] = totals;
     node.frame_number = frame_number;
     for (std::size_t slot = 0; slot < bvh_width; ++slot) {
-      Box box = boxes[slot];
-      if (!box.is_empty())
-        box = has_only_spheres ? frame.padded_for_sphere(box) : frame.padded(box);
+      Box box = frame.to_frame(boxes[slot]);
+      if (!box.is_empty()) {
+        box = has_only_spheres ? Frame::padded_for_sphere(box) : Frame::padded(box);
+      }
       node.boxes.set(slot, box);
     }
     node.orders = ChildOrders(node.boxes);
@@ -94,12 +106,23 @@ class Writer {
   }
 
  private:
+  [[gnu::always_inline]] static void prefetch_instances(const Draft& draft) {
+    for (const Draft::Child& child : draft.children) {
+      if (child.instance == nullptr) continue;
+      __builtin_prefetch(child.instance);
+      __builtin_prefetch(child.instance + 1);
+      __builtin_prefetch(&child.instance->id());
+    }
+  }
+
   static bool is_round(const Instance& instance) {
     return std::holds_alternative<Sphere>(instance.shape()) &&
            instance.transform().only_translates();
   }
 
   static void add(NodeTotals& totals, const NodeTotals& child) {
+    totals.mask |= child.mask;
+    totals.blas_height = std::max(totals.blas_height, child.blas_height);
     totals.bounds = join(totals.bounds, child.bounds);
     totals.coarse_margin = std::max(totals.coarse_margin, child.coarse_margin);
     totals.instance_count += child.instance_count;
@@ -114,8 +137,11 @@ class Writer {
 
   /// Copies a subtree, unless it is in these arrays already.
   NodeRef write(const TlasNode& stored) {
-    if (stored.arrays == &arrays_) return stored.ref;
-    const std::size_t index = next_++;
+    if (stored.arrays == &arrays_) {
+      arrays_.retain(stored.ref);
+      return stored.ref;
+    }
+    const std::size_t index = claimed_[next_++];
     arrays_.totals[index] = stored.totals();
     Node& node = arrays_.nodes[index] = stored.node();
     for (std::size_t slot = 0; slot < bvh_width; ++slot) {
@@ -128,7 +154,8 @@ class Writer {
   }
 
   TlasArrays& arrays_;
-  std::size_t next_;
+  std::vector<std::uint32_t> claimed_;
+  std::size_t next_ = 0;
 };
 
 }  // namespace
@@ -138,8 +165,21 @@ NumberedFrame NumberedFrame::of(const Frame& frame) {
   return {frame, ++last_number};
 }
 
+Draft::Child::Child(const TlasNode& node)
+    : stored(node), box(node.totals().frame.from_frame(node.node().boxes.bounds())) {}
+
 Draft::Child::Child(std::unique_ptr<Draft> below) : draft(std::move(below)) {
   for (const Child& child : draft->children) box = join(box, child.box);
+}
+
+std::uint32_t Draft::Child::instance_count() const {
+  if (stored) return stored->totals().instance_count;
+  return draft ? draft->instance_count : static_cast<std::uint32_t>(instance != nullptr);
+}
+
+std::uint64_t Draft::Child::treelet() const {
+  if (stored) return stored->totals().treelet;
+  return draft ? draft->treelet : 0;
 }
 
 Draft& Draft::Child::open() {
@@ -149,6 +189,7 @@ Draft& Draft::Child::open() {
   draft->frame = {node.totals().frame, node.node().frame_number};
   draft->instance_count = node.totals().instance_count;
   draft->updates = node.totals().updates;
+  draft->treelet = node.totals().treelet;
   for (std::size_t slot = 0; slot < bvh_width; ++slot) {
     if (!node.has(slot)) continue;
     Child& child = draft->children[slot];
@@ -169,20 +210,19 @@ void Draft::Child::gather(std::vector<const Instance*>& instances) const {
   for (const Child& child : draft->children) child.gather(instances);
 }
 
-NodeRef store(const Draft& root, std::shared_ptr<TlasArrays>& arrays) {
+std::shared_ptr<const TlasRoot> store(const Draft& root, std::shared_ptr<TlasArrays> arrays) {
+  // Spare room costs only address space. The tree moves once it has grown or shrunk this much.
+  constexpr std::size_t slack = 4;
   NodeCounts counts;
   counts.add(root);
-  // Replaced nodes stay in the arrays. When those are full, the live nodes move to new ones with
-  // half as much room again, so the copying comes to a few nodes for each that an edit writes.
   const std::size_t live = counts.drafts + counts.stored;
-  const std::size_t capacity = live + live / 2;
-  if (arrays && arrays->nodes.size() <= 2 * capacity) {
-    if (const auto first = arrays->claim(counts.drafts)) return Writer(*arrays, *first).write(root);
+  const bool is_suited = arrays && arrays->nodes.size() <= slack * slack * live;
+  auto claimed = is_suited ? arrays->claim(counts.drafts) : std::nullopt;
+  if (!claimed) {
+    arrays = std::make_shared<TlasArrays>(slack * live);
+    claimed = arrays->claim(live);
   }
-  const auto fresh = std::make_shared<TlasArrays>(capacity);
-  const NodeRef ref = Writer(*fresh, *fresh->claim(live)).write(root);
-  arrays = fresh;
-  return ref;
+  return std::make_shared<TlasRoot>(arrays, Writer(*arrays, *std::move(claimed)).write(root));
 }
 
 }  // namespace hitscan

@@ -26,10 +26,17 @@ struct Draft {
   /// Empty, or one of an instance, a node as it is stored, and a draft.
   struct Child {
     Child() = default;
-    explicit Child(const Instance& one) : instance(&one), box(one.tight_bounds()) {}
+    explicit Child(const Instance& one) : instance(&one), box(one.extent().tight_bounds) {}
+    explicit Child(const TlasNode& node);
     explicit Child(std::unique_ptr<Draft> below);
 
     [[nodiscard]] bool is_empty() const { return box.is_empty(); }
+
+    [[nodiscard]] bool is_node() const { return stored || draft; }
+    [[nodiscard]] std::uint32_t instance_count() const;
+
+    /// Of the treelet whose root it is, or 0.
+    [[nodiscard]] std::uint64_t treelet() const;
 
     /// Of a child that is a node. It is made from the stored one when first needed.
     [[nodiscard]] Draft& open();
@@ -48,10 +55,12 @@ struct Draft {
   std::optional<NumberedFrame> frame;
   std::uint32_t instance_count = 0;
   std::uint32_t updates = 0;
+  std::uint64_t treelet = 0;
 };
 
-/// Adds the drafts to `arrays`, where their stored children are, and returns the root. If there is
-/// no room, or `arrays` is null, it gets new ones with the whole tree and nothing else.
-[[nodiscard]] NodeRef store(const Draft& root, std::shared_ptr<TlasArrays>& arrays);
+/// Adds the drafts to `arrays`, where their stored children are. If there is no room, or `arrays`
+/// is null, the whole tree goes into new ones.
+[[nodiscard]] std::shared_ptr<const TlasRoot> store(const Draft& root,
+                                                    std::shared_ptr<TlasArrays> arrays);
 
 }  // namespace hitscan

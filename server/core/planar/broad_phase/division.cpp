@@ -54,10 +54,16 @@ class AxisDivider {
 /// The line of a segment, with its right side as below. Points on it count as above.
 class SlantedDivider {
  public:
-  SlantedDivider(Point2 from, Point2 through, const Region& region)
-      : line_{from, through}, region_(region) {}
+  SlantedDivider(Point2 from, Point2 through, const Region& region, Joins joins)
+      : line_{from, through}, region_(region), joins_(joins) {}
 
   [[nodiscard]] LineSide side_of(const Segment& segment) const {
+    if (joins_ == Joins::left_out && segment.extent == Extent::segment) {
+      // One that only ends on the line is to one side, so spokes from one point are parted.
+      const int sum = static_cast<int>(line_.side_of(segment.first)) +
+                      static_cast<int>(line_.side_of(segment.second));
+      return sum != 0 ? static_cast<LineSide>(sum > 0) : LineSide::across;
+    }
     const bool starts_above = is_above(segment.first);
     bool stays = false;
     if (segment.extent == Extent::segment) {
@@ -78,6 +84,7 @@ class SlantedDivider {
 
   Segment line_;
   Region region_;
+  Joins joins_;
 };
 
 using Divider = std::variant<AxisDivider, SlantedDivider>;
@@ -152,7 +159,8 @@ class Sample {
 
 /// Tries lines on a sample of each list, the cheapest kind first, until one is good enough.
 std::optional<Divider> choose_divider(std::span<const IndexedSegment> a,
-                                      std::span<const IndexedSegment> b, const Region& region) {
+                                      std::span<const IndexedSegment> b, const Region& region,
+                                      Joins joins) {
   constexpr std::size_t slanted_tries = 4;
   // A line through the middle of both lists gains a half. Small lists repay less searching.
   const double good_gain = a.size() * b.size() > 50'000 ? 0.4 : 0.18;
@@ -181,7 +189,7 @@ std::optional<Divider> choose_divider(std::span<const IndexedSegment> a,
       // The direction decides which side gets the segments that lie on the line.
       auto [from, through] = std::pair(sample[i].first, sample[i].second);
       if (i % 2 == 1) std::swap(from, through);
-      if (suffices(SlantedDivider(from, through, region))) return best;
+      if (suffices(SlantedDivider(from, through, region, joins))) return best;
     }
   }
   return best;
@@ -222,8 +230,8 @@ Runs sort_by(const Line line, std::span<IndexedSegment> entries) {
 }  // namespace
 
 std::optional<Division> divide(std::span<IndexedSegment> a, std::span<IndexedSegment> b,
-                               const Region& region) {
-  const std::optional<Divider> divider = choose_divider(a, b, region);
+                               const Region& region, Joins joins) {
+  const std::optional<Divider> divider = choose_divider(a, b, region, joins);
   if (!divider) return std::nullopt;
   const Division division = std::visit(
       [&](const auto& line) {

@@ -36,9 +36,12 @@ struct Division {
 /// It tries lines along the axes through the median of a sample, which follow clusters; then, for
 /// long diagonals and spokes, lines along the segments.
 ///
+/// Where `joins` are left out, two on either side of a line may share an end on it.
+///
 /// Empty if none is found. `a` and `b` are not empty, and may be the same span.
 [[nodiscard]] std::optional<Division> divide(std::span<IndexedSegment> a,
-                                             std::span<IndexedSegment> b, const Region& region);
+                                             std::span<IndexedSegment> b, const Region& region,
+                                             Joins joins);
 
 /// Reorders `entries` so that each half of them lies close together.
 void gather_halves(std::span<IndexedSegment> entries);

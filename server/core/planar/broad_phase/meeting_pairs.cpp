@@ -108,7 +108,7 @@ class PairSearch {
     if (settle(a, b, region)) return;
     const std::size_t pairs = a.size() * b.size();
 
-    if (const auto division = divide(a, b, region)) {
+    if (const auto division = divide(a, b, region, collector_.joins())) {
       // What lies across the line in one list meets all of the other, so it should be the less.
       Runs cut = division->a;
       Runs other = division->b;
@@ -156,7 +156,7 @@ class PairSearch {
     if (settle(entries, entries, region)) return;
     const std::size_t pairs = entries.size() * entries.size();
 
-    if (const auto division = divide(entries, entries, region)) {
+    if (const auto division = divide(entries, entries, region, collector_.joins())) {
       const Runs& runs = division->a;
       const auto search_side = [&](std::span<IndexedSegment> side, const Region& part) {
         between_copies(runs.across(), side, part);

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <tbb/parallel_for.h>
+
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -37,21 +40,34 @@ struct TooManyPairs : std::length_error {
                                                      std::size_t most,
                                                      const CancellationCheck& check_cancelled);
 
-/// The `meeting_pairs` of one set that are more than a `join`. Joins cost time, but do not count.
+/// The `meeting_pairs` of one set that are more than a `join`. Joins do not count, and those of
+/// many segments at one point cost little.
 [[nodiscard]] std::vector<SegmentPair> cutting_pairs(const SegmentSet& set, std::size_t most,
                                                      const CancellationCheck& check_cancelled);
 
-/// Calls `visit(pair, intersect(a[pair.a], b[pair.b], tolerance))` for each of `pairs`, in order,
-/// on this thread. Pairs jump about in `b`, so it fetches ahead, which a plain loop does not.
+/// Calls `visit(i, intersect(a[pairs[i].a], b[pairs[i].b], tolerance))` for each i, in parallel.
+/// Pairs jump about in `b`, so it fetches ahead, which a plain loop does not.
 template <class Visit>
 void for_each_intersection(const SegmentSet& a, const SegmentSet& b,
                            std::span<const SegmentPair> pairs, double tolerance,
-                           const Visit& visit) {
+                           const CancellationCheck& check_cancelled, const Visit& visit) {
   constexpr std::size_t lookahead = 12;
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
-    if (i + lookahead < pairs.size()) b.prefetch(pairs[i + lookahead].b);
-    visit(pairs[i], intersect(a[pairs[i].a], b[pairs[i].b], tolerance));
-  }
+  tbb::parallel_for(
+      tbb::blocked_range<std::size_t>(0, pairs.size(), 2048),
+      [&](const auto& range) {
+        check_cancelled();
+        for (std::size_t i = range.begin(); i < range.end(); ++i) {
+          if (i + lookahead < pairs.size()) b.prefetch(pairs[i + lookahead].b);
+          const Segment first = a[pairs[i].a];
+          const Segment second = b[pairs[i].b];
+          if (const std::optional<Intersection> join = planar::plain_join(first, second)) {
+            visit(i, *join);
+          } else {
+            visit(i, intersect(first, second, tolerance));
+          }
+        }
+      },
+      tbb::simple_partitioner());
 }
 
 }  // namespace hitscan

@@ -17,9 +17,6 @@
 
 namespace hitscan::planar {
 
-/// What becomes of two that share just an end, and are not neighbours in a polyline.
-enum class Joins : std::uint8_t { kept, left_out };
-
 /// Tests pairs of entries, from any thread, and keeps those that meet. It is shown no pair twice.
 class PairCollector {
  public:
@@ -27,6 +24,8 @@ class PairCollector {
   /// `first_of_b`: zero for one set against itself.
   PairCollector(const Joints& joints, Joins joins, std::size_t size_of_a, std::uint32_t first_of_b,
                 std::size_t most, const CancellationCheck& check_cancelled);
+
+  [[nodiscard]] Joins joins() const { return joins_; }
 
   /// Tests every pair; each once if `a` and `b` are the same span.
   void test_all(std::span<const IndexedSegment> a, std::span<const IndexedSegment> b);

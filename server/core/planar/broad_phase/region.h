@@ -17,6 +17,9 @@ enum class Starts : std::uint8_t { neither, in_column, in_row, both };
   return static_cast<Starts>(static_cast<int>(in_column) | static_cast<int>(in_row) << 1);
 }
 
+/// What becomes of two that share just an end, and are not neighbours in a polyline.
+enum class Joins : std::uint8_t { kept, left_out };
+
 /// A segment and its number, which fits in the segment's padding.
 struct IndexedSegment : Segment {
   Starts starts;  // `both`, where there are no tiles.

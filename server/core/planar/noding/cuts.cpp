@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "core/exact/decide.h"
@@ -22,22 +23,32 @@ struct ContactPoint {
 /// The contacts at one point.
 struct Node {
   std::span<ContactPoint> meetings;
+  /// How many pairs meet here, counting every copy of a segment.
+  std::uint64_t pair_count = 0;
   bool is_vertex = false;
   bool is_merged = false;
 };
 
 std::vector<ContactPoint> meetings_of(std::span<const SegmentPair> pairs, const SegmentSet& lines,
+                                      std::span<const std::uint32_t> copy_counts,
                                       const CancellationCheck& check_cancelled) {
   const auto find = [&](std::uint32_t i, std::vector<ContactPoint>& meetings) {
     const Intersection found = intersect(lines[pairs[i].a], lines[pairs[i].b]);
     meetings.push_back({found.point, pairs[i]});
     if (found.contact == Contact::overlap) meetings.push_back({found.end, pairs[i]});
   };
-  return gather<ContactPoint>(pairs.size(), find, check_cancelled);
+  std::vector<ContactPoint> meetings = gather<ContactPoint>(pairs.size(), find, check_cancelled);
+  // The copies of a segment overlap one another from end to end.
+  for (std::uint32_t i = 0; i < lines.size() && !pairs.empty(); ++i) {
+    if (copy_counts[i] == 1 || lines[i].is_point()) continue;
+    meetings.insert(meetings.end(), {{lines[i].first, {i, i}}, {lines[i].second, {i, i}}});
+  }
+  return meetings;
 }
 
 /// Sorts the contacts by their points.
-std::vector<Node> nodes_of(std::span<ContactPoint> meetings, const SegmentSet& lines) {
+std::vector<Node> nodes_of(std::span<ContactPoint> meetings, const SegmentSet& lines,
+                           std::span<const std::uint32_t> copy_counts) {
   tbb::parallel_sort(meetings, [](const ContactPoint& p, const ContactPoint& q) {
     return precedes(p.point, q.point);
   });
@@ -47,8 +58,10 @@ std::vector<Node> nodes_of(std::span<ContactPoint> meetings, const SegmentSet& l
     if (is_new) nodes.push_back({{&meeting, std::size_t{0}}});
     Node& node = nodes.back();
     node.meetings = {node.meetings.data(), node.meetings.size() + 1};
-    node.is_vertex |= lines[meeting.pair.a].ends_at(meeting.point) ||
-                      lines[meeting.pair.b].ends_at(meeting.point);
+    const auto [a, b] = meeting.pair;
+    const std::uint64_t copies = copy_counts[a];
+    node.pair_count += a == b ? copies * (copies - 1) / 2 : copies * copy_counts[b];
+    node.is_vertex |= lines[a].ends_at(meeting.point) || lines[b].ends_at(meeting.point);
   }
   return nodes;
 }
@@ -59,7 +72,7 @@ std::vector<Node> nodes_of(std::span<ContactPoint> meetings, const SegmentSet& l
 void merge_close_nodes(std::vector<Node> nodes, const SegmentSet& lines,
                        const CancellationCheck& check_cancelled) {
   std::ranges::stable_sort(nodes, std::greater(), [](const Node& node) {
-    return std::pair(node.is_vertex, node.meetings.size());
+    return std::pair(node.is_vertex, node.pair_count);
   });
   std::vector<NumberedPoint> crossings;
   for (std::uint32_t i = 0; i < nodes.size(); ++i) {
@@ -92,18 +105,40 @@ void merge_close_nodes(std::vector<Node> nodes, const SegmentSet& lines,
 
 }  // namespace
 
-std::vector<NumberedPoint> cuts_at(std::span<const SegmentPair> pairs, const SegmentSet& lines,
+std::vector<NumberedPoint> cuts_at(std::span<const SegmentPair> pairs,
+                                   const DistinctSegments& distinct, std::size_t most,
                                    const CancellationCheck& check_cancelled) {
-  std::vector<ContactPoint> meetings = meetings_of(pairs, lines, check_cancelled);
-  merge_close_nodes(nodes_of(meetings, lines), lines, check_cancelled);
-  std::vector<NumberedPoint> cuts;
-  for (const auto& [point, pair] : meetings) {
-    for (const std::uint32_t i : {pair.a, pair.b}) {
-      if (!lines[i].ends_at(point)) cuts.push_back({point, i});
+  if (pairs.empty()) return {};
+  const SegmentSet lines = distinct.segments();
+  std::vector<ContactPoint> meetings =
+      meetings_of(pairs, lines, distinct.copy_counts(), check_cancelled);
+  merge_close_nodes(nodes_of(meetings, lines, distinct.copy_counts()), lines, check_cancelled);
+
+  // A counting sort by distinct segment, which leaves each one's bound at its start.
+  std::vector<std::size_t> bounds(lines.size() + 1);
+  const auto for_each_cut = [&](const auto& visit) {
+    for (const auto& [point, pair] : meetings) {
+      for (const std::uint32_t i : {pair.a, pair.b}) {
+        if (!lines[i].ends_at(point)) visit(i, point);
+      }
     }
+  };
+  for_each_cut([&](std::uint32_t i, Point2 /*point*/) { ++bounds[i]; });
+  std::partial_sum(bounds.begin(), bounds.end(), bounds.begin());
+  std::vector<Point2> points(bounds.back());
+  for_each_cut([&](std::uint32_t i, Point2 point) { points[--bounds[i]] = point; });
+
+  std::size_t cut_count = 0;
+  for (const std::uint32_t i : distinct.numbers()) cut_count += bounds[i + 1] - bounds[i];
+  if (cut_count / 4 > most) throw TooManyPairs(most);
+  std::vector<NumberedPoint> cuts;
+  cuts.reserve(cut_count);
+  for (std::uint32_t number = 0; const std::uint32_t i : distinct.numbers()) {
+    for (std::size_t cut = bounds[i]; cut < bounds[i + 1]; ++cut) {
+      cuts.push_back({points[cut], number});
+    }
+    ++number;
   }
-  tbb::parallel_sort(
-      cuts, [](const NumberedPoint& p, const NumberedPoint& q) { return p.number < q.number; });
   return cuts;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/planar/broad_phase/meeting_pairs.h"
 #include "core/planar/broad_phase/point_tree.h"
+#include "core/planar/noding/distinct_segments.h"
 
 namespace hitscan::planar {
 
@@ -12,11 +13,14 @@ namespace hitscan::planar {
 /// for one. Rounding their ends scatters the crossings of lines through one point about that far.
 inline constexpr double merge_ulps = 3;
 
-/// The points inside segments at which `pairs` of them meet. Each is numbered by its segment, in
-/// rising order. A crossing is correctly rounded, unless it is merged into another. Either way,
-/// each cut is a rounded point of its segment.
+/// The points inside a set's segments at which `pairs` of its distinct ones meet. Each is numbered
+/// by its segment in the set, in rising order. A crossing is correctly rounded, unless it is merged
+/// into another. Either way, each cut is a rounded point of its segment.
+///
+/// Throws `TooManyPairs` if there are more than four cuts, which an overlap can need, for each of
+/// `most`.
 [[nodiscard]] std::vector<NumberedPoint> cuts_at(std::span<const SegmentPair> pairs,
-                                                 const SegmentSet& lines,
+                                                 const DistinctSegments& distinct, std::size_t most,
                                                  const CancellationCheck& check_cancelled);
 
 /// Whether `segment` has a point that rounds to `center`. Exact.

@@ -111,9 +111,10 @@ Polylines snapped(const SegmentSet& lines, std::span<const double> heights, cons
 Pieces split(const SegmentSet& lines, std::size_t most, const CancellationCheck& check_cancelled,
              std::span<const double> heights) {
   using namespace planar;
-  const std::vector<SegmentPair> pairs = cutting_pairs(lines, most, check_cancelled);
+  const DistinctSegments distinct(lines, check_cancelled);
+  const std::vector<SegmentPair> pairs = cutting_pairs(distinct.segments(), most, check_cancelled);
   const Polylines cut =
-      led_through(cuts_at(pairs, lines, check_cancelled), lines, heights, std::identity());
+      led_through(cuts_at(pairs, distinct, most, check_cancelled), lines, heights, std::identity());
   Pieces pieces = pieces_of(cut, check_cancelled);
   if (pairs.empty()) return pieces;
 
@@ -131,8 +132,10 @@ Pieces split_on_grid(const SegmentSet& lines, double grid_size, std::size_t most
                      const CancellationCheck& check_cancelled, std::span<const double> heights) {
   using namespace planar;
   const Grid grid(grid_size);
-  Polylines led = snapped(lines, heights, grid, lines, cutting_pairs(lines, most, check_cancelled),
-                          most, check_cancelled);
+  const DistinctSegments distinct(lines, check_cancelled);
+  const SegmentSet each_once = distinct.segments();
+  Polylines led = snapped(lines, heights, grid, each_once,
+                          cutting_pairs(each_once, most, check_cancelled), most, check_cancelled);
 
   // One round would do if the grid were even, but as doubles its points are not. So the pieces are
   // checked exactly. A round that finds a fault cuts an edge into ones with smaller boxes, which

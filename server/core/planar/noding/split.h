@@ -10,7 +10,8 @@ namespace hitscan {
 
 /// Nodes lines: cuts them wherever they meet, into pieces that have no contact but `join`. A line
 /// is a polyline of `lines`, or a segment if it has none; its extent is `segment`. Throws
-/// `TooManyPairs` if more than `most` pairs need a cut, where two bends count as one pair.
+/// `TooManyPairs` if more than `most` pairs need a cut, where two bends count as one pair, and
+/// equal segments as one segment.
 ///
 /// Vertices stay, and so does the correctly rounded point of a crossing that has no other near it.
 /// No segment moves by more than 2 ulps of its largest coordinate: under one in `cuts_at`, and

@@ -76,15 +76,6 @@ ExactContact meeting_of(const Segment& a, const Segment& b) {
   return {Contact::cross};
 }
 
-/// Whether `a` and `b`, which share the end `joint`, plainly share nothing else.
-bool part_at(Point2 joint, const Segment& a, const Segment& b, Sign turn) {
-  if (turn != Sign::zero) return true;
-  if (a.extent != Extent::segment || b.extent != Extent::segment) return false;
-  const Point2 far_a = joint == a.first ? a.second : a.first;
-  const Point2 far_b = joint == b.first ? b.second : b.first;
-  return precedes(far_a, joint) != precedes(far_b, joint);
-}
-
 /// One end of what `a` and `b` share.
 planar::IntersectionPoint place_of(Point2 end, const Segment& a, const Segment& b) {
   if (std::isinf(end.x)) return {{}, a.descends() ? -end.x : end.x, b.descends() ? -end.x : end.x};
@@ -101,16 +92,8 @@ planar::IntersectionPoint without_negative_zero(const planar::IntersectionPoint&
 Contact contact_of(const Segment& a, const Segment& b) { return meeting_of(a, b).contact; }
 
 Intersection intersect(const Segment& a, const Segment& b) {
+  if (const std::optional<Intersection> join = planar::plain_join(a, b)) return *join;
   const Sign turn = a.turn_to(b);
-
-  // The commonest answers go a short way: a join, as in networks and grids, and a plain cross.
-  const bool at_first = b.ends_at(a.first);
-  const Point2 joint = at_first ? a.first : a.second;
-  if (a.ends_at(joint) && b.ends_at(joint) && part_at(joint, a, b, turn)) {
-    const Point2 point{joint.x + 0.0, joint.y + 0.0};
-    return {Contact::join, point, at_first ? 0.0 : 1.0, joint == b.first ? 0.0 : 1.0, {}, 0, 0,
-            turn};
-  }
   if (turn != Sign::zero && planar::rough_separation(a, b) < 0) {
     const planar::IntersectionPoint place = without_negative_zero(planar::crossing_of(a, b));
     return {Contact::cross, place.point, place.t_a, place.t_b, {}, 0, 0, turn};

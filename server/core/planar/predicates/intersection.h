@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 
 #include "core/exact/orientation.h"
 #include "core/exact/sign.h"
@@ -60,13 +61,47 @@ namespace planar {
   return std::max(clearance(a, b), clearance(b, a));
 }
 
+/// Which ends of two are equal: bit 0 for both firsts, 1 for a's first and b's second, 2 for a's
+/// second and b's first, and 3 for both seconds. It does not branch.
+[[nodiscard]] inline unsigned equal_points(const Segment& a, const Segment& b) {
+  const auto equal = [](Point2 p, Point2 q) {
+    return static_cast<unsigned>(p.x == q.x) & static_cast<unsigned>(p.y == q.y);
+  };
+  return equal(a.first, b.first) | equal(a.first, b.second) << 1 | equal(a.second, b.first) << 2 |
+         equal(a.second, b.second) << 3;
+}
+
+/// `intersect`, if the two are segments that share one end and nothing else. That is by far the
+/// commonest answer in networks and grids.
+[[nodiscard, gnu::always_inline]] inline std::optional<Intersection> plain_join(const Segment& a,
+                                                                                const Segment& b) {
+  const unsigned equal = equal_points(a, b);
+  if (equal == 0 || (equal & (equal - 1)) != 0 || a.extent != Extent::segment ||
+      b.extent != Extent::segment) {
+    return std::nullopt;
+  }
+  const bool at_second_of_a = (equal & 0b1100) != 0;
+  const bool at_second_of_b = (equal & 0b1010) != 0;
+  const Sign turn = a.turn_to(b);
+  // In line, they overlap unless they leave the joint opposite ways.
+  if (turn == Sign::zero && (a.descends() != at_second_of_a) == (b.descends() != at_second_of_b)) {
+    return std::nullopt;
+  }
+  const Point2 joint{(at_second_of_a ? a.second.x : a.first.x) + 0.0,
+                     (at_second_of_a ? a.second.y : a.first.y) + 0.0};
+  return Intersection{
+      Contact::join, joint, at_second_of_a ? 1.0 : 0.0, at_second_of_b ? 1.0 : 0.0, {}, 0, 0, turn};
+}
+
 }  // namespace planar
 
 /// Whether the contact is any but `disjoint`.
 [[nodiscard]] inline bool meet(const Segment& a, const Segment& b) {
+  const bool have_ends = a.extent == Extent::segment && b.extent == Extent::segment;
+  if (have_ends && planar::equal_points(a, b) != 0) return true;
   const int separation = planar::rough_separation(a, b);
   if (separation != 0) return separation < 0;
-  return a.ends_at(b.first) || a.ends_at(b.second) || contact_of(a, b) != Contact::disjoint;
+  return contact_of(a, b) != Contact::disjoint;
 }
 
 /// How and where `a` and `b` meet.

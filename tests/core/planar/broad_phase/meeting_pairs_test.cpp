@@ -332,15 +332,15 @@ TEST(MeetingPairs, CancellationEndsTheSearch) {
   EXPECT_THROW(pairs_within(copies_of_one_segment(100'000), 5'000'000, cancel), Cancelled);
 }
 
-TEST(ForEachIntersection, VisitsEachPairInOrderWithItsAnswer) {
+TEST(ForEachIntersection, VisitsEachPairWithItsAnswer) {
   test::Random random(6);
   const Drawing a = drawing_of(Pattern::scatter, random, 300);
   const Drawing b = drawing_of(Pattern::grid, random, 300);
   const Pairs pairs = pairs_between(a, b);
-  Pairs visited;
+  Pairs visited(pairs.size());
   for_each_intersection(
-      a.set(), b.set(), pairs, 0, [&](SegmentPair pair, const Intersection& found) {
-        visited.push_back(pair);
+      a.set(), b.set(), pairs, 0, never_cancelled, [&](std::size_t i, const Intersection& found) {
+        const SegmentPair pair = visited[i] = pairs[i];
         EXPECT_EQ(found.point, test::true_intersection(a.set()[pair.a], b.set()[pair.b]).point);
       });
   EXPECT_GT(pairs.size(), 50U);

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <cmath>
 #include <map>
 #include <numbers>
@@ -202,6 +203,43 @@ TEST(Split, ManySpokesAcrossAnAxisStayWithinTheLimitOfOneMessage) {
   }
   const Pieces pieces = pieces_from(spokes, 0, 500'000);
   EXPECT_TRUE(cutting_pairs(pieces.polylines.segments(), 1000, never_cancelled).empty());
+}
+
+TEST(Split, RoutesAlongOneStreetAreOnePieceAndNeedNoPairs) {
+  Drawing routes;
+  for (int route = 0; route < 300; ++route) {
+    for (int i = 0; i <= 100; ++i) {
+      const double x = route % 2 == 0 ? i : 100 - i;
+      routes.add({x, std::round(8 * std::sin(x))});
+    }
+    routes.sizes.push_back(101);
+  }
+  for (const double grid_size : {0.0, 0x1p-10}) {
+    const Pieces pieces = pieces_from(routes, grid_size, /*most=*/10);
+    EXPECT_EQ(pieces.source_counts, Counts{300});
+    EXPECT_EQ(pieces.polylines.sizes, Counts{101});
+  }
+}
+
+TEST(Split, TheCutsOfEveryCopyCountTowardTheLimit) {
+  Drawing drawing;
+  for (int i = 0; i < 100; ++i) {
+    drawing.add({-1, 0}, {100, 0});
+    drawing.add({1.0 * i, -1}, {1.0 * i, 1});
+  }
+  EXPECT_EQ(pieces_from(drawing, 0, 3000).source_counts.size(), 301);
+  EXPECT_THROW(pieces_from(drawing, 0, 2000), TooManyPairs);
+}
+
+TEST(Split, SpokesFromOnePointAreNotTestedInPairs) {
+  Drawing spokes;
+  for (int i = 0; i < 20'000; ++i) spokes.add({3, 4}, {3 + std::cos(i), 4 + std::sin(i)});
+  // One passes through the hub, and so every spoke touches it.
+  spokes.add({2, 4.5}, {4, 3.5});
+  std::atomic<int> checks = 0;
+  EXPECT_EQ(cutting_pairs(spokes.set(), 1'000'000, [&] { ++checks; }).size(), 20'000);
+  // There is a check for every 30,000 steps.
+  EXPECT_LT(checks, 200);
 }
 
 Pieces pieces_with(const Coords& heights, const Drawing& drawing, double grid_size = 0) {

@@ -124,7 +124,7 @@ TEST(ClosestPoint, OnRoundSolidsIsAsPreciseAsOnFlatOnes) {
   const Vec3 on_egg(3 * 0.48, 2 * 0.6, 0.64);
   const Vec3 outward = glm::normalize(on_egg / Vec3(9, 4, 1));
   EXPECT_NEAR(closest_to(on_egg + 5.0 * outward, egg).distance, 5, 1e-12);
-  EXPECT_LT(glm::distance(closest_to(on_egg + 5.0 * outward, egg).normal, outward), 1e-5);
+  EXPECT_LT(glm::distance(closest_to(on_egg + 5.0 * outward, egg).normal, outward), 1e-7);
   EXPECT_NEAR(closest_to(Vec3(0), egg).distance, 1, 1e-12);
 
   const Scene ball = scene_of({"ball", Sphere{Vec3(0), 5}});
@@ -161,6 +161,60 @@ TEST(ClosestPoint, IsFoundInACloudOnOneLineOrAtOnePlace) {
       cloud.positions.insert(cloud.positions.end(), {i * spacing, 0, 0});
     EXPECT_EQ(closest_to({777.25, 0, 0}, scene_of(cloud)).face, 777 * spacing);
   }
+}
+
+TEST(ClosestPoint, OnAStretchedSolidIsAsFineAsDoubles) {
+  Random random(83);
+  for (int trial = 0; trial < 400; ++trial) {
+    // A point of the surface, and one far out along its normal or just inside.
+    const Matrix3 linear =
+        random_linear(random) * scaled_by({1, random.one_of({1.0, 30.0}), 1}).linear;
+    const bool is_sphere = trial % 2 == 0;
+    const Vec3 spoke = direction_of(random_vector(random) * Vec3(1, 1, is_sphere ? 1 : 0));
+    const Vec3 on_surface = linear * (spoke + Vec3(0, 0, is_sphere ? 0 : random.real(-2, 2)));
+    const Vec3 normal = direction_of(spoke * glm::inverse(linear));
+    const double distance = random.one_of({-1e-5, 1e-9, 0.5, 1e3});
+    Object solid{"solid", Sphere{Vec3(0), 1}, {linear, Vec3(0)}};
+    if (!is_sphere) solid.shape = Cylinder{{0, 0, -3}, {0, 0, 3}, 1};
+    const Closest closest = closest_to(on_surface + distance * normal, scene_of(solid));
+    const double size = max_norm(on_surface) + std::abs(distance) + largest(row_sums(linear));
+    ASSERT_NEAR(closest.distance, std::abs(distance), 4e-15 * size) << trial;
+    ASSERT_LT(glm::distance(closest.position, on_surface), 1e-11 * size) << trial;
+  }
+}
+
+TEST(ClosestPoint, OfACutAndStretchedSolidIsNoFartherThanAnySampleThatIsLeft) {
+  Random random(84);
+  int found = 0;
+  for (int trial = 0; trial < 600; ++trial) {
+    const bool is_sphere = trial % 2 == 0;
+    const Matrix3 linear = random.one_in(2) ? random_linear(random) : scaled_by({2, 2, 1}).linear;
+    Object solid{"solid", Sphere{Vec3(0), 1}, {linear, Vec3(0)}};
+    if (!is_sphere) solid.shape = Cylinder{{0, 0, -1}, {0, 0, 1}, 1};
+    Filter filter;
+    for (int planes = random.integer(1, 4); planes > 0; --planes) {
+      const Vec3 normal = random.one_in(2) ? random_vector(random) : grid_vector(random, 1);
+      if (normal != Vec3(0)) filter.clip_planes.push_back({normal, random.real(-0.3, 0.8)});
+    }
+    const Vec3 point = random.one_in(3) ? grid_vector(random, 1) * 0.25 : random_vector(random, 2);
+    const Closest closest = closest_to(point, scene_of(solid), filter);
+    for (int sample = 0; sample < 1000; ++sample) {
+      const Vec3 way = random_vector(random);
+      const Vec3 at =
+          linear * way /
+          (is_sphere ? glm::length(way) : std::max(std::hypot(way.x, way.y), std::abs(way.z)));
+      const auto keeps = [&](const Plane& plane) { return plane.height_of(at) >= 0; };
+      if (!std::ranges::all_of(filter.clip_planes, keeps)) continue;
+      ASSERT_LE(closest.distance, glm::distance(point, at) + 1e-14) << trial;
+    }
+    if (closest.object == nullptr) continue;
+    ++found;
+    ASSERT_NEAR(height_over(solid, closest.position), 0, 1e-12) << trial;
+    for (const Plane& plane : filter.clip_planes) {
+      ASSERT_GT(plane.height_of(closest.position), -2e-14 * largest(row_sums(linear))) << trial;
+    }
+  }
+  EXPECT_GT(found, 500);
 }
 
 }  // namespace

@@ -197,5 +197,17 @@ TEST(Render, TheReturnedDepthDecidesAtALimitAndBothEndsCount) {
   EXPECT_GT(hits, 10'000);
 }
 
+TEST(Render, GivesThoseBitsInSubtreesWithFramesOfTheirOwn) {
+  Random random(58);
+  const Scene scene = scene_of(fan_and_far_ball(random, 2000));
+  for (const Vec3& target : {Vec3(0), far_ball}) {
+    const Camera camera = camera_at(target + Vec3(2, -1, 2), target,
+                                    glm::perspective(0.8, 1.0, 0.1, 50.0), {0, 0, 96, 96});
+    const Answers picture = rendered(scene, camera);
+    EXPECT_TRUE(picture == picked(scene, camera));
+    EXPECT_GT(picture.hit_count(), 2000);
+  }
+}
+
 }  // namespace
 }  // namespace hitscan::test

@@ -3,17 +3,15 @@
 #include <cstdint>
 #include <vector>
 
-#include "hitscan/v1/segments.pb.h"
+#include "core/planar/segment_set.h"
 
-namespace hitscan::cli {
+namespace hitscan::planar {
 
 /// Which ends of a set's segments are inside their polylines, where `split` cuts a line that
 /// another segment joins. A repeat of a polyline's first or last point is not inside it.
 class InnerVertices {
  public:
-  /// None is.
-  InnerVertices() = default;
-  explicit InnerVertices(const v1::SegmentSet& set);
+  explicit InnerVertices(const SegmentSet& set);
 
   /// `t` is 0 or 1.
   [[nodiscard]] bool has(std::uint32_t segment, double t) const {
@@ -25,4 +23,4 @@ class InnerVertices {
   std::vector<bool> is_inner_;
 };
 
-}  // namespace hitscan::cli
+}  // namespace hitscan::planar
