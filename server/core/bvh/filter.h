@@ -48,14 +48,16 @@ struct Filter {
 
   /// Passes the mask of whatever it admits.
   [[nodiscard]] MaskTest mask_test(const GroupBits& group_bits) const {
-    if (!only || !only->ids.empty()) return {layers, std::nullopt};
-    std::uint64_t groups = 0;
-    for (const std::string& group : only->groups) {
-      const std::uint64_t* const bit = group_bits.find(group);
-      if (bit == nullptr) return {layers, std::nullopt};
-      groups |= *bit;
+    const auto has_bit = [&](const std::string& group) {
+      return group_bits.find(group) != nullptr;
+    };
+    // This is asked for each point of a batch, so a long list is not looked up.
+    MaskTest test{layers, std::nullopt,
+                  skip.groups.size() <= 64 ? mask_of(skip.groups, group_bits) : 0};
+    if (only && only->ids.empty() && std::ranges::all_of(only->groups, has_bit)) {
+      test.groups = mask_of(only->groups, group_bits);
     }
-    return {layers, groups};
+    return test;
   }
 
   /// Which sides of a primitive count, or with none, of the solid that stands for the object.

@@ -42,7 +42,8 @@ Instance::Instance(const Object& object, std::shared_ptr<const Mesh> mesh,
                         [&](const auto& solid) { shape_ = solid; }},
              object.shape);
   if (object.layers != 1 || !object.metadata.empty() || !object.groups.empty()) {
-    const LabelMask mask{object.layers, mask_of(object.groups, group_bits)};
+    const std::uint64_t groups = mask_of(object.groups, group_bits);
+    const LabelMask mask{object.layers, groups, groups};
     labels_ = std::make_unique<Labels>(Labels{mask, object.metadata, object.groups});
   }
   if (!is_identity(object.world_from_local)) {

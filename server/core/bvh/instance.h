@@ -35,7 +35,7 @@ class Instance : public boost::intrusive_ref_counter<Instance> {
 
   [[nodiscard]] const std::string& id() const { return id_; }
   [[nodiscard]] const SolidOr<MeshUse>& shape() const { return shape_; }
-  [[nodiscard]] LabelMask mask() const { return labels_ ? labels_->mask : LabelMask{.layers = 1}; }
+  [[nodiscard]] LabelMask mask() const { return labels_ ? labels_->mask : LabelMask{1, 0, 0}; }
   [[nodiscard]] std::uint64_t layers() const { return mask().layers; }
   [[nodiscard]] bool is_double_sided() const { return is_double_sided_; }
   [[nodiscard]] std::span<const std::string> groups() const;

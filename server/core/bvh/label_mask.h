@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 
 #include "core/persistent_map.h"
@@ -11,22 +10,23 @@ namespace hitscan {
 
 /// The layers and groups of some instances, by which a traversal culls what a filter leaves out.
 struct LabelMask {
-  LabelMask& operator|=(const LabelMask& other) {
+  void add(const LabelMask& other) {
     layers |= other.layers;
     groups |= other.groups;
-    return *this;
+    shared_groups &= other.shared_groups;
   }
 
   std::uint64_t layers = 0;
-  /// See `GroupBits`.
+  /// The `GroupBits` that any of them has, and that all have.
   std::uint64_t groups = 0;
+  std::uint64_t shared_groups = ~std::uint64_t{0};
 };
 
 /// A bit of its own for each of up to 64 of a scene's large groups.
 using GroupBits = PersistentMap<std::uint64_t>;
 
-[[nodiscard]] inline std::uint64_t mask_of(std::span<const std::string> groups,
-                                           const GroupBits& bits) {
+template <class Groups>
+[[nodiscard]] std::uint64_t mask_of(const Groups& groups, const GroupBits& bits) {
   std::uint64_t all = 0;
   for (const std::string& group : groups) {
     if (const std::uint64_t* bit = bits.find(group)) all |= *bit;
@@ -34,16 +34,19 @@ using GroupBits = PersistentMap<std::uint64_t>;
   return all;
 }
 
-/// What a filter asks of a `LabelMask`: any of these layers, and any of these groups.
+/// What a filter asks of a `LabelMask`: any of these layers, any of these groups, and not all in
+/// one of the skipped groups.
 struct MaskTest {
-  [[nodiscard]] bool passes_all() const { return !layers && !groups; }
+  [[nodiscard]] bool passes_all() const { return !layers && !groups && skipped_groups == 0; }
 
   [[nodiscard]] bool passes(const LabelMask& mask) const {
-    return (!layers || (*layers & mask.layers) != 0) && (!groups || (*groups & mask.groups) != 0);
+    return (!layers || (*layers & mask.layers) != 0) && (!groups || (*groups & mask.groups) != 0) &&
+           (skipped_groups & mask.shared_groups) == 0;
   }
 
   std::optional<std::uint64_t> layers;
   std::optional<std::uint64_t> groups;
+  std::uint64_t skipped_groups = 0;
 };
 
 }  // namespace hitscan

@@ -30,6 +30,7 @@ class Expander {
       places_[object.id] = i;
       for (const std::string& group : object.groups) put_in_group_[group].push_back(i);
     }
+    reserve_copies();
     set_transforms();
     for (std::size_t i = 0; i < partial_.change_objects.size(); ++i) change_objects(i);
     if (partial_.delete_orphaned_meshes) delete_orphaned_meshes();
@@ -52,6 +53,20 @@ class Expander {
         if (deleted_.insert(id).second) edit_.delete_objects.push_back(id);
       });
     }
+  }
+
+  /// An `Object` is large, and slow to move as the list grows.
+  void reserve_copies() {
+    std::size_t count = partial_.set_transforms.size();
+    for (const ObjectChange& change : partial_.change_objects) {
+      count += change.ids.size();
+      for (const std::string& group : change.groups) {
+        if (const auto* members = scene_.groups().find(group)) count += members->size();
+      }
+    }
+    count = edit_.put_objects.size() + std::min(count, scene_.objects().size());
+    edit_.put_objects.reserve(count);
+    places_.reserve(count);
   }
 
   /// The object's place among the puts, to which it is added if need be.

@@ -81,6 +81,7 @@ TEST_F(Building, AFilterGivesTheAnswersOfASceneWithoutWhatItLeavesOut) {
 TEST_F(Building, MasksCullALayerOrALargeGroupHoweverManySmallOnesThereAre) {
   EXPECT_LT(rejected_in(scene, {.layers = 2}), count / 8);
   EXPECT_LT(rejected_in(scene, {.only = ObjectSet{.groups = {"storey 0"}}}), count / 8);
+  EXPECT_LT(rejected_in(scene, {.skip = {.groups = {"storey 0"}}}), count / 8);
 }
 
 TEST_F(Building, TheBitOfAnEmptiedGroupGoesToAnother) {

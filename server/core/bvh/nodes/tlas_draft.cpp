@@ -121,7 +121,7 @@ class Writer {
   }
 
   static void add(NodeTotals& totals, const NodeTotals& child) {
-    totals.mask |= child.mask;
+    totals.mask.add(child.mask);
     totals.blas_height = std::max(totals.blas_height, child.blas_height);
     totals.bounds = join(totals.bounds, child.bounds);
     totals.coarse_margin = std::max(totals.coarse_margin, child.coarse_margin);
