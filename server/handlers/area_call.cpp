@@ -45,7 +45,8 @@ void pick_area(Call& call, const v1::PickAreaRequest& request, v1::PickAreaRespo
   const std::size_t samples = static_cast<std::size_t>(row) * Area::rows_at_a_time;
   call.claim(samples * ColumnRoom::most_entry_bytes);
   call.watch_memory();
-  const std::vector found = objects_in(snapshot->scene, camera, area, filter, call.cancellation());
+  const Scene scene = snapshot->scene.narrowed(filter, /*max_count=*/64);
+  const std::vector found = objects_in(scene, camera, area, filter, call.cancellation());
   call.claim(found.size() * ColumnRoom::most_entry_bytes);
   std::size_t bytes = 0;
   for (const Instance* object : found) {

@@ -46,7 +46,7 @@ class Tlas {
   /// By id, with those that cannot be found and so are in no node.
   [[nodiscard]] const PersistentMap<Entry>& instances() const { return instances_; }
 
-  /// Those that its instances were made with.
+  /// The bits in its instances' masks.
   [[nodiscard]] const GroupBits& group_bits() const { return group_bits_; }
   [[nodiscard]] GroupBits& group_bits() { return group_bits_; }
 
@@ -59,7 +59,7 @@ class Tlas {
   /// Around the `bounds` of every instance that can be found.
   [[nodiscard]] Box bounds() const;
 
-  /// The instances that can be found and pass a test. Empty if they are more than `max_count`.
+  /// The instances that can be found and pass a test. It gives up past `max_count`.
   [[nodiscard]] std::optional<std::vector<const Instance*>> passing(const MaskTest& test,
                                                                     std::size_t max_count) const;
 

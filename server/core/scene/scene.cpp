@@ -22,9 +22,9 @@ class Scene::Editor {
   Scene apply() && {
     for (const std::string& id : edit_.delete_objects) {
       const Tlas::Entry* entry = original_.objects().find(id);
-      if (entry != nullptr && taken_.insert(id).second) changes_.push_back({entry, nullptr});
+      if (entry != nullptr && handled_ids_.insert(id).second) changes_.push_back({entry, nullptr});
     }
-    const absl::flat_hash_set<std::string_view> deleted = taken_;
+    const absl::flat_hash_set<std::string_view> deleted = handled_ids_;
     for (const std::string& id : edit_.delete_meshes) take_mesh(id);
     for (const auto& [id, mesh] : edit_.put_meshes) {
       take_mesh(id);
@@ -56,7 +56,7 @@ class Scene::Editor {
     MeshPtr mesh;
   };
 
-  static void strike(ObjectIndex& index, const std::string& name, const std::string& id) {
+  static void remove_from(ObjectIndex& index, const std::string& name, const std::string& id) {
     auto& ids = index[name];
     ids.erase(id);
     if (ids.empty()) index.erase(name);
@@ -80,29 +80,35 @@ class Scene::Editor {
   /// Has some objects put again, unless the edit deletes or puts them.
   void displace(const PersistentMap<std::monostate>* ids) {
     if (ids == nullptr) return;
-    if (!std::exchange(has_taken_puts_, true)) {
-      for (const Object& object : edit_.put_objects) taken_.insert(object.id);
+    if (!std::exchange(has_noted_puts_, true)) {
+      for (const Object& object : edit_.put_objects) handled_ids_.insert(object.id);
     }
     ids->for_each([&](const std::string& id, std::monostate) {
-      if (taken_.insert(id).second) displaced_.push_back((*original_.objects().find(id))->object());
+      if (handled_ids_.insert(id).second)
+        displaced_.push_back((*original_.objects().find(id))->object());
     });
   }
 
-  /// A group gets a bit as it passes a size, when its earlier members are still few to put again.
+  /// A large group gets a bit when its earlier members are few to put again, for the edit's size.
   /// A smaller one is quickly `narrowed` to.
   void give_bits_to_large_groups() {
     constexpr std::size_t large = 512;
     GroupBits& bits = scene_.tlas_.group_bits();
-    absl::flat_hash_map<std::string_view, std::size_t> put_counts;
+    if (bits.size() == 64) return;
+    absl::flat_hash_map<std::string_view, std::size_t> new_counts;
     for (const Object& object : edit_.put_objects) {
-      for (const std::string& group : object.groups) ++put_counts[group];
+      for (const std::string& group : object.groups) {
+        if (bits.find(group) != nullptr) continue;
+        const auto* members = original_.groups_.find(group);
+        if (members == nullptr || members->find(object.id) == nullptr) ++new_counts[group];
+      }
     }
     std::vector<std::pair<std::size_t, std::string_view>> grown;
-    for (const auto& [group, put_count] : put_counts) {
+    for (const auto& [group, new_count] : new_counts) {
       const auto* members = original_.groups_.find(group);
       const std::size_t size = members != nullptr ? members->size() : 0;
-      if (size < large && size + put_count >= large && bits.find(group) == nullptr) {
-        grown.emplace_back(size + put_count, group);
+      if (size + new_count >= large && size <= std::max(large, edit_.put_objects.size())) {
+        grown.emplace_back(size + new_count, group);
       }
     }
     if (grown.empty()) return;
@@ -163,7 +169,7 @@ class Scene::Editor {
     const MeshUse* const gained = use_of(after);
     const bool keeps_mesh = lost != nullptr && gained != nullptr && lost->id == gained->id;
     if (lost != nullptr) {
-      if (!keeps_mesh) strike(scene_.placements_, lost->id, id);
+      if (!keeps_mesh) remove_from(scene_.placements_, lost->id, id);
       scene_.placed_triangle_count_ -= lost->mesh->arrays().count_of(Topology::faces);
     }
     if (gained != nullptr) {
@@ -176,7 +182,7 @@ class Scene::Editor {
     };
     if (std::ranges::equal(groups_of(before), groups_of(after))) return;
     has_left_a_group_ |= !groups_of(before).empty();
-    for (const std::string& group : groups_of(before)) strike(scene_.groups_, group, id);
+    for (const std::string& group : groups_of(before)) remove_from(scene_.groups_, group, id);
     for (const std::string& group : groups_of(after)) scene_.groups_[group][id] = {};
   }
 
@@ -188,8 +194,8 @@ class Scene::Editor {
   std::vector<Object> displaced_;
   /// The ids of objects that need no displacing: deleted or displaced ones, and once any is to
   /// be displaced, those that the edit puts.
-  absl::flat_hash_set<std::string_view> taken_;
-  bool has_taken_puts_ = false;
+  absl::flat_hash_set<std::string_view> handled_ids_;
+  bool has_noted_puts_ = false;
   bool has_left_a_group_ = false;
   std::vector<Tlas::Change> changes_;
 };
@@ -226,6 +232,9 @@ std::optional<std::vector<const Instance*>> Scene::candidates_for(const Filter& 
 }
 
 Scene Scene::narrowed(const Filter& filter, std::size_t max_count) const {
+  if (!filter.layers && !filter.only && filter.skip.ids.empty() && filter.skip.groups.empty()) {
+    return *this;
+  }
   auto admitted = candidates_for(filter, max_count);
   if (!admitted) return *this;
   std::erase_if(*admitted, [&](const Instance* instance) { return !filter.admits(*instance); });

@@ -52,7 +52,7 @@ class Scene {
   /// look at more than `max_count`, the TLAS stays as it is.
   [[nodiscard]] Scene narrowed(const Filter& filter, std::size_t max_count) const;
 
-  /// `narrowed` as far as pays for some rays, which get past what they ignore fairly quickly.
+  /// `narrowed`, if that costs less than the rays would spend on objects that they ignore.
   [[nodiscard]] Scene narrowed_for_rays(const Filter& filter, std::size_t ray_count) const {
     return narrowed(filter, std::min(ray_count / 16, objects().size() / 16));
   }
@@ -78,7 +78,7 @@ class Scene {
  private:
   class Editor;
 
-  /// Among them is all that the filter admits. Empty if they are more than `max_count`.
+  /// A superset of the objects that the filter admits. It gives up past `max_count`.
   [[nodiscard]] std::optional<std::vector<const Instance*>> candidates_for(
       const Filter& filter, std::size_t max_count) const;
 

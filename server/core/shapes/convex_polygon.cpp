@@ -51,15 +51,17 @@ Vertex ConvexPolygon::nearest() const {
     least = square;
     best = vertex;
   };
-  for_each_side([&](const Vertex& a, const Vertex& b) {
+  const auto offer_segment = [&](const Vertex& a, const Vertex& b) {
     const Vec3 side = b.at - a.at;
     const double along = -glm::dot(a.at, side);
     const double whole = glm::dot(side, side);
     offer(along <= 0 ? a : mix(a, b, along < whole ? along / whole : 1));
-  });
+  };
+  for_each_side(offer_segment);
 
   // However badly a sliver's weights are rounded, they name one of its points.
   const Vertex& a = vertices_[0];
+  bool is_inside = false;
   for (std::size_t i = 2; i < size_; ++i) {
     const Vertex& b = vertices_[i - 1];
     const Vertex& c = vertices_[i];
@@ -69,9 +71,12 @@ Vertex ConvexPolygon::nearest() const {
     const double u = glm::dot(lever, a.at - c.at) / whole;
     const double v = glm::dot(lever, b.at - a.at) / whole;
     if (!(u >= 0 && v >= 0 && u + v <= 1)) continue;
+    is_inside = true;
     offer({a.at + (b.at - a.at) * u + (c.at - a.at) * v,
            a.local + (b.local - a.local) * u + (c.local - a.local) * v});
   }
+  // On a diagonal, rounding can put the foot outside the triangles on both sides.
+  for (std::size_t i = 2; i + 1 < size_ && !is_inside; ++i) offer_segment(a, vertices_[i]);
   return best;
 }
 

@@ -20,8 +20,9 @@ void orthogonalize(Matrix3& axes, Matrix3& rotation, int rank) {
         const double first = glm::dot(axes[i], axes[i]);
         const double second = glm::dot(axes[j], axes[j]);
         const double shared = glm::dot(axes[i], axes[j]);
-        const bool is_square = std::abs(shared) <= 4 * unit_roundoff * std::sqrt(first * second);
-        if (is_square && first <= second) continue;
+        const bool are_perpendicular =
+            std::abs(shared) <= 4 * unit_roundoff * std::sqrt(first * second);
+        if (are_perpendicular && first <= second) continue;
         has_changed = true;
         const double half = (second - first) / 2;
         const double root = safe_length({half, shared, 0});
@@ -46,27 +47,28 @@ Ellipsoid::Ellipsoid(const Vec3& center, const Matrix3& axes, int rank) {
   orthogonalize(principal, rotation_, rank);
   const double least = glm::dot(principal[0], principal[0]);
   for (int i = 0; i < rank; ++i) {
-    pulls_[i] = -glm::dot(principal[i], center / size);
-    excesses_[i] = std::max(glm::dot(principal[i], principal[i]) - least, 0.0);
+    gradient_[i] = -glm::dot(principal[i], center / size);
+    eigenvalue_gaps_[i] = std::max(glm::dot(principal[i], principal[i]) - least, 0.0);
   }
   // Less than this moves the point by less than rounding, and would slow Newton's method.
-  if (std::abs(pulls_.x) < 0x1p-110 * max_norm(pulls_)) pulls_.x = 0;
+  if (std::abs(gradient_.x) < 0x1p-110 * max_norm(gradient_)) gradient_.x = 0;
 }
 
-// At a minimum, s = pulls / (excesses + m) for a Lagrange multiplier m: the root of |s| = 1 that is
-// next above zero for the nearest point, and next below for the other (Martinez, "Local Minimizers
-// of Quadratic Functions on Euclidean Balls and Spheres", 1994). As 1 / |s| is concave in m,
-// Newton's method goes straight to it from where |s| >= 1.
+// At a minimum, s = gradient / (eigenvalue gaps + m) for a Lagrange multiplier m: the root of |s| =
+// 1 that is next above zero for the nearest point, and next below for the other (Martinez, "Local
+// Minimizers of Quadratic Functions on Euclidean Balls and Spheres", 1994). As 1 / |s| is concave
+// in m, Newton's method goes straight to it from where |s| >= 1.
 Vec3 Ellipsoid::minimum(double side) const {
   constexpr int max_steps = 128;
-  double multiplier = side > 0 ? largest(magnitudes(pulls_) - excesses_) : -std::abs(pulls_.x);
+  double multiplier =
+      side > 0 ? largest(magnitudes(gradient_) - eigenvalue_gaps_) : -std::abs(gradient_.x);
   Vec3 s(0);
   for (int step = 0; step < max_steps; ++step) {
     double slope = 0;
     for (int i = 0; i < 3; ++i) {
-      const double divisor = excesses_[i] + multiplier;
+      const double divisor = eigenvalue_gaps_[i] + multiplier;
       if (divisor == 0) continue;
-      s[i] = pulls_[i] / divisor;
+      s[i] = gradient_[i] / divisor;
       slope += s[i] * s[i] / divisor;
     }
     const double square = glm::dot(s, s);
@@ -75,7 +77,8 @@ Vec3 Ellipsoid::minimum(double side) const {
     multiplier = next;
   }
   // In the plane of symmetry across the shortest axis, two points can be equally near.
-  if (pulls_.x == 0 && multiplier == 0) s.x = side * std::sqrt(std::max(1 - glm::dot(s, s), 0.0));
+  if (gradient_.x == 0 && multiplier == 0)
+    s.x = side * std::sqrt(std::max(1 - glm::dot(s, s), 0.0));
   return max_norm(s) > 0 && max_norm(s) < infinity ? direction_of(rotation_ * s) : rotation_[0];
 }
 

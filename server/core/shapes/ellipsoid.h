@@ -22,10 +22,10 @@ class Ellipsoid {
 
   /// Takes s from the principal axes, shortest first, to the given ones.
   Matrix3 rotation_{1};
-  /// Along each principal axis: minus its dot product with the centre, and by how much its square
-  /// exceeds the shortest one's.
-  Vec3 pulls_{0};
-  Vec3 excesses_{0};
+  /// Of half the squared distance, as a quadratic in s along the principal axes: its negated
+  /// gradient at 0, and how far each eigenvalue of its Hessian is above the least.
+  Vec3 gradient_{0};
+  Vec3 eigenvalue_gaps_{0};
 };
 
 }  // namespace hitscan

@@ -93,7 +93,7 @@ class Client:
         *,
         pairwise: bool = False,
         tolerance: float = 0,
-        contacts: Iterable[Contact] | None = None,
+        contacts: Contact | str | Iterable[Contact | str] | None = None,
         interior_joins: bool = False,
         columns: Iterable[IntersectionColumn] | None = None,
     ) -> Intersections:

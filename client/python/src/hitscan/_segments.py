@@ -141,11 +141,13 @@ def write_segments(segments: SegmentSet | ArrayLike) -> Iterator[segments_pb2.Se
             yield segments_pb2.SegmentSet(polyline_sizes=column)
 
 
-def write_contacts(contacts: Iterable[Contact] | None) -> bytes:
+def write_contacts(contacts: Contact | str | Iterable[Contact | str] | None) -> bytes:
     """Each is a varint of one byte."""
     if contacts is None:
         return b""
-    chosen = bytes(Contact(kind) for kind in contacts)
+    words = {kind.name.lower(): kind for kind in Contact}
+    kinds = [contacts] if isinstance(contacts, Contact | str) else contacts
+    chosen = bytes(choice(k, "a contact", words) if isinstance(k, str) else Contact(k) for k in kinds)
     if not chosen:
         raise ValueError("contacts is empty; name a kind, or pass None for all")
     return chosen

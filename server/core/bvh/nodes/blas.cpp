@@ -58,7 +58,7 @@ class Blas::Builder {
       const Triangles some{subtree.items.size(), at};
       const bool rotates =
           subtree.overlap >= least_overlap_to_rotate && gains_by_rotation(some, frame, subtree.box);
-      if (!rotates && !subtree.is_blurred()) return false;
+      if (!rotates && !subtree.exceeds_float_precision()) return false;
       own_frames.emplace(
           subtree.items.data(),
           BlasFrame::around(some, rotates ? rotation_along_middle(some) : frame.rotation));

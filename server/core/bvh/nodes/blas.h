@@ -16,8 +16,8 @@ namespace hitscan {
 
 /// The bottom-level BVH, over the primitives of one mesh.
 ///
-/// Most meshes have one frame. A subtree has its own where floats would blur it, or where its boxes
-/// are far smaller once rotated. A leaf is in the frame of its parent.
+/// Most meshes have one frame. A subtree has its own where floats are too coarse for it, or where
+/// its boxes are far smaller once rotated. A leaf is in the frame of its parent.
 class Blas {
  public:
   /// There is at least one triangle, and `bounds` holds them all. They are read from several

@@ -162,7 +162,7 @@ struct Collapse {
 
 // On a surface, an item's width is the box's over the root of their count. Below 2^-16 of its
 // distance from the origin, that is within a few steps of a `Leaf`'s grid.
-bool BvhBuild::Subtree::is_blurred() const {
+bool BvhBuild::Subtree::exceeds_float_precision() const {
   return !Frame::resolves(box) &&
          largest(box.max - box.min) < 0x1p-16 * max_norm(box) * std::sqrt(items.size());
 }

@@ -21,8 +21,9 @@ namespace hitscan {
 struct BvhBuild {
   /// A subtree of the binary tree, with more items than any node and its leaves could hold.
   struct Subtree {
-    /// Whether its leaves are so small, for their distance from the origin, that floats blur them.
-    [[nodiscard]] bool is_blurred() const;
+    /// Whether its leaves are too small, for their distance from the origin, for floats to
+    /// separate.
+    [[nodiscard]] bool exceeds_float_precision() const;
 
     std::span<const std::uint32_t> items;
     Box box;

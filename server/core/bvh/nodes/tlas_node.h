@@ -46,8 +46,8 @@ class TlasArrays {
   explicit TlasArrays(std::size_t capacity)
       : nodes(capacity), instances(capacity * bvh_width), totals(capacity), use_counts_(capacity) {}
 
-  /// Unused nodes, which are the caller's to write and have one reference each. Empty if there are
-  /// too few.
+  /// `count` unused nodes, if there are that many. They are the caller's to write, and have one
+  /// reference each.
   [[nodiscard]] std::optional<std::vector<std::uint32_t>> claim(std::size_t count);
 
   /// Counts one more reference to a node, from another node or from a `TlasRoot`.

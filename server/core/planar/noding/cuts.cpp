@@ -114,7 +114,7 @@ std::vector<NumberedPoint> cuts_at(std::span<const SegmentPair> pairs,
       meetings_of(pairs, lines, distinct.copy_counts(), check_cancelled);
   merge_close_nodes(nodes_of(meetings, lines, distinct.copy_counts()), lines, check_cancelled);
 
-  // A counting sort by distinct segment, which leaves each one's bound at its start.
+  // A counting sort by distinct segment. Segment i ends with the points from bounds[i] on.
   std::vector<std::size_t> bounds(lines.size() + 1);
   const auto for_each_cut = [&](const auto& visit) {
     for (const auto& [point, pair] : meetings) {

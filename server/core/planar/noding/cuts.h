@@ -17,8 +17,7 @@ inline constexpr double merge_ulps = 3;
 /// by its segment in the set, in rising order. A crossing is correctly rounded, unless it is merged
 /// into another. Either way, each cut is a rounded point of its segment.
 ///
-/// Throws `TooManyPairs` if there are more than four cuts, which an overlap can need, for each of
-/// `most`.
+/// Throws `TooManyPairs` past 4 * `most` cuts: one pair can need four.
 [[nodiscard]] std::vector<NumberedPoint> cuts_at(std::span<const SegmentPair> pairs,
                                                  const DistinctSegments& distinct, std::size_t most,
                                                  const CancellationCheck& check_cancelled);

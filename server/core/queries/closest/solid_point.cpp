@@ -10,10 +10,9 @@
 namespace hitscan {
 namespace {
 
-// As nearly as a rotation in floats leaves it. That moves a closest point by as much, but changes
-// its distance only by the square.
+// As nearly as a rotation in doubles leaves it.
 bool stays_round(const InstanceFrame& frame, const RoundSurface& round) {
-  constexpr double tolerance = 1e-6;
+  constexpr double tolerance = 32 * unit_roundoff;
   const Vec3 x = frame.linear() * round.across;
   const Vec3 y = frame.linear() * round.up;
   const Vec3 z = frame.linear() * glm::cross(round.across, round.up);

@@ -1,5 +1,6 @@
 #include "core/queries/closest/closest.h"
 
+#include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
 #include "tests/core/answers.h"
@@ -181,6 +182,23 @@ TEST(ClosestPoint, OnAStretchedSolidIsAsFineAsDoubles) {
     ASSERT_NEAR(closest.distance, std::abs(distance), 4e-15 * size) << trial;
     ASSERT_LT(glm::distance(closest.position, on_surface), 1e-11 * size) << trial;
   }
+}
+
+TEST(ClosestPoint, AboveTheDiagonalOfAFaceOrACapIsOnThatFace) {
+  Random random(85);
+  for (int trial = 0; trial < 1000; ++trial) {
+    const Matrix3 turn(glm::rotate(glm::dmat4(1), random.real(0, 6), random_vector(random)));
+    Object solid{"solid", Box{{-1, -1, 0}, Vec3(1)}, {turn * scaled_by({2, 1, 1}).linear, Vec3(0)}};
+    if (trial % 2 == 0) solid.shape = Cylinder{Vec3(0), {0, 0, 1}, 1};
+    const double along = random.one_of({0.0, 0.3, -0.3});
+    const Vec3 point = turn * Vec3(2 * along, random.one_of({along, -along}), 1.04);
+    ASSERT_NEAR(closest_to(point, scene_of(solid)).distance, 0.04, 1e-14) << trial;
+  }
+}
+
+TEST(ClosestPoint, FromTheCentreOfANearlyRoundSphereIsAlongItsShortestAxis) {
+  const Scene ball = scene_of({"ball", Sphere{Vec3(0), 1}, scaled_by({1 + 4e-7, 1, 1 + 1e-7})});
+  EXPECT_EQ(closest_to(Vec3(0), ball).distance, 1);
 }
 
 TEST(ClosestPoint, OfACutAndStretchedSolidIsNoFartherThanAnySampleThatIsLeft) {
