@@ -147,7 +147,10 @@ def write_contacts(contacts: Contact | str | Iterable[Contact | str] | None) -> 
         return b""
     words = {kind.name.lower(): kind for kind in Contact}
     kinds = [contacts] if isinstance(contacts, Contact | str) else contacts
-    chosen = bytes(choice(k, "a contact", words) if isinstance(k, str) else Contact(k) for k in kinds)
+    chosen = bytes(
+        choice(kind, "a contact", words) if isinstance(kind, str) else Contact(kind)
+        for kind in kinds
+    )
     if not chosen:
         raise ValueError("contacts is empty; name a kind, or pass None for all")
     return chosen

@@ -187,7 +187,8 @@ TEST(ClosestPoint, OnAStretchedSolidIsAsFineAsDoubles) {
 TEST(ClosestPoint, AboveTheDiagonalOfAFaceOrACapIsOnThatFace) {
   Random random(85);
   for (int trial = 0; trial < 1000; ++trial) {
-    const Matrix3 turn(glm::rotate(glm::dmat4(1), random.real(0, 6), random_vector(random)));
+    const double angle = random.real(0, 6);
+    const Matrix3 turn(glm::rotate(glm::dmat4(1), angle, random_vector(random)));
     Object solid{"solid", Box{{-1, -1, 0}, Vec3(1)}, {turn * scaled_by({2, 1, 1}).linear, Vec3(0)}};
     if (trial % 2 == 0) solid.shape = Cylinder{Vec3(0), {0, 0, 1}, 1};
     const double along = random.one_of({0.0, 0.3, -0.3});
