@@ -16,6 +16,7 @@ dependencies:
   - ninja
   - pkg-config
   - cli11 >=2.6
+  - draco
   - embree >=4
   - fmt
   - glm
@@ -28,11 +29,13 @@ dependencies:
   - libprotobuf
   - libsqlite
   - libzip
+  - meshoptimizer
   - mpfr
   - nlohmann_json
   - openssl >=3
   - prometheus-cpp
   - pugixml
+  - rapidjson
   - spdlog >=1.15
   - tbb-devel
   - utfcpp

@@ -1,5 +1,6 @@
 #include "client/formats/model.h"
 
+#include <array>
 #include <utility>
 
 #include "client/formats/coordinate_range.h"
@@ -25,9 +26,33 @@ Model within_range(Model model) {
   return model;
 }
 
+/// Refuses a format that another program turns into one that can be read.
+void require_no_converter(const std::filesystem::path& path) {
+  struct Converter {
+    std::string_view extensions;
+    std::string_view format;
+    std::string_view program;
+    std::string_view command;
+  };
+  constexpr std::array<Converter, 4> converters{{
+      {".ifc .ifczip ", "IFC", "IfcOpenShell", "IfcConvert --use-element-guids FILE.ifc FILE.glb"},
+      {".step .stp ", "STEP", "Gmsh", "gmsh FILE.step -2 -o FILE.stl"},
+      {".las .laz ", "LAS", "PDAL", "pdal translate FILE.las FILE.ply"},
+      {".e57 ", "E57", "PDAL", "pdal translate FILE.e57 FILE.ply"},
+  }};
+  for (const auto& [extensions, format, program, command] : converters) {
+    if (!path.has_extension() ||
+        extensions.find(extension_of(path) + ' ') == std::string_view::npos)
+      continue;
+    throw ReadError("{}: {} cannot be read; convert it with {}: {}", path.string(), format, program,
+                    command);
+  }
+}
+
 }  // namespace
 
 Model read_model(const std::filesystem::path& path, std::string_view name, OnProgress on_progress) {
+  require_no_converter(path);
   return read_file(path, [&](std::string_view bytes) {
     const std::string extension = extension_of(path);
     if (extension == ".json") {
@@ -52,9 +77,11 @@ Model read_model(const std::filesystem::path& path, std::string_view name, OnPro
       read_collada(bytes, builder);
     } else if (extension == ".3mf") {
       read_3mf(bytes, builder);
+    } else if (extension == ".xyz") {
+      read_xyz(bytes, builder);
     } else {
       throw ReadError(
-          "a model's name must end in .obj, .ply, .stl, .off, .gltf, .glb, .fbx, .dae, .zae, "
+          "a model's name must end in .obj, .ply, .stl, .off, .xyz, .gltf, .glb, .fbx, .dae, .zae, "
           ".3mf, .json or .hitscan");
     }
     return within_range(std::move(builder).finish());

@@ -1,9 +1,11 @@
 #include "client/formats/model_builder.h"
 
 #include <algorithm>
+#include <bit>
 #include <boost/container_hash/hash.hpp>
 #include <cmath>
 #include <glm/gtc/type_ptr.hpp>
+#include <unordered_set>
 #include <utility>
 
 #include "client/formats/coordinate_range.h"
@@ -49,6 +51,28 @@ v1::Mesh without_indices(const v1::Mesh& indexed) {
     points.mutable_uvs()->Add(uv, uv + 2);
   }
   return points;
+}
+
+/// Whether a transform takes space to a plane, as far as doubles can tell.
+bool flattens(const glm::dmat3& m) {
+  const double most = std::ranges::max({glm::length(m[0]), glm::length(m[1]), glm::length(m[2])});
+  const glm::dmat3 unit = m / most;
+  const double area = glm::length(glm::cross(unit[0], unit[1])) +
+                      glm::length(glm::cross(unit[1], unit[2])) +
+                      glm::length(glm::cross(unit[2], unit[0]));
+  return area > 0 && std::abs(glm::determinant(unit)) <= 0x1p-48 * area;
+}
+
+/// `name`, or if that is taken, `stem` with the next free number.
+std::string unique_name(const std::string& name, const std::string& stem,
+                        std::unordered_map<std::string, std::size_t>& taken) {
+  const auto [first, is_new] = taken.try_emplace(name, 1);
+  if (is_new) return name;
+  std::size_t& number = first->second;
+  while (true) {
+    std::string numbered = fmt::format("{}#{}", stem, ++number);
+    if (taken.try_emplace(numbered, 1).second) return numbered;
+  }
 }
 
 }  // namespace
@@ -99,6 +123,8 @@ std::string ModelBuilder::add_mesh(std::string_view part_name, v1::Mesh mesh) {
     mesh.clear_face_sizes();
   }
   mesh.set_id(new_id(part_name, mesh_ids_));
+  mesh_numbers_[mesh.id()] = model_.edit.put_meshes_size();
+  copy_bytes_left_ += mesh.SpaceUsedLong();
   return (*model_.edit.add_put_meshes() = std::move(mesh)).id();
 }
 
@@ -117,14 +143,75 @@ std::vector<PartMesh> ModelBuilder::add_meshes(const std::string& part_name,
   return pieces;
 }
 
+void ModelBuilder::enter_assembly(std::string_view name, Ancestry& ancestry) {
+  const std::string path =
+      (ancestry.groups.empty() ? *model_.name : ancestry.groups.back()) + '/' + valid_utf8(name);
+  // One group is the model's own, and a repeated name gains a number.
+  ancestry.is_cut |= ancestry.groups.size() + 1 == most_groups || path.size() + 10 > longest_id ||
+                     path.size() > label_bytes_left_;
+  if (ancestry.is_cut) return leave_out("group");
+  label_bytes_left_ -= path.size();
+  ancestry.groups.push_back(unique_name(path, path, group_names_));
+}
+
 void ModelBuilder::place(const std::string& part_name, const std::vector<PartMesh>& pieces,
-                         const glm::dmat4& world_from_local) {
+                         const glm::dmat4& world_from_local, const Ancestry& ancestry,
+                         const Metadata& metadata) {
+  const bool is_flat = !pieces.empty() && flattens(world_from_local);
+  glm::dmat4 transform = is_flat ? glm::dmat4(1) : world_from_local;
+  transform[3] = world_from_local[3];
   for (const auto& [suffix, mesh_id] : pieces) {
-    v1::Object& object = add_object(part_name + suffix, mesh_id);
-    if (world_from_local == glm::dmat4(1)) continue;
-    const double* const entries = glm::value_ptr(world_from_local);
-    object.mutable_transform()->Add(entries, entries + 16);
+    v1::Object& object =
+        add_object(part_name + suffix, is_flat ? flattened(mesh_id, world_from_local) : mesh_id);
+    label(object, ancestry, metadata);
+    if (transform == glm::dmat4(1)) continue;
+    object.mutable_transform()->Add(glm::value_ptr(transform), glm::value_ptr(transform) + 16);
   }
+}
+
+void ModelBuilder::label(v1::Object& object, const Ancestry& ancestry, const Metadata& metadata) {
+  const auto fits = [&](std::size_t bytes) {
+    bytes += sizeof(std::string);
+    if (bytes > label_bytes_left_) return false;
+    label_bytes_left_ -= bytes;
+    return true;
+  };
+  label_bytes_left_ += 128;
+  object.set_hidden(ancestry.is_hidden);
+  for (const std::string& group : ancestry.groups) {
+    if (!fits(group.size())) return leave_out("object's label list");
+    object.add_groups(group);
+  }
+  std::size_t room = most_metadata_bytes;
+  for (const auto& [key, value] : metadata) {
+    const bool may_fit = key.size() + value.size() <= room && fits(key.size() + value.size());
+    const std::string valid_key = may_fit ? valid_utf8(key) : "";
+    const std::string valid_value = may_fit ? valid_utf8(value) : "";
+    if (valid_key.empty() || valid_key.size() + valid_value.size() > room) {
+      leave_out("metadata value");
+      continue;
+    }
+    room -= valid_key.size() + valid_value.size();
+    (*object.mutable_metadata())[valid_key] = valid_value;
+  }
+}
+
+const std::string& ModelBuilder::flattened(const std::string& mesh_id, const glm::dmat3& linear) {
+  const auto [entry, is_new] =
+      flattened_ids_.try_emplace({mesh_id, std::bit_cast<std::array<double, 9>>(linear)});
+  if (!is_new) return entry->second;
+  v1::Mesh mesh = model_.edit.put_meshes(mesh_numbers_.at(mesh_id));
+  if (mesh.SpaceUsedLong() > copy_bytes_left_) {
+    throw ReadError("its nodes that are scaled to 0 need too many copies of their meshes");
+  }
+  copy_bytes_left_ -= mesh.SpaceUsedLong();
+  for (int i = 0; i < mesh.positions_size(); i += 3) {
+    double* const xyz = mesh.mutable_positions()->mutable_data() + i;
+    const glm::dvec3 flat = linear * glm::make_vec3(xyz);
+    std::copy_n(glm::value_ptr(flat), 3, xyz);
+  }
+  mesh.set_id(unique_name(mesh_id + "#flat", mesh_id + "#flat", mesh_ids_));
+  return entry->second = (*model_.edit.add_put_meshes() = std::move(mesh)).id();
 }
 
 void ModelBuilder::set_corner_uvs(v1::Mesh& mesh, const std::function<Uv(std::size_t)>& uv_of) {
@@ -184,6 +271,14 @@ void ModelBuilder::leave_out(const std::string& kind, std::size_t count) {
 }
 
 Model ModelBuilder::finish() && {
+  if (!flattened_ids_.empty()) {
+    std::unordered_set<std::string> placed;
+    for (const v1::Object& object : model_.edit.put_objects()) placed.insert(object.mesh_id());
+    auto& meshes = *model_.edit.mutable_put_meshes();
+    meshes.erase(std::remove_if(meshes.begin(), meshes.end(),
+                                [&](const v1::Mesh& mesh) { return !placed.contains(mesh.id()); }),
+                 meshes.end());
+  }
   if (!model_.edit.put_objects().empty()) return std::move(model_);
   std::string others;
   for (const auto& [kind, count] : model_.left_out) {
@@ -194,16 +289,10 @@ Model ModelBuilder::finish() && {
 
 std::string ModelBuilder::new_id(std::string_view part_name, TakenIds& taken) const {
   const std::string named = *model_.name + '/' + valid_utf8(part_name);
-  std::string id = part_name.empty() ? *model_.name : named;
+  const std::string id = part_name.empty() ? *model_.name : named;
   if (id.size() > longest_id)
     throw ReadError("the id {} is longer than {} bytes", excerpt(id), longest_id);
-  const auto [first, is_new] = taken.try_emplace(id, 1);
-  if (is_new) return id;
-  std::size_t& number = first->second;
-  do {
-    id = fmt::format("{}#{}", named, ++number);
-  } while (!taken.try_emplace(id, 1).second);
-  return id;
+  return unique_name(id, named, taken);
 }
 
 }  // namespace hitscan::formats

@@ -6,18 +6,17 @@
 #include <functional>
 #include <glm/mat4x4.hpp>
 #include <limits>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "client/formats/labels.h"
 #include "client/formats/model.h"
 
 namespace hitscan::formats {
-
-/// The server's limit, in bytes.
-inline constexpr std::size_t longest_id = 1024;
 
 /// What one part of a file draws, as a mesh for each topology. The points too have indices here,
 /// and a mesh without any is not there.
@@ -66,9 +65,14 @@ class ModelBuilder {
 
   std::vector<PartMesh> add_meshes(const std::string& part_name, Primitives primitives);
 
-  /// An object for each piece.
+  /// Adds a node that has others below it to their ancestry, as a group.
+  void enter_assembly(std::string_view name, Ancestry& ancestry);
+
+  /// An object for each piece. A transform that flattens the mesh is baked into a copy of it,
+  /// since the server hits nothing whose transform is singular.
   void place(const std::string& part_name, const std::vector<PartMesh>& pieces,
-             const glm::dmat4& world_from_local = glm::dmat4(1));
+             const glm::dmat4& world_from_local = glm::dmat4(1), const Ancestry& ancestry = {},
+             const Metadata& metadata = {});
 
   /// Gives a mesh that has its positions the uv of each of its indices. A vertex keeps its number
   /// and its first uv, and has a copy at the end for each other. If one is not usable, all are
@@ -93,6 +97,8 @@ class ModelBuilder {
   using TakenIds = std::unordered_map<std::string, std::size_t>;
 
   v1::Object& add_object(std::string_view part_name, const std::string& mesh_id);
+  void label(v1::Object& object, const Ancestry& ancestry, const Metadata& metadata);
+  const std::string& flattened(const std::string& mesh_id, const glm::dmat3& linear);
   void drop_unusable_uvs(v1::Mesh& mesh);
   void report_progress(std::size_t bytes_done, std::size_t bytes);
   std::string new_id(std::string_view part_name, TakenIds& taken) const;
@@ -102,6 +108,13 @@ class ModelBuilder {
   std::size_t next_report_ = 0;
   TakenIds mesh_ids_;
   TakenIds object_ids_;
+  TakenIds group_names_;
+  std::unordered_map<std::string, int> mesh_numbers_;
+  std::map<std::pair<std::string, std::array<double, 9>>, std::string> flattened_ids_;
+  /// What the objects' labels and the flattened meshes may yet take. A small file can repeat either
+  /// millions of times.
+  std::size_t label_bytes_left_ = std::size_t{256} << 20;
+  std::size_t copy_bytes_left_ = std::size_t{256} << 20;
 };
 
 }  // namespace hitscan::formats

@@ -19,6 +19,9 @@ void read_ply(std::string_view bytes, ModelBuilder& model);
 /// One part: the faces, or in a file without any, the vertices as points.
 void read_off(std::string_view bytes, ModelBuilder& model);
 
+/// One part: a point for each line.
+void read_xyz(std::string_view bytes, ModelBuilder& model);
+
 /// An object for each solid.
 void read_stl(std::string_view bytes, ModelBuilder& model);
 

@@ -22,6 +22,11 @@ class NodeGraph {
     glm::dmat4 parent_from_local{1};
     std::vector<PartMesh> pieces{};
     std::vector<const Node*> children{};
+    /// Its name becomes a group.
+    bool is_assembly = false;
+    Metadata metadata{};
+    /// It has its parent's metadata too.
+    bool is_part_of_parent = false;
 
     /// Of the tree that it unfolds to. The graph sets these.
     std::size_t size = 1;
@@ -51,16 +56,35 @@ class NodeGraph {
     return &*entry->second;
   }
 
-  static void place(const Node& node, ModelBuilder& model,
-                    const glm::dmat4& world_from_parent = glm::dmat4(1)) {
-    const glm::dmat4 world_from_local = world_from_parent * node.parent_from_local;
-    model.place(node.name, node.pieces, world_from_local);
-    for (const Node* const child : node.children) place(*child, model, world_from_local);
+  static void place(const Node& root, ModelBuilder& model) {
+    place(root, model, glm::dmat4(1), {}, {});
   }
 
  private:
   static constexpr std::size_t deepest = 1000;
   static constexpr std::size_t most_repeats = 2'000'000;
+
+  static void place(const Node& node, ModelBuilder& model, const glm::dmat4& world_from_parent,
+                    const Ancestry& above, const Metadata& passed_on) {
+    const glm::dmat4 world_from_local = world_from_parent * node.parent_from_local;
+    std::optional<Ancestry> own;
+    if (node.is_assembly) model.enter_assembly(node.name, own.emplace(above));
+    const Ancestry& ancestry = own ? *own : above;
+    Metadata both;
+    if (!passed_on.empty() && !node.metadata.empty()) {
+      both = passed_on;
+      both.insert(node.metadata.begin(), node.metadata.end());
+    }
+    const Metadata& metadata = !both.empty()           ? both
+                               : node.metadata.empty() ? passed_on
+                                                       : node.metadata;
+    model.place(node.name, node.pieces, world_from_local, ancestry, metadata);
+    for (const Node* const child : node.children) {
+      place(*child, model, world_from_local, ancestry, child->is_part_of_parent ? metadata : none);
+    }
+  }
+
+  static inline const Metadata none;
 
   static void require_shallow(std::size_t depth) {
     if (depth > deepest) throw ReadError("its nodes nest more than {} deep", deepest);

@@ -46,9 +46,11 @@ bool has_no_elements(ObjObject& part) {
 std::string_view before_comment(std::string_view line) { return line.substr(0, line.find('#')); }
 
 bool names_objects(std::string_view text) {
-  while (!text.empty()) {
-    std::string_view line = take_line(text);
-    if (take_word(line) == "o") return true;
+  // The letter is rare, so most lines are never looked at.
+  for (auto at = text.find('o'); at != std::string_view::npos; at = text.find('o', at + 1)) {
+    const std::size_t before = text.substr(0, at).find_last_not_of(" \t\v\f");
+    if (before != std::string_view::npos && text[before] != '\n' && text[before] != '\r') continue;
+    if (std::string_view rest = text.substr(at); take_word(rest) == "o") return true;
   }
   return false;
 }
@@ -190,7 +192,7 @@ class ObjReader {
     for (auto word = take_word(words); !word.empty(); word = take_word(words)) {
       if (++count <= 3) {
         positions_.Add(coordinate_from(word));
-      } else if (!parse_any_number(word)) {
+      } else if (!parse_listed_number(word)) {
         throw ReadError("{} is not a number", excerpt(word));
       }
     }
@@ -242,8 +244,8 @@ class ObjReader {
   void read_uv(std::string_view words) {
     const std::string_view u = take_word(words);
     const std::string_view v = take_word(words);
-    uvs_.push_back(parse_number(u).value_or(no_uv[0]));
-    uvs_.push_back(v.empty() ? 0 : parse_number(v).value_or(no_uv[0]));
+    uvs_.push_back(parse_listed_number(u).value_or(no_uv[0]));
+    uvs_.push_back(v.empty() ? 0 : parse_listed_number(v).value_or(no_uv[0]));
   }
 
   void set_uvs(v1::Mesh& mesh, const UvNumbers& numbers) {

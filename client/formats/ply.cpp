@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -171,13 +172,55 @@ class PlyReader {
       throw ReadError("the file holds more than its header declares: {}",
                       byte_order_ ? fmt::format("{} bytes", rest_.size()) : excerpt(trim(rest_)));
     }
+    const std::vector<bool> is_missing = fill_missing_points();
     primitives_.share(std::move(positions_), std::move(vertex_uvs_));
+    if (!is_missing.empty()) drop_elements_at(is_missing);
     if (!corner_uvs_.empty()) {
       primitives_.faces.clear_uvs();
       model_.set_corner_uvs(primitives_.faces,
                             [&](std::size_t i) { return uv_at(corner_uvs_, i); });
     }
     model_.place("", model_.add_meshes("", std::move(primitives_)));
+  }
+
+  /// A scanner writes NaN for a pixel without depth. Such a vertex is moved to 0, and flagged.
+  /// Empty if there are none.
+  std::vector<bool> fill_missing_points() {
+    std::vector<bool> is_missing;
+    for (int i = 0; i < positions_.size(); ++i) {
+      if (!std::isnan(positions_[i])) continue;
+      is_missing.resize(positions_.size() / 3);
+      is_missing[i / 3] = true;
+      std::fill_n(&positions_[i - i % 3], 3, 0.0);
+      model_.leave_out("missing point");
+    }
+    return is_missing;
+  }
+
+  /// A face that has a missing vertex keeps its number, but shrinks to a point.
+  void drop_elements_at(const std::vector<bool>& is_missing) {
+    const auto lacks = [&](std::uint32_t vertex) {
+      return vertex < is_missing.size() && is_missing[vertex];
+    };
+    const auto spare = static_cast<std::uint32_t>(
+        std::find(is_missing.begin(), is_missing.end(), false) - is_missing.begin());
+    if (spare == is_missing.size()) throw ReadError("every vertex has a coordinate that is nan");
+    std::uint32_t* next = primitives_.faces.mutable_indices()->mutable_data();
+    for (const std::size_t size : primitives_.faces.face_sizes()) {
+      const std::span corners(std::exchange(next, next + size), size);
+      if (std::ranges::none_of(corners, lacks)) continue;
+      std::ranges::fill(corners, spare);
+      model_.leave_out("face");
+    }
+    for (const auto& [mesh, size] : {std::pair(&primitives_.lines, 2), {&primitives_.points, 1}}) {
+      google::protobuf::RepeatedField<std::uint32_t> all;
+      all.Swap(mesh->mutable_indices());
+      for (auto element = all.begin(); element != all.end(); element += size) {
+        if (std::none_of(element, element + size, lacks)) {
+          mesh->mutable_indices()->Add(element, element + size);
+        }
+      }
+    }
   }
 
   void read_vertices(Element& vertices) {

@@ -18,8 +18,8 @@ struct Points {
   std::vector<std::string> notices;
 };
 
-/// Reads the rows of a CSV file or the vertices of a PLY file, by the file's extension. Throws
-/// `ReadError`.
+/// Reads the rows of a CSV file or the vertices of a PLY or XYZ file, by the file's extension.
+/// Throws `ReadError`.
 [[nodiscard]] Points read_points(const std::filesystem::path& path);
 
 }  // namespace hitscan::formats

@@ -1,4 +1,7 @@
+#include <algorithm>
 #include <bit>
+#include <cctype>
+#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -29,17 +32,38 @@ void add_solid(std::string_view name, v1::Mesh mesh, ModelBuilder& model) {
   if (!mesh.indices().empty()) model.add_part(name, std::move(mesh));
 }
 
-void read_binary(std::string_view bytes, ModelBuilder& model) {
+/// One byte over and over, or text.
+bool is_padding(std::string_view bytes) {
+  const auto is_text = [](unsigned char c) { return std::isprint(c) != 0 || std::isspace(c) != 0; };
+  return bytes.empty() || bytes.find_first_not_of(bytes[0]) == std::string_view::npos ||
+         std::ranges::all_of(bytes, is_text);
+}
+
+/// Some programs never go back to set the count, and some pad the file.
+std::size_t triangles_in(std::string_view bytes) {
   if (bytes.size() < header_bytes) throw ReadError("the file is cut short in its header");
   const std::size_t declared = uint32_at(bytes, count_offset);
-  const std::size_t present = (bytes.size() - header_bytes) / triangle_bytes;
-  if (present != declared) {
-    throw ReadError("the file {}: it declares {} triangles, but holds {}",
-                    present < declared ? "is cut short" : "is malformed", declared, present);
+  const std::size_t room = (bytes.size() - header_bytes) / triangle_bytes;
+  if (room < declared) {
+    throw ReadError("the file is cut short: it declares {} triangles, but holds {}", declared,
+                    room);
   }
+  const auto record = [&](std::size_t i) {
+    return bytes.substr(header_bytes + triangle_bytes * i, triangle_bytes);
+  };
+  std::size_t count = room;
+  while (count > declared && is_padding(record(count - 1))) --count;
+  if (count == declared || is_padding(record(room))) return count;
+  throw ReadError(
+      "the file is cut short or malformed: it declares {} triangles, but holds {} and a part",
+      declared, room);
+}
+
+void read_binary(std::string_view bytes, ModelBuilder& model) {
+  const std::size_t count = triangles_in(bytes);
   v1::Mesh mesh;
-  for (std::size_t i = 0; i < declared; ++i) {
-    model.note_progress(triangle_bytes * (declared - i), bytes.size());
+  for (std::size_t i = 0; i < count; ++i) {
+    model.note_progress(triangle_bytes * (count - i), bytes.size());
     const std::string_view triangle = bytes.substr(header_bytes + triangle_bytes * i);
     for (std::size_t number = 3; number < 12; ++number) {  // The first three are the normal.
       mesh.add_positions(std::bit_cast<float>(uint32_at(triangle, sizeof(float) * number)));
@@ -107,11 +131,11 @@ class TextReader {
       refuse("a vertex needs 3 finite numbers, not " + excerpt(trim(written)));
     };
     for (int axis = 0; axis < 3; ++axis) {
-      const std::optional<double> coordinate = parse_number(take_word(words_));
-      if (!coordinate) return refuse_vertex();
+      const std::optional<double> coordinate = parse_listed_number(take_word(words_));
+      if (!coordinate || !std::isfinite(*coordinate)) return refuse_vertex();
       mesh.add_positions(*coordinate);
     }
-    if (std::string_view after = words_; parse_any_number(take_word(after))) refuse_vertex();
+    if (std::string_view after = words_; parse_listed_number(take_word(after))) refuse_vertex();
   }
 
   [[noreturn]] void refuse(const std::string& cause) const {

@@ -50,7 +50,17 @@ std::string_view trim(std::string_view text) {
 }
 
 std::string_view take_line(std::string_view& text) {
-  const std::string_view line = take_until(text, [](char c) { return c == '\n' || c == '\r'; });
+  // A block at a time, since a text may hold only one of the two line ends.
+  std::size_t size = 0;
+  for (bool has_ended = false; !has_ended && size < text.size();) {
+    const std::string_view block = text.substr(size, 256);
+    const std::string_view to_feed = block.substr(0, block.find('\n'));
+    const std::string_view to_end = to_feed.substr(0, to_feed.find('\r'));
+    has_ended = to_end.size() < block.size();
+    size += to_end.size();
+  }
+  const std::string_view line = text.substr(0, size);
+  text.remove_prefix(size);
   if (text.starts_with('\r')) text.remove_prefix(1);
   if (text.starts_with('\n')) text.remove_prefix(1);
   return line;
@@ -72,6 +82,13 @@ std::optional<double> parse_any_number(std::string_view text) {
   return error == std::errc() ? number : std::strtod(std::string(text).c_str(), nullptr);
 }
 
+std::optional<double> parse_listed_number(std::string_view word) {
+  if (const std::optional<double> number = parse_any_number(word)) return number;
+  std::string with_point(word);
+  std::ranges::replace(with_point, ',', '.');
+  return parse_any_number(with_point);
+}
+
 std::optional<std::int64_t> parse_integer(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   const char* const begin = text.data();
@@ -88,8 +105,9 @@ std::uint32_t index_from(std::string_view text, std::string_view what) {
 }
 
 double coordinate_from(std::string_view text) {
-  const std::optional<double> number = parse_number(text);
-  if (!number) throw ReadError("{} is not a finite number", excerpt(text));
+  const std::optional<double> number = parse_listed_number(text);
+  if (!number || !std::isfinite(*number))
+    throw ReadError("{} is not a finite number", excerpt(text));
   return *number;
 }
 

@@ -29,12 +29,16 @@ std::string_view take_word(std::string_view& text);
 /// The nearest double, if all of `text` is a finite decimal number.
 [[nodiscard]] std::optional<double> parse_number(std::string_view text);
 
+/// `parse_any_number`, for one of a list that spaces part. A comma there can only be a decimal
+/// mark: some programs write that of their locale.
+[[nodiscard]] std::optional<double> parse_listed_number(std::string_view word);
+
 [[nodiscard]] std::optional<std::int64_t> parse_integer(std::string_view text);
 
 /// A count or an index. Throws `ReadError`, which says that `text` is not `what`.
 [[nodiscard]] std::uint32_t index_from(std::string_view text, std::string_view what);
 
-/// As `parse_number`, but throws `ReadError`.
+/// A finite `parse_listed_number`. Throws `ReadError`.
 [[nodiscard]] double coordinate_from(std::string_view text);
 
 /// The name that a URI stands for: %20 is a space.

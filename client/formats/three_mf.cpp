@@ -40,6 +40,16 @@ glm::dmat4 transform_of(XmlNode placement) {
   return matrix;
 }
 
+/// Of an object, or of an item of the build.
+Metadata metadata_of(XmlNode element) {
+  Metadata metadata;
+  if (const auto number = element.attribute("partnumber")) metadata["partnumber"] = number.value();
+  for (const XmlNode entry : element.child("metadatagroup").children("metadata")) {
+    metadata[entry.attribute("name").value()] = entry.child_value();
+  }
+  return metadata;
+}
+
 class PackageReader {
  public:
   PackageReader(std::string_view bytes, ModelBuilder& model) : archive_(bytes), model_(model) {}
@@ -99,7 +109,9 @@ class PackageReader {
     for (const XmlNode placement : list.children(kind)) {
       nodes.push_back(graph_.node(placement, [&] {
         return Node{.parent_from_local = transform_of(placement),
-                    .children = {object_of(placement, part)}};
+                    .children = {object_of(placement, part)},
+                    .metadata = metadata_of(placement),
+                    .is_part_of_parent = true};
       }));
     }
     return nodes;
@@ -112,9 +124,18 @@ class PackageReader {
     const std::uint32_t id = index_attribute(placement, "objectid");
     if (!part.objects.contains(id)) throw ReadError("object {} is used, but does not exist", id);
     const XmlNode object = part.objects.at(id);
-    return graph_.node(object, [&] {
-      Node node{.name = object.attribute("name").value()};
+    return graph_.node(object, [&]() -> Node {
+      Node node{.name = object.attribute("name").value(),
+                .is_assembly = !object.child("components").empty(),
+                .metadata = metadata_of(object),
+                .is_part_of_parent = true};
       if (node.name.empty()) node.name = fmt::format("object{}", id);
+      // Slicers keep cutters and modifiers in these, which are no part of the solid.
+      if (std::string_view(object.attribute("type").value()) == "other") {
+        if (object.child("mesh")) --unplaced_meshes_;
+        model_.leave_out(R"("other" object)");
+        return {};
+      }
       if (const XmlNode mesh = object.child("mesh")) {
         node.pieces = add_mesh(node.name, mesh);
       } else if (!object.child("components")) {

@@ -54,13 +54,9 @@ void for_each_word(XmlNode element, Use use) {
   }
 }
 
-/// One of a list that spaces part, where a comma can only be a decimal mark: some programs write
-/// that of their locale. Throws `ReadError`.
+/// Throws `ReadError`.
 inline double listed_number(std::string_view word) {
-  if (const std::optional<double> number = parse_any_number(word)) return *number;
-  std::string with_point(word);
-  std::ranges::replace(with_point, ',', '.');
-  if (const std::optional<double> number = parse_any_number(with_point)) return *number;
+  if (const std::optional<double> number = parse_listed_number(word)) return *number;
   throw ReadError("{} is not a number", excerpt(word));
 }
 

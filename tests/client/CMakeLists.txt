@@ -1,4 +1,7 @@
 find_package(assimp REQUIRED)
+find_package(draco CONFIG REQUIRED)
+find_package(meshoptimizer CONFIG REQUIRED)
+find_package(nlohmann_json REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 
 add_compile_definitions(HITSCAN_SEEDS="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds")
@@ -10,6 +13,8 @@ add_test_program(client_tests
     cpp/parts_test.cpp
     formats/collada_test.cpp
     formats/fbx_test.cpp
+    formats/gltf_compression_test.cpp
+    formats/gltf_scene_test.cpp
     formats/gltf_test.cpp
     formats/model_test.cpp
     formats/obj_test.cpp
@@ -17,7 +22,9 @@ add_test_program(client_tests
     formats/ply_test.cpp
     formats/stl_test.cpp
     formats/three_mf_test.cpp
-  LIBRARIES hitscan_commands test_process PkgConfig::libzip)
+    formats/xyz_test.cpp
+  LIBRARIES hitscan_commands test_process draco::draco meshoptimizer::meshoptimizer
+    nlohmann_json::nlohmann_json PkgConfig::libzip)
 
 # Apart from the rest, since some builds of Assimp export a zip_open of their own.
 add_test_program(real_files_tests

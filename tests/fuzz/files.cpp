@@ -48,7 +48,8 @@ Reader chosen_reader() {
       {"geojson", of_lines(read_geojson)}, {"gltf", of_model(read_lone_gltf)},
       {"hitscan", read_scene_file},        {"obj", of_model(read_obj)},
       {"off", of_model(read_off)},         {"ply", of_model(read_ply)},
-      {"stl", of_model(read_stl)},         {"wkt", of_lines(read_wkt)}};
+      {"stl", of_model(read_stl)},         {"wkt", of_lines(read_wkt)},
+      {"xyz", of_model(read_xyz)}};
   const char* const format = std::getenv("HITSCAN_FUZZ_FORMAT");
   return readers.at(format != nullptr ? format : "");
 }

@@ -33,9 +33,7 @@ def test_only_the_kinds_and_columns_that_are_asked_for_come(client):
     met = client.intersect_segments(lines, contacts=[Contact.CROSS], columns=["points"])
     assert (met.b.tolist(), met.points.tolist(), met.left_out) == ([3], [[1, 0]], {Contact.JOIN: 2})
     assert (met.contacts.size, met.t_a.size, met.turns.size) == (0, 0, 0)
-    met = client.intersect_segments(
-        lines, contacts="touch", interior_joins=True, columns=[]
-    )
+    met = client.intersect_segments(lines, contacts="touch", interior_joins=True, columns=[])
     assert (met.b.tolist(), met.points.size, met.left_out) == ([2, 2], 0, {Contact.CROSS: 1})
     with pytest.raises(ValueError, match="contacts is empty"):
         client.intersect_segments(lines, contacts=[])

@@ -11,6 +11,7 @@
 #include "client/cli/output/progress.h"
 #include "client/cli/output/terminal.h"
 #include "client/formats/coordinate_range.h"
+#include "client/formats/labels.h"
 #include "client/formats/model.h"
 #include "client/formats/scene_file.h"
 
@@ -31,8 +32,10 @@ std::string describe(const v1::SceneEdit& edit) {
       triangles += mesh.face_sizes().empty() ? corners / 3 : corners - 2 * mesh.face_sizes_size();
     }
   }
-  std::string text =
-      counted(edit.put_objects_size(), "object") + ", " + counted(edit.put_meshes_size(), "mesh");
+  const auto hidden = std::ranges::count_if(edit.put_objects(), &v1::Object::hidden);
+  std::string text = counted(edit.put_objects_size(), "object") +
+                     (hidden > 0 ? fmt::format(" ({} hidden), ", grouped(hidden)) : ", ") +
+                     counted(edit.put_meshes_size(), "mesh");
   if (triangles > 0 || lines + points == 0) text += ", " + counted(triangles, "triangle");
   if (lines > 0) text += ", " + counted(lines, "line");
   if (points > 0) text += ", " + counted(points, "point");
@@ -56,9 +59,21 @@ std::array<Stage, 4> stages_of(const v1::SceneEdit& edit) {
 
 void add_to_groups(formats::Model& model, std::set<std::string> groups) {
   groups.insert(*model.name);
+  std::set<std::string> left_out;
   for (v1::Object& object : *model.edit.mutable_put_objects()) {
+    google::protobuf::RepeatedPtrField<std::string> assemblies;
+    assemblies.Swap(object.mutable_groups());
     object.mutable_groups()->Add(groups.begin(), groups.end());
+    for (std::string& assembly : assemblies) {
+      if (groups.contains(assembly)) continue;
+      if (std::cmp_less(object.groups_size(), formats::most_groups)) {
+        object.add_groups(std::move(assembly));
+      } else {
+        left_out.insert(std::move(assembly));
+      }
+    }
   }
+  if (!left_out.empty()) model.left_out["group"] += left_out.size();
 }
 
 void place(formats::Model& model, const Placement& placement) {

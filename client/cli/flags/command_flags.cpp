@@ -198,9 +198,10 @@ void describe(Flags flags, LineFlags& lines) {
 
 void describe(Flags flags, Load& load) {
   flags
-      .values("FILE", "",
-              "OBJ, PLY, STL, OFF, glTF, GLB, FBX, Collada, 3MF, a SceneEdit in JSON, or .hitscan",
-              1, Flags::any_number, [&](const Words& files) { load.files = files; })
+      .values(
+          "FILE", "",
+          "OBJ, PLY, STL, OFF, XYZ, glTF, GLB, FBX, Collada, 3MF, a SceneEdit in JSON, or .hitscan",
+          1, Flags::any_number, [&](const Words& files) { load.files = files; })
       .required();
   flags.value("--name", "NAME", "Its group, and what its ids start with [the file's name]",
               [&](Text name) {

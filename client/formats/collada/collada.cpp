@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "client/formats/collada/document.h"
+#include "client/formats/collada/holes.h"
 #include "client/formats/model_readers.h"
 #include "client/formats/node_graph.h"
 #include "client/formats/zip_archive.h"
@@ -36,14 +37,18 @@ class MeshReader {
     const ColladaSource& positions = document_.source_of(input_of(vertices, "POSITION"));
     vertex_uvs_ = input_of(vertices, "TEXCOORD");
     for (const XmlNode element : mesh.children()) {
-      if (element.child("p") || element.child("ph")) read_primitive(element);
+      if (element.child("p")) read_primitive(element);
+    }
+    // These come last, so that they change no other face's number.
+    for (const XmlNode element : mesh.children("polygons")) {
+      if (!element.child("ph")) continue;
+      const Layout layout = enter(element);
+      for (const XmlNode polygon : element.children("ph")) add_holed(polygon, layout, positions);
     }
     for (v1::Mesh* const part : primitives_.all()) {
       for (const std::size_t vertex : renumber_vertices(*part)) {
-        if (vertex >= positions.rows)
-          throw ReadError("vertex {} is used, but there are only {}", vertex, positions.rows);
-        for (std::size_t axis = 0; axis < 3; ++axis)
-          part->add_positions(positions.at(vertex, axis));
+        const glm::dvec3 position = position_of(vertex, positions);
+        for (int axis = 0; axis < 3; ++axis) part->add_positions(position[axis]);
       }
     }
     if (!face_uvs_.empty()) {
@@ -60,30 +65,69 @@ class MeshReader {
     std::uint32_t uv;
   };
 
-  void read_primitive(XmlNode primitive) {
-    const std::string_view kind = primitive.name();
+  /// Where a corner's numbers are among a primitive's indices.
+  struct Layout {
+    std::size_t vertex_offset;
+    std::size_t uv_offset;
+    std::size_t stride = 1;
+  };
+
+  Layout enter(XmlNode primitive) {
     const XmlNode vertex_input = input_of(primitive, "VERTEX");
-    if (!vertex_input) throw ReadError("a <{}> has no VERTEX input", kind);
+    if (!vertex_input) throw ReadError("a <{}> has no VERTEX input", primitive.name());
     const XmlNode own_uvs = input_of(primitive, "TEXCOORD");
     choose_uvs(own_uvs ? own_uvs : vertex_uvs_);
-    const std::size_t vertex_offset = index_attribute(vertex_input, "offset");
-    const std::size_t uv_offset = own_uvs ? index_attribute(own_uvs, "offset") : vertex_offset;
-    std::size_t stride = 1;
+    Layout layout{index_attribute(vertex_input, "offset"),
+                  index_attribute(own_uvs ? own_uvs : vertex_input, "offset")};
     for (const XmlNode input : primitive.children("input"))
-      stride = std::max(stride, std::size_t{1} + index_attribute(input, "offset"));
+      layout.stride = std::max(layout.stride, std::size_t{1} + index_attribute(input, "offset"));
+    return layout;
+  }
 
+  static void add_corners(XmlNode list, const Layout& layout, std::vector<Corner>& corners) {
+    const std::vector<std::uint32_t> indices = indices_in(list);
+    if (indices.size() % layout.stride != 0) {
+      throw ReadError("a <{}> ends within a corner", list.parent().name());
+    }
+    for (std::size_t i = 0; i < indices.size(); i += layout.stride)
+      corners.push_back({indices[i + layout.vertex_offset], indices[i + layout.uv_offset]});
+  }
+
+  void read_primitive(XmlNode primitive) {
+    const std::string_view kind = primitive.name();
+    const Layout layout = enter(primitive);
     const bool is_one_list = kind == "triangles" || kind == "lines" || kind == "polylist";
     std::vector<Corner> corners;
     for (const XmlNode list : primitive.children("p")) {
-      const std::vector<std::uint32_t> indices = indices_in(list);
-      if (indices.size() % stride != 0) throw ReadError("a <{}> ends within a corner", kind);
-      for (std::size_t i = 0; i < indices.size(); i += stride)
-        corners.push_back({indices[i + vertex_offset], indices[i + uv_offset]});
+      add_corners(list, layout, corners);
       if (!is_one_list) add_run(kind, std::exchange(corners, {}));
     }
     if (is_one_list) add_list(primitive, corners);
-    for ([[maybe_unused]] const XmlNode polygon : primitive.children("ph"))
-      model_.leave_out("holed polygon");
+  }
+
+  void add_holed(XmlNode polygon, const Layout& layout, const ColladaSource& positions) {
+    std::vector<Corner> corners;
+    add_corners(polygon.child("p"), layout, corners);
+    if (corners.size() < 3) return add(corners);
+    std::vector ring_sizes{corners.size()};
+    for (const XmlNode hole : polygon.children("h")) {
+      const std::size_t first = corners.size();
+      add_corners(hole, layout, corners);
+      if (corners.size() < first + 3) corners.resize(first);
+      if (corners.size() > first) ring_sizes.push_back(corners.size() - first);
+    }
+    std::vector<glm::dvec3> points;
+    points.reserve(corners.size());
+    for (const Corner corner : corners) points.push_back(position_of(corner.vertex, positions));
+    std::vector<Corner> joined;
+    for (const std::size_t i : bridge_holes(points, ring_sizes)) joined.push_back(corners[i]);
+    add(joined);
+  }
+
+  static glm::dvec3 position_of(std::size_t vertex, const ColladaSource& positions) {
+    if (vertex >= positions.rows)
+      throw ReadError("vertex {} is used, but there are only {}", vertex, positions.rows);
+    return {positions.at(vertex, 0), positions.at(vertex, 1), positions.at(vertex, 2)};
   }
 
   /// A fault in the uvs costs only them.
@@ -187,6 +231,18 @@ std::string name_of(XmlNode element) {
   return std::string((name.empty() ? element.attribute("id").value() : name).substr(0, longest_id));
 }
 
+/// The elements of its <extra> that hold text, by their names.
+Metadata extras_of(XmlNode element) {
+  Metadata metadata;
+  for (const XmlNode extra : element.children("extra")) {
+    for_each_descendant(extra, [&](XmlNode item) {
+      const std::string_view text = trim(item.child_value());
+      if (!text.empty()) metadata.try_emplace(item.attribute("name").as_string(item.name()), text);
+    });
+  }
+  return metadata;
+}
+
 class SceneReader {
  public:
   SceneReader(std::string_view bytes, ModelBuilder& model) : document_(bytes), model_(model) {}
@@ -211,7 +267,9 @@ class SceneReader {
   const Node* node_of(XmlNode element) {
     return graph_.node(element, [&] {
       note_units(element);
-      Node node{.name = name_of(element)};
+      Node node{.name = name_of(element), .metadata = extras_of(element)};
+      node.is_assembly = std::string_view(element.name()) == "node" && !node.name.empty() &&
+                         (element.child("node") || element.child("instance_node"));
       for (const XmlNode child : element.children()) {
         const std::string_view kind = child.name();
         const std::string_view url = child.attribute("url").value();
@@ -236,7 +294,7 @@ class SceneReader {
   /// A controller gives the geometry that it deforms, as it is bound.
   Node shape_of(bool is_controller, std::string_view url, const std::string& node_name) {
     constexpr int longest_chain = 16;
-    Node shape;
+    Node shape{.is_part_of_parent = true};
     for (int link = 0; is_controller; ++link) {
       if (link == longest_chain)
         throw ReadError("its controllers nest more than {} deep", longest_chain);

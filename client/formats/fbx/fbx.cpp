@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "client/formats/fbx/deformers.h"
 #include "client/formats/fbx/records.h"
 #include "client/formats/fbx/transform.h"
 #include "client/formats/model_readers.h"
@@ -56,6 +57,7 @@ class FbxReader {
   FbxReader(std::string_view bytes, ModelBuilder& model)
       : file_(parse_fbx(bytes)),
         defaults_(node_defaults(file_)),
+        objects_(file_),
         allowance_(bytes.size()),
         model_(model) {}
 
@@ -65,98 +67,118 @@ class FbxReader {
         throw ReadError("the file is cut short: it has no {}", section);
     }
     for (const FbxRecord& object : file_.child("Objects").children) note_object(object);
-    for (const FbxRecord& link : file_.child("Connections").children) {
-      if (link.text() != "OO") continue;
-      std::vector<Id>& siblings = children_[link.value(2).integer()];
-      const Id child = link.value(1).integer();
-      if (links_.emplace(child, link.value(2).integer()).second) siblings.push_back(child);
-    }
-    add_children(root, FbxPose(), 0);
-    model_.leave_out("unplaced mesh", geometries_.size() - pieces_.size());
+    // A skin's bones may come after its mesh.
+    pose_children(root, FbxPose(), 0);
+    add_children(root, {});
+    model_.leave_out("unplaced mesh", geometry_count_ - placed_geometries_.size());
   }
 
  private:
-  using Id = std::int64_t;
+  using Id = FbxObjects::Id;
+  using Entry = FbxObjects::Entry;
+  using Positions = google::protobuf::RepeatedField<double>;
   static constexpr Id root = 0;
+
+  static bool is_drawn(const FbxRecord& geometry) {
+    return geometry.text(2) == "Mesh" || geometry.text(2) == "Line";
+  }
 
   void note_object(const FbxRecord& object) {
     const std::string_view kind = object.text(2);
-    const bool is_geometry = object.name == "Geometry";
-    if (object.name == "Model" || (is_geometry && (kind == "Mesh" || kind == "Line"))) {
-      const Id id = object.value(0).integer();
-      if (!(is_geometry ? geometries_ : nodes_).emplace(id, &object).second)
-        throw ReadError("two objects have the id {}", id);
-    } else if (is_geometry) {
-      model_.leave_out(kind == "Shape"        ? "morph target"
-                       : kind == "NurbsCurve" ? "free-form curve"
-                                              : "free-form surface");
-    } else if (object.name == "Deformer" && kind == "Skin") {
-      model_.leave_out("skin");
+    if (object.name == "Geometry" && is_drawn(object)) {
+      ++geometry_count_;
+    } else if (object.name == "Geometry" && kind != "Shape") {
+      model_.leave_out(kind == "NurbsCurve" ? "free-form curve" : "free-form surface");
+    } else if (object.name == "Deformer" &&
+               object.child("SkinningType").text() == "DualQuaternion") {
+      model_.leave_out("dual-quaternion blend");
     } else if (object.name == "AnimationCurve") {
       model_.leave_out("animation channel");
     }
   }
 
-  void add_children(Id parent, const FbxPose& parent_pose, int depth) {
+  void pose_children(Id parent, const FbxPose& parent_pose, int depth) {
     if (depth > deepest_node) throw ReadError("its nodes nest more than {} deep", deepest_node);
-    for (const Id id : children_[parent]) {
-      if (!nodes_.contains(id)) continue;
-      const FbxRecord& node = *nodes_[id];
-      const std::string name = name_of(node);
-      if (!placed_.insert(id).second)
-        throw ReadError("the node {} has two parents, or is its own ancestor", excerpt(name));
-      const FbxProperties properties(node, &defaults_);
-      const FbxPose pose(parent_pose, properties);
-      for (const Id child : children_[id]) {
-        if (geometries_.contains(child)) place(child, name, pose.world_from_geometry(properties));
+    for (const auto& [id, node] : objects_.children_of(parent, "Model")) {
+      const auto [pose, is_new] =
+          poses_.try_emplace(id, parent_pose, FbxProperties(*node, &defaults_));
+      if (!is_new) {
+        throw ReadError("the node {} has two parents, or is its own ancestor",
+                        excerpt(name_of(*node)));
       }
-      add_children(id, pose, depth + 1);
+      pose_children(id, pose->second, depth + 1);
+    }
+  }
+
+  void add_children(Id parent, const Ancestry& above) {
+    for (const Entry& node : objects_.children_of(parent, "Model")) {
+      const FbxProperties properties(*node.record, &defaults_);
+      Ancestry ancestry = above;
+      ancestry.is_hidden = properties.number("Visibility", 1) <= 0 ||
+                           (above.is_hidden && properties.number("Visibility Inheritance", 1) != 0);
+      if (!objects_.children_of(node.id, "Model").empty()) {
+        const std::string name = name_of(*node.record);
+        model_.enter_assembly(name.empty() ? "node" : name, ancestry);
+      }
+      for (const Entry& geometry : objects_.children_of(node.id, "Geometry")) {
+        if (is_drawn(*geometry.record)) place(geometry, node, properties, ancestry);
+      }
+      add_children(node.id, ancestry);
     }
   }
 
   /// A geometry or a node without a name takes the other's.
-  void place(Id id, const std::string& node_name, const glm::dmat4& world_from_geometry) {
-    const FbxRecord& geometry = *geometries_[id];
-    std::string name = name_of(geometry);
+  void place(const Entry& geometry, const Entry& node, const FbxProperties& properties,
+             const Ancestry& ancestry) {
+    const std::string node_name = name_of(*node.record);
+    std::string name = name_of(*geometry.record);
     if (name.empty()) name = node_name.empty() ? "mesh" : node_name;
-    const auto [pieces, is_new] = pieces_.try_emplace(id);
-    try {
-      if (is_new)
-        pieces->second = model_.add_meshes(
-            name, geometry.text(2) == "Line" ? read_line(geometry) : read_mesh(geometry));
-    } catch (const ReadError& error) {
-      throw ReadError("the geometry {}: {}", excerpt(name), error.what());
-    }
-    model_.place(node_name.empty() ? name : node_name, pieces->second, world_from_geometry);
+    const FbxPose& pose = poses_.at(node.id);
+    const FbxDeformers deformers{objects_, poses_, allowance_};
+    const bool has_skin = deformers.has_skin(geometry.id);
+    const auto [pieces, is_new] = pieces_.try_emplace({geometry.id, has_skin ? node.id : root});
+    if (is_new) try {
+        const bool is_line = geometry.record->text(2) == "Line";
+        Positions positions = positions_in(*geometry.record, is_line ? "Points" : "Vertices");
+        const std::span numbers(positions.mutable_data(), positions.size());
+        deformers.apply_blend_shapes(geometry.id, numbers);
+        if (has_skin) {
+          allowance_.spend(numbers.size_bytes());
+          deformers.apply_skin(geometry.id, pose.world_from_node(),
+                               FbxPose().world_from_geometry(properties), numbers);
+        }
+        pieces->second =
+            model_.add_meshes(name, is_line ? read_line(*geometry.record, std::move(positions))
+                                            : read_mesh(*geometry.record, std::move(positions)));
+      } catch (const ReadError& error) {
+        throw ReadError("the geometry {}: {}", excerpt(name), error.what());
+      }
+    placed_geometries_.insert(geometry.id);
+    model_.place(node_name.empty() ? name : node_name, pieces->second,
+                 has_skin ? glm::dmat4(1) : pose.world_from_geometry(properties), ancestry,
+                 properties.user_defined());
   }
 
-  /// Empty if there is no such array.
-  std::vector<double> array_in(const FbxRecord& owner, std::string_view name) {
-    const FbxRecord& array = owner.child(name);
-    return array.values.empty() ? std::vector<double>() : array.values[0].numbers(allowance_);
-  }
-
-  google::protobuf::RepeatedField<double> positions_in(const FbxRecord& owner,
-                                                       std::string_view name) {
-    const std::vector<double> numbers = array_in(owner, name);
+  Positions positions_in(const FbxRecord& owner, std::string_view name) {
+    const std::vector<double> numbers = owner.array(name, allowance_);
     if (numbers.size() % 3 != 0) throw ReadError("its {} end within a vertex", name);
     return {numbers.begin(), numbers.end()};
   }
 
-  Primitives read_line(const FbxRecord& geometry) {
+  Primitives read_line(const FbxRecord& geometry, Positions positions) {
     Primitives primitives;
-    for_each_run(array_in(geometry, "PointsIndex"),
+    for_each_run(geometry.array("PointsIndex", allowance_),
                  [&](std::span<const std::uint32_t> run, std::size_t /*first*/) {
                    if (run.size() == 1) primitives.add_polygon(run);
                    for (std::size_t i = 1; i < run.size(); ++i)
                      primitives.add_polygon(run.subspan(i - 1, 2));
                  });
-    primitives.share(positions_in(geometry, "Points"));
+    primitives.share(std::move(positions));
     return primitives;
   }
 
-  Primitives read_mesh(const FbxRecord& geometry) {
-    const std::vector<double> indices = array_in(geometry, "PolygonVertexIndex");
+  Primitives read_mesh(const FbxRecord& geometry, Positions positions) {
+    const std::vector<double> indices = geometry.array("PolygonVertexIndex", allowance_);
     if (!indices.empty() && indices.back() >= 0) throw ReadError("its last polygon has no end");
     const FbxRecord& layer = geometry.child("LayerElementUV");
     const std::string_view mapping = layer.child("MappingInformationType").text();
@@ -169,7 +191,7 @@ class FbxReader {
       for (std::size_t i = 0; i < run.size(); ++i)
         uv_slots.push_back(is_by_corner ? first + i : run[i]);
     });
-    primitives.share(positions_in(geometry, "Vertices"));
+    primitives.share(std::move(positions));
     if (uv_slots.empty()) return primitives;
     if (is_by_corner || mapping.starts_with("ByVert") || mapping == "ByControlPoint") {
       set_uvs(primitives.faces, layer, uv_slots);
@@ -181,8 +203,8 @@ class FbxReader {
 
   /// Each corner's slot is in the layer's uvs, or in its indices into them.
   void set_uvs(v1::Mesh& faces, const FbxRecord& layer, const std::vector<std::size_t>& slots) {
-    const std::vector<double> uvs = array_in(layer, "UV");
-    const std::vector<double> indices = array_in(layer, "UVIndex");
+    const std::vector<double> uvs = layer.array("UV", allowance_);
+    const std::vector<double> indices = layer.array("UVIndex", allowance_);
     const bool is_direct = layer.child("ReferenceInformationType").text() == "Direct";
     model_.set_corner_uvs(faces, [&](std::size_t corner) {
       if (is_direct) return uv_at(uvs, slots[corner]);
@@ -195,13 +217,13 @@ class FbxReader {
 
   FbxRecord file_;
   FbxProperties defaults_;
+  FbxObjects objects_;
   UnpackingAllowance allowance_;
-  std::map<Id, const FbxRecord*> nodes_;
-  std::map<Id, const FbxRecord*> geometries_;
-  std::set<std::pair<Id, Id>> links_;
-  std::map<Id, std::vector<Id>> children_;
-  std::set<Id> placed_;
-  std::map<Id, std::vector<PartMesh>> pieces_;
+  std::map<Id, FbxPose> poses_;
+  std::size_t geometry_count_ = 0;
+  std::set<Id> placed_geometries_;
+  /// By geometry, and for one with a skin, by node.
+  std::map<std::pair<Id, Id>, std::vector<PartMesh>> pieces_;
   ModelBuilder& model_;
 };
 

@@ -21,9 +21,12 @@ void require_shallow(int depth) {
   if (depth > deepest) throw ReadError("its records nest more than {} deep", deepest);
 }
 
+constexpr std::string_view how_to_convert =
+    "export it as FBX 2011 or later, or convert it with: FBX2glTF --binary --input FILE.fbx";
+
 void require_version_7(std::int64_t version) {
   if (version >= 7000 && version < 8000) return;
-  throw ReadError("it is FBX {}, not 7; export it as FBX 2011 or later", version / 1000);
+  throw ReadError("it is FBX {}, not 7; {}", version / 1000, how_to_convert);
 }
 
 /// Of a number, or of each in an array, whose letter is in lower case. 0 for any other type.
@@ -40,9 +43,11 @@ class BinaryParser {
 
   FbxRecord parse() && {
     take(binary_mark.size());
-    if (!take(5).starts_with("  \0\x1A"sv)) {
+    const std::string_view mark_end = take(5);
+    if (!mark_end.starts_with("  \0\x1A"sv)) {
       throw ReadError("its binary header is damaged, as by being saved as text");
     }
+    if (mark_end.back() == 1) throw ReadError("it is a big-endian FBX; {}", how_to_convert);
     const auto version = take_number<std::uint32_t>();
     require_version_7(version);
     has_long_offsets_ = version >= 7500;
@@ -257,6 +262,12 @@ const FbxRecord& FbxRecord::child(std::string_view child_name) const {
 const FbxValue& FbxRecord::value(std::size_t index) const {
   if (index >= values.size()) throw ReadError("a record {} has too few values", excerpt(name));
   return values[index];
+}
+
+std::string FbxValue::as_text() const {
+  if (type == 'S' || type == word) return std::string(bytes);
+  if (type == 'L') return std::to_string(integer());
+  return "BCZYIFD"sv.find(type) != std::string_view::npos ? fmt::format("{}", number()) : "";
 }
 
 FbxRecord parse_fbx(std::string_view bytes) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,8 @@ struct FbxValue {
 
   [[nodiscard]] double number() const;
   [[nodiscard]] std::int64_t integer() const;
+  /// A string as it is, or a number written out. Empty for anything else.
+  [[nodiscard]] std::string as_text() const;
   [[nodiscard]] std::vector<double> numbers(UnpackingAllowance& allowance) const;
 };
 
@@ -35,6 +38,13 @@ struct FbxRecord {
   [[nodiscard]] const FbxRecord& child(std::string_view child_name) const;
 
   [[nodiscard]] const FbxValue& value(std::size_t index) const;
+
+  /// The numbers of a child. Empty if there is none of that name.
+  [[nodiscard]] std::vector<double> array(std::string_view child_name,
+                                          UnpackingAllowance& allowance) const {
+    const FbxRecord& found = child(child_name);
+    return found.values.empty() ? std::vector<double>() : found.values[0].numbers(allowance);
+  }
 
   /// Empty if there is no such value.
   [[nodiscard]] std::string_view text(std::size_t index = 0) const {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "client/formats/fbx/records.h"
+#include "client/formats/labels.h"
 
 namespace hitscan::formats {
 
@@ -23,6 +24,24 @@ class FbxProperties {
     if (property == nullptr) return glm::dvec3(absent);
     return {property->value(first).number(), property->value(first + 1).number(),
             property->value(first + 2).number()};
+  }
+
+  [[nodiscard]] double number(std::string_view name, double absent) const {
+    const FbxRecord* const property = find(name);
+    return property == nullptr ? absent : property->value(first).number();
+  }
+
+  /// Those that the file's author added, with spaces between the values of each.
+  [[nodiscard]] Metadata user_defined() const {
+    Metadata metadata;
+    for (const auto& [name, property] : own_) {
+      if (property->text(first - 1).find('U') == std::string_view::npos) continue;
+      std::string& text = metadata[std::string(name)];
+      for (std::size_t i = first; i < property->values.size(); ++i) {
+        text.append(i == first ? "" : " ").append(property->values[i].as_text());
+      }
+    }
+    return metadata;
   }
 
   /// 0 if it is absent.
@@ -73,6 +92,12 @@ class FbxPose {
       if (parent.own_scale_[axis] != 0) inherited[axis] /= parent.own_scale_[axis];
     }
     axes_ = rotation_ * inherited * scaling(own_scale_);
+  }
+
+  [[nodiscard]] glm::dmat4 world_from_node() const {
+    glm::dmat4 matrix(axes_);
+    matrix[3] = glm::dvec4(origin_, 1);
+    return matrix;
   }
 
   /// With the node's geometric transform, which its children do not inherit.

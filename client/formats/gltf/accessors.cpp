@@ -1,65 +1,69 @@
 #include "client/formats/gltf/accessors.h"
 
-#include <bit>
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <type_traits>
 
 #include "client/formats/binary_number.h"
 
 namespace hitscan::formats {
 namespace {
 
-// The format's codes for types of component.
-constexpr int unsigned_byte = 5121;
-constexpr int unsigned_short = 5123;
-constexpr int unsigned_int = 5125;
-constexpr int single_float = 5126;
-
 /// The elements that an accessor leaves at zero take memory, but no room in the file.
 constexpr std::size_t most_implied_zeros = 1'000'000;
 
 std::size_t offset_of(const Json& object) { return object.value("byteOffset", std::size_t{0}); }
 
-/// Whether `size` bytes at `offset` end within `length`. Nothing overflows.
-bool fits(std::size_t offset, std::size_t size, std::size_t length) {
-  return size <= length && offset <= length - size;
-}
-
 }  // namespace
+
+struct GltfAccessor::ComponentType {
+  template <class Number>
+  static constexpr ComponentType of(int code) {
+    return {code, sizeof(Number), std::is_unsigned_v<Number>,
+            std::is_integral_v<Number> ? std::numeric_limits<Number>::max() : 1.0,
+            [](std::string_view bytes) -> double { return binary_number<Number>(bytes); }};
+  }
+
+  int code;
+  std::size_t size;
+  bool is_unsigned;
+  /// What stands for 1, when it is normalised.
+  double one;
+  double (*read)(std::string_view);
+};
 
 struct GltfAccessor::Strided {
   std::string_view bytes;
   std::size_t count = 0;
   std::size_t stride = 0;
-  std::size_t component_bytes = 0;
+  const ComponentType* type = nullptr;
 
-  [[nodiscard]] std::uint32_t bits_of(std::size_t element, std::size_t component) const {
-    const std::string_view at = bytes.substr(element * stride + component * component_bytes);
-    if (component_bytes == 1) return binary_number<std::uint8_t>(at);
-    if (component_bytes == 2) return binary_number<std::uint16_t>(at);
-    return binary_number<std::uint32_t>(at);
+  [[nodiscard]] double at(std::size_t element, std::size_t component) const {
+    return type->read(bytes.substr(element * stride + component * type->size));
   }
 };
 
-std::vector<float> GltfAccessor::positions() const {
-  if (json_.at("type") != "VEC3" || json_.at("componentType") != single_float) {
-    refuse("holds positions, so it must be VEC3 of floats");
-  }
-  return read<float>(3, sizeof(float));
+std::vector<double> GltfAccessor::numbers(std::size_t width, std::string_view role) const {
+  const std::string type = width == 16 ? "MAT4" : fmt::format("VEC{}", width);
+  if (json_.at("type") != type) refuse(fmt::format("holds {}, so it must be {}", role, type));
+  return normalized(read<double>(width, type_of(json_)));
 }
 
-std::vector<float> GltfAccessor::uvs() const {
-  if (json_.at("type") != "VEC2" || json_.at("componentType") != single_float) {
-    refuse("is not VEC2 of floats");
-  }
-  return read<float>(2, sizeof(float));
+std::vector<double> GltfAccessor::normalized(std::vector<double> numbers) const {
+  const double one = type_of(json_).one;
+  if (one == 1 || !json_.value("normalized", false)) return numbers;
+  for (double& number : numbers) number = std::max(number / one, -1.0);
+  return numbers;
 }
 
 std::vector<std::uint32_t> GltfAccessor::indices() const {
   if (json_.at("type") != "SCALAR") refuse("holds indices, so it must be SCALAR");
-  return read<std::uint32_t>(1, index_bytes(json_));
+  return read<std::uint32_t>(1, index_type_of(json_));
 }
 
 template <class Number>
-std::vector<Number> GltfAccessor::read(std::size_t width, std::size_t component_bytes) const {
+std::vector<Number> GltfAccessor::read(std::size_t width, const ComponentType& type) const {
   const std::size_t count = json_.at("count");
   Strided dense;
   Strided sparse_indices;
@@ -67,25 +71,25 @@ std::vector<Number> GltfAccessor::read(std::size_t width, std::size_t component_
   if (json_.contains("sparse")) {
     const Json& sparse = json_["sparse"];
     const Json& indices = sparse.at("indices");
-    sparse_indices = locate(indices, sparse.at("count"), 1, index_bytes(indices));
-    sparse_values = locate(sparse.at("values"), sparse.at("count"), width, component_bytes);
+    sparse_indices = locate(indices, sparse.at("count"), 1, index_type_of(indices));
+    sparse_values = locate(sparse.at("values"), sparse.at("count"), width, type);
   }
   if (json_.contains("bufferView")) {
-    dense = locate(json_, count, width, component_bytes);
-  } else if (count > sparse_values.count + most_implied_zeros) {
+    dense = locate(json_, count, width, type);
+  } else if (count > sparse_values.count + std::max(most_implied_zeros, expected_count_)) {
     refuse("declares far more than it holds");
   }
 
-  buffers_.allowance().spend(count * width * sizeof(Number));
+  buffers_.allowance().spend(count * width * sizeof(float));
   std::vector<Number> numbers(count * width);
   const auto copy = [&](const Strided& source, std::size_t from, std::size_t to) {
     for (std::size_t i = 0; i < width; ++i) {
-      numbers[to * width + i] = std::bit_cast<Number>(source.bits_of(from, i));
+      numbers[to * width + i] = static_cast<Number>(source.at(from, i));
     }
   };
   for (std::size_t i = 0; i < dense.count; ++i) copy(dense, i, i);
   for (std::size_t i = 0; i < sparse_values.count; ++i) {
-    const std::size_t element = sparse_indices.bits_of(i, 0);
+    const auto element = static_cast<std::size_t>(sparse_indices.at(i, 0));
     if (element >= count) refuse("has a sparse index that is out of range");
     copy(sparse_values, i, element);
   }
@@ -93,33 +97,40 @@ std::vector<Number> GltfAccessor::read(std::size_t width, std::size_t component_
 }
 
 GltfAccessor::Strided GltfAccessor::locate(const Json& place, std::size_t count, std::size_t width,
-                                           std::size_t component_bytes) const {
+                                           const ComponentType& type) const {
   const std::size_t view_index = place.at("bufferView");
-  const Json& view = item_in(document_, "bufferViews", view_index);
-  const std::string_view buffer = buffers_.bytes_of(view.at("buffer"));
-  const std::size_t length = view.at("byteLength");
-  if (!fits(offset_of(view), length, buffer.size())) {
-    throw ReadError("bufferViews[{}] runs past the end of its buffer", view_index);
-  }
-  const std::size_t element_bytes = width * component_bytes;
+  const std::string_view view = buffers_.view(view_index);
+  const std::size_t element_bytes = width * type.size;
   // Some programs write a stride of 0 for none.
-  const std::size_t given_stride = view.value("byteStride", std::size_t{0});
+  const std::size_t given_stride =
+      item_in(document_, "bufferViews", view_index).value("byteStride", std::size_t{0});
   const std::size_t stride = given_stride == 0 ? element_bytes : given_stride;
   if (stride < element_bytes) refuse("has elements longer than its view's byteStride");
   if (count == 0) return {};
-  if (!fits(offset_of(place), element_bytes, length) ||
-      count - 1 > (length - offset_of(place) - element_bytes) / stride) {
+  const std::size_t offset = offset_of(place);
+  if (element_bytes > view.size() || offset > view.size() - element_bytes ||
+      count - 1 > (view.size() - offset - element_bytes) / stride) {
     refuse("runs past the end of its buffer view");
   }
-  return {buffer.substr(offset_of(view) + offset_of(place)), count, stride, component_bytes};
+  return {view.substr(offset), count, stride, &type};
 }
 
-std::size_t GltfAccessor::index_bytes(const Json& indices) const {
-  const std::int64_t type = indices.at("componentType");
-  if (type == unsigned_byte) return 1;
-  if (type == unsigned_short) return 2;
-  if (type == unsigned_int) return 4;
-  refuse("holds indices, which must be unsigned integers");
+const GltfAccessor::ComponentType& GltfAccessor::type_of(const Json& owner) const {
+  static constexpr std::array types{
+      ComponentType::of<std::int8_t>(5120),   ComponentType::of<std::uint8_t>(5121),
+      ComponentType::of<std::int16_t>(5122),  ComponentType::of<std::uint16_t>(5123),
+      ComponentType::of<std::uint32_t>(5125), ComponentType::of<float>(5126)};
+  const std::int64_t code = owner.at("componentType");
+  for (const ComponentType& type : types) {
+    if (type.code == code) return type;
+  }
+  refuse(fmt::format("has the unknown componentType {}", code));
+}
+
+const GltfAccessor::ComponentType& GltfAccessor::index_type_of(const Json& owner) const {
+  const ComponentType& type = type_of(owner);
+  if (!type.is_unsigned) refuse("holds indices, which must be unsigned integers");
+  return type;
 }
 
 void GltfAccessor::refuse(std::string_view fault) const {

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "client/formats/file.h"
+#include "client/formats/gltf/meshopt.h"
 
 namespace hitscan::formats {
 namespace {
@@ -46,6 +47,30 @@ fs::path file_within(const std::optional<fs::path>& folder, std::string_view uri
 }
 
 }  // namespace
+
+std::string_view GltfBuffers::view(std::size_t index) {
+  const Json& view = item_in(document_, "bufferViews", index);
+  for (const char* name : {"EXT_meshopt_compression", "KHR_meshopt_compression"}) {
+    const Json& compression = extension_in(view, name);
+    if (compression.is_null()) continue;
+    if (!decoded_views_.contains(index)) {
+      decoded_views_[index] =
+          decode_meshopt(compression, stretch_at(compression, index), allowance_);
+    }
+    return decoded_views_.at(index);
+  }
+  return stretch_at(view, index);
+}
+
+std::string_view GltfBuffers::stretch_at(const Json& place, std::size_t view_index) {
+  const std::string_view buffer = bytes_of(place.at("buffer"));
+  const std::size_t offset = place.value("byteOffset", std::size_t{0});
+  const std::size_t length = place.at("byteLength");
+  if (length > buffer.size() || offset > buffer.size() - length) {
+    throw ReadError("bufferViews[{}] runs past the end of its buffer", view_index);
+  }
+  return buffer.substr(offset, length);
+}
 
 std::string_view GltfBuffers::bytes_of(std::size_t index) {
   const Json& buffer = item_in(document_, "buffers", index);

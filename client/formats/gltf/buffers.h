@@ -23,13 +23,17 @@ class GltfBuffers {
         folder_(std::move(folder)),
         allowance_(file.size()) {}
 
-  /// As many bytes as the buffer declares. Throws `ReadError`.
-  [[nodiscard]] std::string_view bytes_of(std::size_t index);
+  /// The bytes of a buffer view, decoded if they are compressed. Throws `ReadError`.
+  [[nodiscard]] std::string_view view(std::size_t index);
 
   /// Any number of accessors may decode the same bytes, so the total is bounded.
   [[nodiscard]] UnpackingAllowance& allowance() { return allowance_; }
 
  private:
+  /// `place` names a buffer, an offset and a length.
+  [[nodiscard]] std::string_view stretch_at(const Json& place, std::size_t view_index);
+  /// As many bytes as the buffer declares.
+  [[nodiscard]] std::string_view bytes_of(std::size_t index);
   [[nodiscard]] std::string_view load(std::string_view uri, std::size_t index);
 
   const Json& document_;
@@ -39,6 +43,7 @@ class GltfBuffers {
   std::map<std::size_t, std::string> embedded_;
   std::map<std::filesystem::path, std::string> files_;
   std::map<std::size_t, std::string_view> loaded_;
+  std::map<std::size_t, std::string> decoded_views_;
 };
 
 }  // namespace hitscan::formats

@@ -42,10 +42,14 @@ std::string_view gltf_json(std::string_view bytes) {
 
 std::string_view gltf_binary_chunk(std::string_view bytes) {
   if (!is_glb(bytes)) return {};
-  // Each chunk starts with its length and type, and is padded to a multiple of four bytes.
-  const std::size_t start = header_bytes + (json_chunk(bytes).size() + 3) / 4 * 4;
-  if (bytes.size() < start + 8 || !bytes.substr(start + 4).starts_with("BIN")) return {};
-  return bytes.substr(start + 8, uint32_at(bytes, start));
+  // Each chunk starts with its length and type. It should be padded to a multiple of four bytes,
+  // and its length should count the padding.
+  const std::size_t end = header_bytes + json_chunk(bytes).size();
+  for (const std::size_t start : {end, (end + 3) / 4 * 4}) {
+    if (bytes.size() < start + 8 || !bytes.substr(start + 4).starts_with("BIN")) continue;
+    return bytes.substr(start + 8, uint32_at(bytes, start));
+  }
+  return {};
 }
 
 void require_version_2(const Json& document) {
@@ -65,6 +69,26 @@ const Json& item_in(const Json& document, const char* key, std::size_t index) {
   return items[index];
 }
 
+const Json& member_of(const Json& object, const char* key) {
+  static const Json none;
+  return object.contains(key) ? object[key] : none;
+}
+
+const Json& extension_in(const Json& object, const char* name) {
+  return member_of(member_of(object, "extensions"), name);
+}
+
+std::string name_in(const Json& object) {
+  const Json& name = member_of(object, "name");
+  return name.is_string() ? name.get<std::string>() : "";
+}
+
+glm::dmat4 composed(const double* translation, const double* rotation, const double* scale) {
+  return glm::translate(glm::dmat4(1), glm::make_vec3(translation)) *
+         glm::mat4_cast(glm::dquat(rotation[3], rotation[0], rotation[1], rotation[2])) *
+         glm::scale(glm::dmat4(1), glm::make_vec3(scale));
+}
+
 glm::dmat4 parent_from_local(const Json& node) {
   if (node.contains("matrix")) {
     return glm::make_mat4(node["matrix"].get<std::array<double, 16>>().data());
@@ -72,9 +96,7 @@ glm::dmat4 parent_from_local(const Json& node) {
   const auto t = node.value("translation", std::array{0.0, 0.0, 0.0});
   const auto r = node.value("rotation", std::array{0.0, 0.0, 0.0, 1.0});
   const auto s = node.value("scale", std::array{1.0, 1.0, 1.0});
-  return glm::translate(glm::dmat4(1), glm::make_vec3(t.data())) *
-         glm::mat4_cast(glm::dquat(r[3], r[0], r[1], r[2])) *
-         glm::scale(glm::dmat4(1), glm::make_vec3(s.data()));
+  return composed(t.data(), r.data(), s.data());
 }
 
 }  // namespace hitscan::formats

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <glm/mat4x4.hpp>
+#include <string>
 #include <string_view>
 
 #include "client/formats/json.h"
@@ -24,6 +25,17 @@ void require_version_2(const Json& document);
 
 /// An element of one of the document's arrays, such as "accessors".
 [[nodiscard]] const Json& item_in(const Json& document, const char* key, std::size_t index);
+
+/// Null if it is absent, or `object` is no object.
+[[nodiscard]] const Json& member_of(const Json& object, const char* key);
+[[nodiscard]] const Json& extension_in(const Json& object, const char* name);
+
+/// Empty if it has none that is text.
+[[nodiscard]] std::string name_in(const Json& object);
+
+/// From three numbers, a quaternion's x, y, z and w, and three numbers.
+[[nodiscard]] glm::dmat4 composed(const double* translation, const double* rotation,
+                                  const double* scale);
 
 [[nodiscard]] glm::dmat4 parent_from_local(const Json& node);
 

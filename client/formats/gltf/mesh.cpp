@@ -2,7 +2,6 @@
 
 #include <map>
 #include <numeric>
-#include <tuple>
 #include <vector>
 
 #include "client/formats/gltf/accessors.h"
@@ -52,31 +51,36 @@ std::vector<std::uint32_t> as_list(Mode mode, std::vector<std::uint32_t> vertice
 
 class MeshReader {
  public:
-  MeshReader(const Json& document, GltfBuffers& buffers, ModelBuilder& model)
-      : document_(document), buffers_(buffers), model_(model) {}
+  MeshReader(const Json& document, GltfBuffers& buffers, const GltfPose& pose, ModelBuilder& model)
+      : document_(document), buffers_(buffers), pose_(pose), model_(model) {}
 
   void add_primitive(const Json& source) {
-    const Json& attributes = source.at("attributes");
-    if (!attributes.contains("POSITION")) return model_.leave_out("empty primitive");
+    if (!member_of(source, "attributes").contains("POSITION"))
+      return model_.leave_out("empty primitive");
     const std::size_t code = source.value("mode", static_cast<std::size_t>(Mode::triangles));
     if (code > static_cast<std::size_t>(Mode::triangle_fan)) {
       throw ReadError("there is no mode {}", source["mode"].dump());
     }
-    const auto mode = static_cast<Mode>(code);
+    const GltfVertices vertices(document_, buffers_, source);
+    std::vector<std::uint32_t> indices = vertices.decoded_triangles();
+    const Mode mode = indices.empty() ? static_cast<Mode>(code) : Mode::triangles;
     v1::Mesh& mesh = *primitives.all()[3 - corners_in(mode)];
 
-    const auto [shared, is_new] = vertex_ranges_.try_emplace(
-        {corners_in(mode), attributes["POSITION"], attributes.value("TEXCOORD_0", Json())});
-    if (is_new) shared->second = add_vertices(attributes, mesh);
+    const auto [shared, is_new] = vertex_ranges_.try_emplace(key_of(source, mode));
+    if (is_new) shared->second = add_vertices(vertices, source["attributes"], mesh);
     const auto [first, count] = shared->second;
 
-    for (const std::uint32_t vertex : as_list(mode, indices_of(source, count))) {
+    if (indices.empty()) indices = as_list(mode, indices_of(source, count));
+    if (corners_in(mode) == 3 && is_double_sided(source)) {
+      mesh.add_double_sided_faces(mesh.indices_size() / 3);
+      mesh.add_double_sided_faces(static_cast<std::uint32_t>(indices.size() / 3));
+    }
+    for (const std::uint32_t vertex : indices) {
       if (vertex >= count) {
         throw ReadError("it has out-of-range indices: {}, with {} vertices", vertex, count);
       }
       mesh.add_indices(first + vertex);
     }
-    model_.leave_out("morph target", list_in(source, "targets").size());
   }
 
   Primitives primitives;
@@ -87,14 +91,42 @@ class MeshReader {
     std::uint32_t count;
   };
 
-  VertexRange add_vertices(const Json& attributes, v1::Mesh& mesh) {
-    const std::vector positions =
-        GltfAccessor(document_, buffers_, attributes["POSITION"]).positions();
+  /// The same for primitives whose vertices are: its topology, and the accessors that it reads.
+  using Key = std::vector<std::int64_t>;
+
+  [[nodiscard]] Key key_of(const Json& source, Mode mode) const {
+    Key key{static_cast<std::int64_t>(corners_in(mode))};
+    const auto add = [&](const Json& index) {
+      key.push_back(index.is_number() ? index.get<std::int64_t>() : -1);
+    };
+    add(member_of(extension_in(source, "KHR_draco_mesh_compression"), "bufferView"));
+    for (const auto& [name, accessor] : source["attributes"].items()) {
+      const bool is_for_skin = name.starts_with("JOINTS_") || name.starts_with("WEIGHTS_");
+      if (name == "POSITION" || name == "TEXCOORD_0" || (is_for_skin && !pose_.joints.empty())) {
+        add(accessor);
+      }
+    }
+    if (pose_.weights.empty()) return key;
+    for (const Json& target : list_in(source, "targets")) add(member_of(target, "POSITION"));
+    return key;
+  }
+
+  [[nodiscard]] bool is_double_sided(const Json& source) const {
+    const Json& materials = member_of(document_, "materials");
+    const Json& index = member_of(source, "material");
+    if (!materials.is_array() || !index.is_number_unsigned() || index >= materials.size()) {
+      return false;
+    }
+    return member_of(materials[index.get<std::size_t>()], "doubleSided") == true;
+  }
+
+  VertexRange add_vertices(const GltfVertices& vertices, const Json& attributes, v1::Mesh& mesh) {
+    const std::vector positions = vertices.positions(pose_);
     const VertexRange range{static_cast<std::uint32_t>(mesh.positions_size() / 3),
                             static_cast<std::uint32_t>(positions.size() / 3)};
     mesh.mutable_positions()->Add(positions.begin(), positions.end());
     if (!attributes.contains("TEXCOORD_0")) return range;
-    if (const std::vector uvs = uvs_in(attributes["TEXCOORD_0"]); uvs.size() / 2 == range.count) {
+    if (const std::vector uvs = uvs_of(vertices); uvs.size() / 2 == range.count) {
       mesh.mutable_uvs()->Add(uvs.begin(), uvs.end());
     } else {
       model_.leave_out("uv set");
@@ -103,8 +135,8 @@ class MeshReader {
   }
 
   /// Empty if they cannot be read, since a mesh is of use without them.
-  std::vector<float> uvs_in(const Json& accessor) try {
-    return GltfAccessor(document_, buffers_, accessor).uvs();
+  static std::vector<double> uvs_of(const GltfVertices& vertices) try {
+    return vertices.attribute("TEXCOORD_0", 2, "uvs");
   } catch (const ReadError&) {
     return {};
   } catch (const Json::exception&) {
@@ -122,16 +154,16 @@ class MeshReader {
 
   const Json& document_;
   GltfBuffers& buffers_;
+  const GltfPose& pose_;
   ModelBuilder& model_;
-  /// By topology and by the accessors of positions and uvs, which primitives often share.
-  std::map<std::tuple<std::size_t, Json, Json>, VertexRange> vertex_ranges_;
+  std::map<Key, VertexRange> vertex_ranges_;
 };
 
 }  // namespace
 
 Primitives read_gltf_mesh(const Json& document, GltfBuffers& buffers, std::size_t index,
-                          ModelBuilder& model) try {
-  MeshReader reader(document, buffers, model);
+                          const GltfPose& pose, ModelBuilder& model) try {
+  MeshReader reader(document, buffers, pose, model);
   for (const Json& source : list_in(item_in(document, "meshes", index), "primitives")) {
     reader.add_primitive(source);
   }

@@ -3,13 +3,13 @@
 #include <array>
 #include <bitset>
 #include <cstdint>
-#include <istream>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "client/formats/json.h"
 #include "client/formats/lines/geojson_coordinates.h"
+#include "client/formats/lines/json_events.h"
 #include "client/formats/lines/line_work.h"
 
 namespace hitscan::formats {
@@ -18,45 +18,6 @@ namespace {
 /// RFC 7946 advises against nesting collections at all.
 constexpr std::size_t deepest_collection = 100;
 
-/// Hands out a text a block at a time, and says how much is left.
-class Blocks : public std::streambuf {
- public:
-  Blocks(std::string_view text, const LineOptions& options) : rest_(text), options_(options) {}
-
- private:
-  int_type underflow() override {
-    options_.on_bytes_left(rest_.size());
-    const std::size_t count = rest_.copy(block_.data(), block_.size());
-    rest_.remove_prefix(count);
-    setg(block_.data(), block_.data(), block_.data() + count);
-    return count == 0 ? traits_type::eof() : traits_type::to_int_type(block_[0]);
-  }
-
-  std::string_view rest_;
-  const LineOptions& options_;
-  std::array<char, 1 << 14> block_{};
-};
-
-/// A value, or the start of one.
-struct JsonToken {
-  enum class Kind : std::uint8_t { null, boolean, number, string, array, object };
-  Kind kind;
-  /// A string's content. Of any other, how it is written.
-  std::string_view text;
-  double number = 0;
-
-  [[nodiscard]] bool opens() const { return kind == Kind::array || kind == Kind::object; }
-  [[nodiscard]] bool can_name() const {
-    return (kind == Kind::string || kind == Kind::number) && !text.empty();
-  }
-  void require(Kind wanted, std::string_view what) const {
-    constexpr std::array names = {"null",     "a boolean", "a number",
-                                  "a string", "an array",  "an object"};
-    if (kind == wanted) return;
-    throw ReadError("{} must be {}, not {}", what, names[static_cast<int>(wanted)],
-                    names[static_cast<int>(kind)]);
-  }
-};
 using Kind = JsonToken::Kind;
 
 /// Passes over one value, and writes it out again if it has somewhere to.
@@ -133,7 +94,7 @@ struct Choice {
   }
 };
 
-/// The public methods are those that nlohmann's `sax_parse` calls.
+/// The public methods are those that `JsonEvents` calls.
 class GeoJsonReader {
  public:
   explicit GeoJsonReader(const LineOptions& options) : options_(options) {
@@ -141,12 +102,11 @@ class GeoJsonReader {
   }
 
   LineWork read(std::string_view text) && {
-    Blocks blocks(text, options_);
-    std::istream stream(&blocks);
     try {
-      Json::sax_parse(stream, this);
+      JsonEvents(text, *this).read();
     } catch (const ReadError& error) {
-      if (objects_.size() < 2 || objects_[1].role != Role::feature) throw;
+      const bool is_in_feature = objects_.size() > 1 && objects_[1].role == Role::feature;
+      if (!is_in_feature && (document_count_ < 2 || objects_.empty())) throw;
       throw ReadError("features[{}]: {}", feature_, error.what());
     }
     if (!options_.name_field.empty() && !has_name_field_) {
@@ -155,46 +115,17 @@ class GeoJsonReader {
     return std::move(lines_);
   }
 
-  bool null() { return add({Kind::null, "null"}); }
-  bool boolean(bool value) { return add({Kind::boolean, value ? "true" : "false"}); }
-  bool number_integer(std::int64_t value) { return add_whole(value); }
-  bool number_unsigned(std::uint64_t value) { return add_whole(value); }
-  bool number_float(double value, const std::string& text) {
-    return add({Kind::number, text, value});
-  }
-  bool string(const std::string& text) { return add({Kind::string, text}); }
-  static bool binary(const Json::binary_t& /*bytes*/) { return false; }
-  bool start_object(std::size_t /*size*/) { return add({Kind::object, "{"}); }
-  bool start_array(std::size_t /*size*/) { return add({Kind::array, "["}); }
-  bool end_object() { return close('}'); }
-  bool end_array() { return close(']'); }
+  void note_progress(std::size_t bytes_left) { options_.on_bytes_left(bytes_left); }
 
-  bool key(const std::string& text) {
+  void key(std::string_view text) {
     if (passage_.depth() > 0) {
       passage_.add_key(text);
     } else {
       key_ = text;
     }
-    return true;
   }
 
-  static bool parse_error(std::size_t /*at*/, const std::string& token,
-                          const Json::exception& error) {
-    // The cause quotes the last token, which may be the rest of the file.
-    std::string cause(cause_of(error));
-    if (const auto at = cause.rfind('\'' + token + '\''); at != std::string::npos) {
-      cause.replace(at, token.size() + 2, excerpt(token));
-    }
-    throw ReadError("{}", cause);
-  }
-
- private:
-  template <class Whole>
-  bool add_whole(Whole value) {
-    return add({Kind::number, std::to_string(value), static_cast<double>(value)});
-  }
-
-  bool add(const JsonToken& value) {
+  void add(const JsonToken& value) {
     if (passage_.depth() > 0) {
       passage_.add(value);
     } else if (objects_.empty()) {
@@ -210,10 +141,9 @@ class GeoJsonReader {
     } else {
       open_geometry(value);
     }
-    return true;
   }
 
-  bool close(char bracket) {
+  void close(char bracket) {
     if (passage_.depth() > 0) {
       passage_.close(bracket);
       if (passage_.depth() == 0 && !crs_.empty()) lines_.state_crs(std::exchange(crs_, {}));
@@ -225,15 +155,16 @@ class GeoJsonReader {
       finish(object);
       objects_.pop_back();
     }
-    return true;
   }
 
+ private:
   void open(const JsonToken& value, Role role, std::string_view what) {
     value.require(Kind::object, what);
     if (objects_.size() > deepest_collection + 2) {
       throw ReadError("collections nest more than {} deep", deepest_collection);
     }
-    if (role == Role::feature) forget_feature();
+    if (role != Role::shape) forget_feature();
+    if (role == Role::document) ++document_count_;
     objects_.push_back({role});
   }
 
@@ -307,7 +238,7 @@ class GeoJsonReader {
       if (other == content || !object.has[other]) continue;
       throw ReadError("a {} must not have \"{}\"", *object.type, content_keys[other]);
     }
-    if (object.role == Role::shape) return;
+    if (object.role == Role::shape || content == features) return;
     lines_.end_record({feature_++, id_.text, name_.text, std::move(attributes_)});
   }
 
@@ -324,6 +255,7 @@ class GeoJsonReader {
   /// The `crs` member that is being read. PostGIS writes one for each geometry.
   std::string crs_;
   bool has_name_field_ = false;
+  std::size_t document_count_ = 0;
 
   // Of the feature that is being read.
   std::uint32_t feature_ = 0;

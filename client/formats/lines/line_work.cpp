@@ -35,7 +35,9 @@ int place_among(std::initializer_list<std::string_view> names, std::string_view 
 /// Absent if the name leaves it open.
 std::optional<LineFormat> format_by_name(const std::filesystem::path& path) {
   const std::string extension = extension_of(path);
-  if (extension == ".geojson" || extension == ".json") return LineFormat::geojson;
+  for (const char* json : {".geojson", ".geojsonl", ".geojsons", ".json", ".jsonl", ".ndjson"}) {
+    if (extension == json) return LineFormat::geojson;
+  }
   if (extension == ".csv" || extension == ".tsv") return LineFormat::csv;
   if (extension == ".wkt" || extension == ".ewkt") return LineFormat::wkt;
   if (extension.empty() || extension == ".txt") return std::nullopt;
@@ -46,7 +48,7 @@ std::optional<LineFormat> format_by_name(const std::filesystem::path& path) {
 
 LineFormat format_by_start(std::string_view bytes) {
   const std::string_view text = trim(as_text(bytes));
-  if (text.starts_with('{')) return LineFormat::geojson;
+  if (text.starts_with('{') || text.starts_with('\x1E')) return LineFormat::geojson;
   return starts_as_wkt(text) ? LineFormat::wkt : LineFormat::csv;
 }
 

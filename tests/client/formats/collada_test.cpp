@@ -74,8 +74,6 @@ TEST(Collada, WhatIsLeftOutIsCounted) {
   for (const auto& [from, to, kind] : std::vector<std::array<std::string, 3>>{
            {"<node><instance_node url=\"", "<node><instance_node url=\"../other.dae",
             "external reference"},
-           {"</mesh>", R"(<polygons><input semantic="VERTEX" offset="0"/><ph/></polygons></mesh>)",
-            "holed polygon"},
            {"<mesh>", R"(<asset><unit meter="0.01"/></asset><mesh>)", "unit change"},
            {"0 0.5 1 0.25", "0 0.5 1 -1.#IND", "uv set"},
            {"<library_geometries>", "<library_geometries><geometry/>", "unplaced mesh"}}) {
@@ -104,6 +102,53 @@ TEST(Collada, InstancesCannotMultiplyOrNestWithoutEnd) {
   EXPECT_EQ(model_from("m.dae", collada_tower(5, 2)).edit.put_objects_size(), 64);
   EXPECT_THAT(complaint_about("m.dae", collada_tower(80, 2)), HasSubstr("instances multiply"));
   EXPECT_THAT(complaint_about("m.dae", collada_tower(5000, 1)), HasSubstr("nest more than"));
+}
+
+TEST(Collada, ANodeIsAGroupForThoseBelowItAndItsExtraIsMetadata) {
+  const std::string text = replaced(
+      collada_with("<node><translate>", R"(<node name="Hall"><translate>)"), R"(name="Tür">)",
+      R"(name="Tür"><extra><technique><mark>D7</mark></technique></extra>)");
+  const auto model = model_from("m.dae", text);
+  EXPECT_THAT(model.edit.put_objects(0).groups(), ElementsAre("m.dae/Hall"));
+  EXPECT_THAT(metadata_of(model.edit.put_objects(0)), ElementsAre(Pair("mark", "D7")));
+}
+
+/// A wall of 10 by 10, with windows of 1 by 1 at the given corners.
+std::string collada_wall(const std::vector<std::array<int, 2>>& windows) {
+  std::string numbers = "0 0 0 10 0 0 10 10 0 0 10 0";
+  std::string holes;
+  int count = 4;
+  for (const auto& [x, y] : windows) {
+    numbers += fmt::format(" {0} {1} 0 {2} {1} 0 {2} {3} 0 {0} {3} 0", x, y, x + 1, y + 1);
+    holes += fmt::format("<h>{} {} {} {}</h>", count, count + 1, count + 2, count + 3);
+    count += 4;
+  }
+  return fmt::format(R"(<COLLADA><library_geometries><geometry id="g"><mesh>
+    <source id="s"><float_array id="a" count="{}">{}</float_array><technique_common>
+      <accessor source="#a" count="{}" stride="3"><param name="X"/><param name="Y"/><param name="Z"/>
+    </accessor></technique_common></source>
+    <vertices id="v"><input semantic="POSITION" source="#s"/></vertices>
+    <polygons count="1"><input semantic="VERTEX" source="#v" offset="0"/><ph><p>0 1 2 3</p>{}</ph>
+    </polygons></mesh></geometry></library_geometries>
+    <library_visual_scenes><visual_scene id="w"><node><instance_geometry url="#g"/></node>
+    </visual_scene></library_visual_scenes><scene><instance_visual_scene url="#w"/></scene>
+    </COLLADA>)",
+                     3 * count, numbers, count, holes);
+}
+
+TEST(Collada, APolygonWithHolesIsOneFaceWithoutTheirArea) {
+  const auto model = model_from("m.dae", collada_wall({{1, 1}, {3, 1}, {3, 4}, {7, 2}, {1, 4}}));
+  const v1::Mesh& mesh = model.edit.put_meshes(0);
+  ASSERT_THAT(mesh.face_sizes(), ElementsAre(4 + 5 * 6));
+  const auto corner = [&](int i) {
+    return vertex_of(model, 0, static_cast<int>(mesh.indices(i % mesh.indices_size())));
+  };
+  double twice_area = 0;
+  for (int i = 0; i < mesh.indices_size(); ++i) {
+    twice_area += corner(i)[0] * corner(i + 1)[1] - corner(i)[1] * corner(i + 1)[0];
+  }
+  EXPECT_EQ(twice_area, 2 * 95);
+  EXPECT_THAT(complaint_about("m.dae", collada_wall({{20, 1}})), HasSubstr("not inside it"));
 }
 
 }  // namespace

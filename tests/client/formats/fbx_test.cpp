@@ -71,11 +71,11 @@ TEST(Fbx, AParentsScaleIsInheritedAsTheNodeSays) {
 
 TEST(Fbx, WhatIsLeftOutIsCounted) {
   EXPECT_THAT(model_from("m.fbx", fbx_with("Objects: {", R"(Objects: {
-      Deformer: 20, "", "Skin" {} Geometry: 21, "", "NurbsSurface" {} Geometry: 22, "", "Shape" {}
+      Geometry: 21, "", "NurbsSurface" {}
       Geometry: 23, "", "Mesh" {} AnimationCurve: 24, "", "" {})"))
                   .left_out,
               ElementsAre(Pair("animation channel", 1), Pair("free-form surface", 1),
-                          Pair("morph target", 1), Pair("skin", 1), Pair("unplaced mesh", 1)));
+                          Pair("unplaced mesh", 1)));
 }
 
 TEST(Fbx, AFaultIsNamed) {
@@ -100,6 +100,69 @@ TEST(Fbx, ACompressedArrayIsNotTakenAtItsWord) {
   };
   EXPECT_THAT(declaring(15), HasSubstr("a compressed array is damaged"));
   EXPECT_THAT(declaring(4'000'000'000), HasSubstr("more than 100 times its size"));
+}
+
+std::string fbx_adding(const std::string& objects, const std::string& links) {
+  return replaced(fbx_with("Objects: {", "Objects: {\n" + objects), "Connections: {",
+                  "Connections: {\n" + links);
+}
+
+TEST(Fbx, ASkinFollowsItsBonesFromWhereTheyWereBound) {
+  const std::string text =
+      fbx_adding(R"(
+    Model: 20, "Model::bone", "LimbNode" {
+      Properties70: {
+        P: "Lcl Translation", "", "", "",0,0,5
+      }
+    }
+    Deformer: 21, "Deformer::", "Skin" {
+    }
+    Deformer: 22, "SubDeformer::", "Cluster" {
+      Indexes: *1 { a: 1 }
+      Weights: *1 { a: 1 }
+      Transform: *16 { a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,-3,1 }
+    })",
+                 "C: \"OO\",21,2\nC: \"OO\",22,21\nC: \"OO\",20,22\nC: \"OO\",20,0");
+  const auto model = model_from("m.fbx", text);
+  EXPECT_THAT(vertex_of(model, 2, 1), is_about(1, 0, 2));
+  EXPECT_THAT(vertex_of(model, 2, 2), is_about(1, 1, 0));
+  EXPECT_THAT(complaint_about("m.fbx", replaced(text, "Indexes: *1 { a: 1", "Indexes: *1 { a: 3")),
+              HasSubstr("a deformer uses vertex 3, but there are only 3"));
+}
+
+TEST(Fbx, ABlendShapeHasItsSavedWeight) {
+  const auto model =
+      model_from("m.fbx", fbx_adding(R"(
+    Deformer: 21, "Deformer::", "BlendShape" {
+    }
+    Deformer: 22, "SubDeformer::", "BlendShapeChannel" {
+      DeformPercent: 25
+    }
+    Geometry: 23, "Geometry::", "Shape" {
+      Indexes: *1 { a: 1 }
+      Vertices: *3 { a: 0,0,8 }
+    })",
+                                     "C: \"OO\",21,2\nC: \"OO\",22,21\nC: \"OO\",23,22"));
+  EXPECT_THAT(vertex_of(model, 2, 1), is_about(1, 0, 2));
+  EXPECT_THAT(model.left_out, IsEmpty());
+}
+
+TEST(Fbx, ANodeHasItsAncestorsGroupAndVisibilityAndItsOwnProperties) {
+  const std::string hidden = fbx_with(
+      R"(P: "Lcl Translation")", "P: \"Visibility\", \"\", \"\", \"A\",0\nP: \"Lcl Translation\"");
+  const auto model = model_from(
+      "m.fbx", replaced(hidden, R"(P: "InheritType")",
+                        "P: \"Mark\", \"KString\", \"\", \"U\", \"D7\"\nP: \"InheritType\""));
+  EXPECT_TRUE(model.edit.put_objects(0).hidden());
+  EXPECT_FALSE(model.edit.put_objects(1).hidden());
+  EXPECT_THAT(model.edit.put_objects(0).groups(), ElementsAre("m.fbx/site"));
+  EXPECT_THAT(metadata_of(model.edit.put_objects(0)), ElementsAre(Pair("Mark", "D7")));
+}
+
+TEST(Fbx, ABigEndianFileIsNamed) {
+  std::string bytes = seed_file("fbx/binary_7400.fbx");
+  bytes[22] = 1;
+  EXPECT_THAT(complaint_about("m.fbx", bytes), HasSubstr("big-endian FBX; export it as"));
 }
 
 }  // namespace

@@ -150,15 +150,14 @@ TEST(Gltf, AFaultIsNamed) {
   EXPECT_THAT(complaint_with("[2, 3, 4]", "[2, null, 4]"), HasSubstr("nodes[1]"));
   EXPECT_THAT(complaint_with("2.0", "1.0"), HasSubstr("not 2"));
   EXPECT_THAT(complaint_with("]\n}", "]"), HasSubstr("unexpected end of input"));
-  EXPECT_THAT(
-      complaint_with(R"("asset")", R"("extensionsRequired": ["KHR_mesh_quantization"], "asset")"),
-      HasSubstr("needs the extension \"KHR_mesh_quantization\""));
+  EXPECT_THAT(complaint_with(R"("asset")", R"("extensionsRequired": ["EXT_splines"], "asset")"),
+              HasSubstr("needs the extension \"EXT_splines\""));
 }
 
 TEST(Gltf, AnAccessorThatWouldBeMisreadIsRefused) {
   for (const auto& [from, to, cause] : std::vector<std::array<std::string, 3>>{
-           {"VEC3", "VEC2", "accessors[0] holds positions, so it must be VEC3 of floats"},
-           {"5126", "5123", "accessors[0] holds positions"},
+           {"VEC3", "VEC2", "accessors[0] holds positions, so it must be VEC3"},
+           {"5126", "5124", "accessors[0] has the unknown componentType 5124"},
            {"SCALAR", "VEC2", "accessors[1] holds indices"},
            {"5125", "5126", "accessors[1] holds indices"},
            {R"(5126, "count": 3)", R"(5126, "count": 6)", "accessors[0] runs past the end"},
@@ -242,21 +241,21 @@ TEST(Gltf, LinesAndPointsAreObjectsOfTheirOwn) {
   EXPECT_THAT(with_mode("3").edit.put_meshes(1).indices(), ElementsAre(2, 1, 1, 0));
 }
 
-TEST(Gltf, UvsAreKeptIfEveryVertexHasThemAsFloats) {
+TEST(Gltf, UvsAreKeptIfEveryVertexHasThem) {
   const std::string with_accessor = replaced(
       document, R"("SCALAR"})",
       R"("SCALAR"}, {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC2"})");
   const std::string textured =
       replaced(with_accessor, R"("POSITION": 0)", R"("POSITION": 0, "TEXCOORD_0": 2)");
   EXPECT_THAT(read(textured).edit.put_meshes(0).uvs(), ElementsAre(0, 0, 0, 1, 0, 0));
-  for (const std::string& text :
-       {replaced(with_accessor, R"(0}, "indices")", R"(0, "TEXCOORD_0": 2}, "indices")"),
-        replaced(textured, R"(5126, "count": 3, "type": "VEC2")",
-                 R"(5123, "count": 3, "type": "VEC2", "normalized": true)")}) {
-    const auto model = read(text);
-    EXPECT_THAT(model.edit.put_meshes(0).uvs(), IsEmpty());
-    EXPECT_TRUE(model.left_out.contains("uv set"));
-  }
+  const std::string bytes =
+      replaced(textured, R"(5126, "count": 3, "type": "VEC2")",
+               R"(5121, "byteOffset": 36, "count": 3, "type": "VEC2", "normalized": true)");
+  EXPECT_THAT(read(bytes).edit.put_meshes(0).uvs(), ElementsAre(2.0 / 255, 0, 0, 0, 1.0 / 255, 0));
+  const auto model =
+      read(replaced(with_accessor, R"(0}, "indices")", R"(0, "TEXCOORD_0": 2}, "indices")"));
+  EXPECT_THAT(model.edit.put_meshes(0).uvs(), IsEmpty());
+  EXPECT_TRUE(model.left_out.contains("uv set"));
 }
 
 /// The rig turns -z into -x, and doubles lengths: the eye of "Front" is at 4500002.125, 2, 3.
@@ -325,11 +324,11 @@ TEST(GltfCamera, AFaultOrAnUnclearChoiceIsNamed) {
             "it has no camera");
 }
 
-TEST(Gltf, JsonThatNestsWithoutEndIsRefused) {
+TEST(Gltf, ExtrasThatNestWithoutEndAreLeftOut) {
   const std::string extras =
       R"("extras": )" + std::string(100'000, '[') + std::string(100'000, ']');
-  EXPECT_THAT(complaint_with(R"("scenes")", extras + R"(, "scenes")"),
-              HasSubstr("nests more than"));
+  EXPECT_THAT(read(replaced(document, R"({"mesh": 0})", "{" + extras + R"(, "mesh": 0})")).left_out,
+              ElementsAre(testing::Pair("metadata value", 1)));
 }
 
 TEST(Gltf, ASparseAccessorCannotDeclareBillionsOfVertices) {

@@ -65,7 +65,7 @@ TEST(Model, AFileThatHoldsNoModelIsRefusedWithTheReason) {
   EXPECT_THAT(complaint_about("m.obj", ""), HasSubstr("m.obj: the file is empty"));
   EXPECT_THAT(complaint_about("m.obj", "o a\n"), HasSubstr("m.obj: the file has no faces"));
   EXPECT_THAT(complaint_about("m.obj", "\xFF\xFEv"), HasSubstr("UTF-16"));
-  EXPECT_THAT(complaint_about("m.step", "x"), HasSubstr("must end in .obj"));
+  EXPECT_THAT(complaint_about("m.blend", "x"), HasSubstr("must end in .obj"));
 }
 
 TEST(Model, AFileWithoutFacesSaysSoInEveryFormat) {
@@ -144,6 +144,15 @@ TEST(Model, ProgressRisesThroughTheFile) {
 TEST(Model, ANameTooLongForAnIdIsRefused) {
   EXPECT_THAT(complaint_about("m.obj", vertices + "o " + std::string(1024, 'a') + '\n' + face),
               HasSubstr("longer than 1024 bytes"));
+}
+
+TEST(Model, AFormatThatNeedsAConverterGetsItsCommand) {
+  for (const auto& [name, program] : {std::pair("m.IFC", "IfcConvert"),
+                                      {"m.stp", "gmsh"},
+                                      {"m.las", "pdal"},
+                                      {"m.e57", "pdal"}}) {
+    EXPECT_THAT(complaint_about(name, "any"), testing::HasSubstr(program));
+  }
 }
 
 }  // namespace

@@ -93,7 +93,7 @@ TEST(Obj, AFaultIsNamedWithItsFileAndLine) {
            {"l 1", "a line needs 2 vertices"},
            {"p 9", "a point uses vertex 9"},
            {"v 1 abc 3", "\"abc\" is not a finite number"},
-           {"v 1,5 2 3", "\"1,5\" is not a finite number"},
+           {"v 1,000.5 2 3", "\"1,000.5\" is not a finite number"},
            {"v nan 2 3", "\"nan\" is not a finite number"},
            {"v 1e999 2 3", "\"1e999\" is not a finite number"},
            {"v 1 2 3 v 4 5 6", "\"v\" is not a number"},
@@ -153,6 +153,12 @@ TEST(Obj, AnObjectOfVerticesThatNothingUsesIsCountedAsLeftOut) {
               ElementsAre(Pair("vertex-only object", 1)));
   EXPECT_THAT(model_from("m.obj", "o pool\n" + square + "o a\nf 1 2 3\no none\n").left_out,
               IsEmpty());
+}
+
+TEST(Obj, DecimalCommasAreRead) {
+  const auto model = model_from("m.obj", "v 1,5 0 0\nv 0 -2,25 0\nv 0 0 1 0,5 0,5 0,5\nf 1 2 3\n");
+  EXPECT_THAT(model.edit.put_meshes(0).positions(),
+              testing::ElementsAre(1.5, 0, 0, 0, -2.25, 0, 0, 0, 1));
 }
 
 }  // namespace

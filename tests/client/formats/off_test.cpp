@@ -43,7 +43,7 @@ TEST(Off, ShortFacesAreLinesAndPointsAndSoAreVerticesAlone) {
 
 TEST(Off, AFaultIsNamed) {
   for (const auto& [from, to, cause] : std::vector<std::array<std::string, 3>>{
-           {"1 1 0", "1 1,5 0", "line 5: \"1,5\" is not a finite number"},
+           {"1 1 0", "1 1.5, 0", "line 5: \"1.5,\" is not a finite number"},
            {"1 1 0", "1 1", "line 5: a vertex has too few numbers"},
            {"3 3 2 1", "3 3 2 4", "line 8: a face uses vertex 4, but there are only 4"},
            {"3 3 2 1", "3 3 2 -1", "\"-1\" is not a vertex number"},

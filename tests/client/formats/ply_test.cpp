@@ -161,5 +161,20 @@ TEST(Ply, EachItemOfTextEndsItsLine) {
             12);
 }
 
+TEST(Ply, APointThatIsNanIsLeftOutAndFacesKeepTheirNumbers) {
+  const std::string header =
+      "ply\nformat ascii 1.0\nelement vertex 4\n"
+      "property float x\nproperty float y\nproperty float z\n";
+  const std::string points = "end_header\nnan nan nan\n1 0 0\n0 1 0\n0 0 1\n";
+  const auto cloud = model_from("m.ply", header + points);
+  EXPECT_THAT(cloud.edit.put_meshes(0).positions(),
+              testing::ElementsAre(1, 0, 0, 0, 1, 0, 0, 0, 1));
+  EXPECT_THAT(cloud.left_out, testing::ElementsAre(testing::Pair("missing point", 1)));
+  const auto mesh =
+      model_from("m.ply", header + "element face 2\nproperty list uchar int vertex_indices\n" +
+                              points + "3 0 1 2\n3 1 2 3\n");
+  EXPECT_THAT(mesh.edit.put_meshes(0).indices(), testing::ElementsAre(1, 1, 1, 1, 2, 3));
+}
+
 }  // namespace
 }  // namespace hitscan::test

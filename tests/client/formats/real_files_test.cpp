@@ -44,7 +44,6 @@ const std::map<std::string, std::string> refusals = {
     {"glTF2/SchemaFailures/sceneWrongType.gltf", "must be number"},
     {"glTF2/TestNoRootNode/NoScene.gltf", "no faces, lines or points"},
     {"glTF2/TestNoRootNode/SceneWithoutNodes.gltf", "no faces, lines or points"},
-    {"glTF2/draco/2CylinderEngine.gltf", "KHR_draco_mesh_compression"},
     {"glTF2/wrongTypes/badArray.gltf", "meshes[0]"},
     {"invalid/OutOfMemory.off", "not a count of vertices"},
     {"invalid/empty.obj", "is empty"},
@@ -108,13 +107,36 @@ Totals totals_of(const formats::Model& model) {
   return totals;
 }
 
+aiMatrix4x4 world_from(const aiNode* node) {
+  return node == nullptr ? aiMatrix4x4() : world_from(node->mParent) * node->mTransformation;
+}
+
+/// Where the mesh's bones, or else its node, put each vertex.
+std::vector<aiVector3D> posed_vertices(const aiScene& scene, const aiMesh& mesh,
+                                       const aiMatrix4x4& world_from_local) {
+  std::vector<aiVector3D> points(mesh.mNumVertices);
+  std::vector<float> sums(mesh.mNumVertices);
+  for (const aiBone* const bone : std::span(mesh.mBones, mesh.mNumBones)) {
+    const aiMatrix4x4 joint =
+        world_from(scene.mRootNode->FindNode(bone->mName)) * bone->mOffsetMatrix;
+    for (const aiVertexWeight& share : std::span(bone->mWeights, bone->mNumWeights)) {
+      points[share.mVertexId] += share.mWeight * (joint * mesh.mVertices[share.mVertexId]);
+      sums[share.mVertexId] += share.mWeight;
+    }
+  }
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    points[i] = sums[i] > 0 ? points[i] / sums[i] : world_from_local * mesh.mVertices[i];
+  }
+  return points;
+}
+
 void count_node(const aiScene& scene, const aiNode& node, const aiMatrix4x4& world_from_local,
                 Totals& totals) {
   for (const unsigned index : std::span(node.mMeshes, node.mNumMeshes)) {
     const aiMesh& mesh = *scene.mMeshes[index];
+    const std::vector points = posed_vertices(scene, mesh, world_from_local);
     const auto include = [&](unsigned vertex) {
-      const aiVector3D point = world_from_local * mesh.mVertices[vertex];
-      totals.include({point.x, point.y, point.z});
+      totals.include({points[vertex].x, points[vertex].y, points[vertex].z});
     };
     for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
       if (face.mNumIndices > 2) totals.triangles += face.mNumIndices - 2;

@@ -2,8 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -62,7 +64,8 @@ inline std::string seed_file(const std::string& name) {
 }
 
 inline bool is_model(const std::filesystem::path& path) {
-  constexpr std::string_view extensions = ".obj .ply .stl .off .gltf .glb .fbx .dae .zae .3mf ";
+  constexpr std::string_view extensions =
+      ".obj .ply .stl .off .xyz .gltf .glb .fbx .dae .zae .3mf ";
   return path.has_extension() &&
          extensions.find(formats::extension_of(path) + ' ') != std::string_view::npos;
 }
@@ -77,6 +80,18 @@ inline std::array<double, 3> placed(const v1::Object& object, const std::array<d
     result[row] += object.transform(12 + row);
   }
   return result;
+}
+
+/// Where an object puts one of its mesh's vertices.
+inline std::array<double, 3> vertex_of(const formats::Model& model, int object_number, int vertex) {
+  const v1::Object& object = model.edit.put_objects(object_number);
+  const auto& xyz =
+      std::ranges::find(model.edit.put_meshes(), object.mesh_id(), &v1::Mesh::id)->positions();
+  return placed(object, {xyz.at(3 * vertex), xyz.at(3 * vertex + 1), xyz.at(3 * vertex + 2)});
+}
+
+inline std::map<std::string, std::string> metadata_of(const v1::Object& object) {
+  return {object.metadata().begin(), object.metadata().end()};
 }
 
 inline auto is_about(double x, double y, double z) {

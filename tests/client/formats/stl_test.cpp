@@ -74,5 +74,26 @@ TEST(Stl, EveryFacetKeepsItsNumberWhateverItsCaseNormalOrArea) {
   EXPECT_THAT(model.edit.put_meshes(1).indices(), ElementsAre(0, 1, 2, 3, 4, 5));
 }
 
+TEST(Stl, PaddingOrALowCountChangesNothing) {
+  const std::string triangle =
+      binary(0.F, 0.F, 1.F, 1.F, 2.F, 3.F, 4.F, 5.F, 6.F, 7.F, 8.F, 9.F) + std::string(2, '\0');
+  for (const std::uint32_t count : {0U, 1U, 2U}) {
+    for (const std::string& padding :
+         {std::string(), std::string("\r\n"), std::string(173, '\0')}) {
+      const std::string bytes =
+          fmt::format("{:80}{}{}{}{}", "", binary(count), triangle, triangle, padding);
+      EXPECT_EQ(model_from("m.stl", bytes).edit.put_meshes(0).indices_size(), 6);
+    }
+  }
+}
+
+TEST(Stl, DecimalCommasAreRead) {
+  const auto model = model_from("m.stl",
+                                "solid\nfacet normal 0,0 0,0 1,0\nouter loop\nvertex 1,5e+00 0 0\n"
+                                "vertex 0 -2,25 0\nvertex 0 0 1\nendloop\nendfacet\nendsolid\n");
+  EXPECT_THAT(model.edit.put_meshes(0).positions(),
+              testing::ElementsAre(1.5, 0, 0, 0, -2.25, 0, 0, 0, 1));
+}
+
 }  // namespace
 }  // namespace hitscan::test

@@ -75,7 +75,7 @@ TEST(ThreeMf, AFaultIsNamed) {
             "needs the extension \"beamlattice/2017/02\""},
            {"v3=\"3\"", "v3=\"4\"", "a face uses vertex 4, but there are only 4"},
            {"v3=\"3\"", "", "a <triangle> has no v3"},
-           {"0.004", "0,004", "\"0,004\" is not a finite number"},
+           {"0.004", "4mm", "\"4mm\" is not a finite number"},
            {"component objectid=\"1", "component objectid=\"2", "contains itself"},
            {"item objectid=\"1", "item objectid=\"7", "object 7 is used, but does not exist"},
            {"<item ", "<item p:path=\"/../x.model\" ", "the archive has no \"../x.model\""},
@@ -92,6 +92,22 @@ TEST(ThreeMf, AFaultIsNamed) {
 TEST(ThreeMf, AnArchiveThatUnpacksOutOfAllProportionIsRefused) {
   EXPECT_THAT(complaint_about("m.3mf", three_mf_of(std::string(160 << 20, ' '))),
               HasSubstr("more than 100 times its size"));
+}
+
+TEST(ThreeMf, AnObjectOfTypeOtherIsNoPartOfTheSolid) {
+  const auto model = model_from("m.3mf", three_mf_of(replaced(three_mf_model, R"(object id="2")",
+                                                              R"(object id="2" type="other")")));
+  EXPECT_THAT(object_ids(model), ElementsAre("m.3mf/Tür"));
+  EXPECT_THAT(model.left_out, ElementsAre(Pair(R"("other" object)", 1)));
+}
+
+TEST(ThreeMf, AnAssemblyIsAGroupAndItsPartNumberMetadata) {
+  const auto model =
+      model_from("m.3mf", three_mf_of(replaced(three_mf_model, R"(object id="2")",
+                                               R"(object id="2" name="Hinge" partnumber="H-7")")));
+  EXPECT_THAT(model.edit.put_objects(0).groups(), ElementsAre("m.3mf/Hinge"));
+  EXPECT_THAT(metadata_of(model.edit.put_objects(0)), ElementsAre(Pair("partnumber", "H-7")));
+  EXPECT_THAT(model.edit.put_objects(1).groups(), IsEmpty());
 }
 
 }  // namespace

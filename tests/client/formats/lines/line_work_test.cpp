@@ -56,11 +56,20 @@ TEST(GeoJson, AFaultIsNamedWithItsFeature) {
   }
 }
 
+TEST(GeoJson, BadSyntaxIsNamedWithItsPlace) {
+  EXPECT_THAT(complaint_of([] { return read_geojson("{\n  \"type\": Point}"); }),
+              HasSubstr("line 2, column 11: invalid value at \"Point}\""));
+  for (const std::string text : {"\xFF", "\\uDC00"}) {
+    EXPECT_THAT(complaint_of([&] { return read_geojson(R"({"id": ")" + text + "\"}"); }),
+                testing::AnyOf(HasSubstr("is not UTF-8"), HasSubstr("surrogate")));
+  }
+}
+
 TEST(GeoJson, AFileCutShortIsRefusedByName) {
   const ScratchFolder folder;
   const std::string file = folder.write("cut.GeoJSON", R"({"type": "LineString", "coord)");
   EXPECT_THAT(complaint_of([&] { return formats::read_line_work(file); }),
-              HasSubstr("cut.GeoJSON: parse error at line 1"));
+              HasSubstr("cut.GeoJSON: the file is cut short"));
 }
 
 TEST(Csv, TheWaysThatPeopleSaveItGiveTheSameSegments) {
@@ -186,7 +195,7 @@ TEST(Points, AFileThatIsWrongOrAmbiguousIsRefused) {
            {"p.csv", "x,y,z\n", "has no points"},
            {"p.csv", "1,2,3e31\n", "a point has the number 3e+31"},
            {"p.csv", "x,y,z,id\n0,0,1,\"\n2,2,3,\"\n", "line 2: a quotation mark"},
-           {"p.las", "1,2,3\n", "must end in .csv, .tsv or .ply"}}) {
+           {"p.las", "1,2,3\n", "must end in .csv, .tsv, .ply or .xyz"}}) {
     const std::string file = folder.write(name, text);
     EXPECT_THAT(complaint_of([&] { return formats::read_points(file); }), HasSubstr(cause));
   }

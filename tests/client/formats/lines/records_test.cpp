@@ -40,6 +40,18 @@ TEST(Records, ASegmentKnowsItsFeature) {
   EXPECT_TRUE(lines.records.of_segment(2).attributes.empty());
 }
 
+TEST(Records, EachFeatureOfASequenceHasItsOwnNumberAndName) {
+  const std::string point =
+      R"("type": "Feature", "geometry": {"type": "Point", "coordinates": [1, 2]}})";
+  for (const std::string mark : {"", "\x1E"}) {
+    const std::string text = fmt::format("{0}{{\"id\": 7, {1}\n{0}{{{1}\n", mark, point);
+    EXPECT_THAT(origins(read_line_work(ScratchFolder().write("roads.txt", text))),
+                ElementsAre("0/7/", "1//"));
+    EXPECT_THAT(complaint_of([&] { return read_geojson(text + "{}"); }),
+                HasSubstr("features[2]: \"type\" is missing"));
+  }
+}
+
 /// "name=text" for each, with a string's text in angle brackets.
 std::vector<std::string> attributes_of(const formats::LineWork& lines, std::size_t segment) {
   std::vector<std::string> all;
@@ -176,6 +188,17 @@ TEST(LineFiles, CsvThatStartsAsWktIsToldOfTheFlagThatReadsIt) {
   EXPECT_THAT(complaint_of([&] { return read_line_work(file); }), HasSubstr("--input-format csv"));
   EXPECT_THAT(read_line_work(file, formats::LineFormat::csv).segments.coords(),
               ElementsAre(0, 0, 4, 4));
+}
+
+TEST(Records, PythonsNanIsAMissingValueAndNoCoordinate) {
+  const std::string text =
+      R"({"type": "Feature", "geometry": {"type": "Point", "coordinates": [1, 2]},
+    "properties": {"name": NaN, "limit": -Infinity}})";
+  const auto lines = read_geojson(text, {.keep_attributes = true});
+  EXPECT_THAT(origins(lines), ElementsAre("0//"));
+  EXPECT_THAT(attributes_of(lines, 0), ElementsAre("name=null", "limit=<-Infinity>"));
+  EXPECT_THAT(complaint_of([&] { return read_geojson(replaced(text, "2]", "NaN]")); }),
+              HasSubstr("a position must start with two"));
 }
 
 }  // namespace
