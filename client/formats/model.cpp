@@ -34,11 +34,15 @@ void require_no_converter(const std::filesystem::path& path) {
     std::string_view program;
     std::string_view command;
   };
+  // PDAL's text PLY keeps only six digits.
   constexpr std::array<Converter, 4> converters{{
-      {".ifc .ifczip ", "IFC", "IfcOpenShell", "IfcConvert --use-element-guids FILE.ifc FILE.glb"},
+      {".ifc .ifczip ", "IFC", "IfcOpenShell",
+       "IfcConvert --use-element-guids --element-hierarchy FILE.ifc FILE.glb"},
       {".step .stp ", "STEP", "Gmsh", "gmsh FILE.step -2 -o FILE.stl"},
-      {".las .laz ", "LAS", "PDAL", "pdal translate FILE.las FILE.ply"},
-      {".e57 ", "E57", "PDAL", "pdal translate FILE.e57 FILE.ply"},
+      {".las .laz ", "LAS", "PDAL",
+       R"(pdal translate FILE.las FILE.ply --writers.ply.storage_mode="little endian")"},
+      {".e57 ", "E57", "PDAL",
+       R"(pdal translate FILE.e57 FILE.ply --writers.ply.storage_mode="little endian")"},
   }};
   for (const auto& [extensions, format, program, command] : converters) {
     if (!path.has_extension() ||

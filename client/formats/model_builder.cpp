@@ -275,9 +275,9 @@ Model ModelBuilder::finish() && {
     std::unordered_set<std::string> placed;
     for (const v1::Object& object : model_.edit.put_objects()) placed.insert(object.mesh_id());
     auto& meshes = *model_.edit.mutable_put_meshes();
-    meshes.erase(std::remove_if(meshes.begin(), meshes.end(),
-                                [&](const v1::Mesh& mesh) { return !placed.contains(mesh.id()); }),
-                 meshes.end());
+    const auto unused = std::ranges::remove_if(
+        meshes, [&](const v1::Mesh& mesh) { return !placed.contains(mesh.id()); });
+    meshes.erase(unused.begin(), unused.end());
   }
   if (!model_.edit.put_objects().empty()) return std::move(model_);
   std::string others;

@@ -202,8 +202,8 @@ class PlyReader {
     const auto lacks = [&](std::uint32_t vertex) {
       return vertex < is_missing.size() && is_missing[vertex];
     };
-    const auto spare = static_cast<std::uint32_t>(
-        std::find(is_missing.begin(), is_missing.end(), false) - is_missing.begin());
+    const auto spare =
+        static_cast<std::uint32_t>(std::ranges::find(is_missing, false) - is_missing.begin());
     if (spare == is_missing.size()) throw ReadError("every vertex has a coordinate that is nan");
     std::uint32_t* next = primitives_.faces.mutable_indices()->mutable_data();
     for (const std::size_t size : primitives_.faces.face_sizes()) {

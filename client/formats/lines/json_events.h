@@ -1,8 +1,5 @@
 #pragma once
 
-#include <rapidjson/error/en.h>
-#include <rapidjson/memorystream.h>
-#include <rapidjson/reader.h>
 #include <utf8.h>
 
 #include <algorithm>
@@ -13,6 +10,7 @@
 
 #include "client/formats/read_error.h"
 #include "client/formats/text.h"
+#include "compat/rapidjson.h"
 
 namespace hitscan::formats {
 

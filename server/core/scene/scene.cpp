@@ -158,9 +158,9 @@ class Scene::Editor {
 
   /// Most puts only move or hide an object, which leaves the indexes as they are.
   void reindex(const Tlas::Change& change) {
+    const std::string& id = change.after != nullptr ? change.after->id() : (*change.before)->id();
     const Instance* const before = change.before != nullptr ? &**change.before : nullptr;
     const Instance* const after = change.after.get();
-    const std::string& id = (after != nullptr ? after : before)->id();
 
     const auto use_of = [](const Instance* object) {
       return object != nullptr ? std::get_if<MeshUse>(&object->shape()) : nullptr;

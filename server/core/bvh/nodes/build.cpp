@@ -43,11 +43,11 @@ struct BinaryNode {
 
     for (std::size_t slots = 2; slots <= bvh_width; ++slots) {
       costs[slots] = unbounded;
-      for (std::uint8_t share = 1; share < slots; ++share) {
+      for (std::size_t share = 1; share < slots; ++share) {
         const float cost = left->costs[share] + right->costs[slots - share];
         if (cost > costs[slots]) continue;
         costs[slots] = cost;
-        left_shares[slots] = share;
+        left_shares[slots] = static_cast<std::uint8_t>(share);
       }
     }
     costs[1] = costs[bvh_width] + static_cast<float>(box().half_area());
