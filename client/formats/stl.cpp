@@ -32,11 +32,14 @@ void add_solid(std::string_view name, v1::Mesh mesh, ModelBuilder& model) {
   if (!mesh.indices().empty()) model.add_part(name, std::move(mesh));
 }
 
-/// One byte over and over, or text.
+/// One byte over and over, text and then zeros, or Materialise's colour.
 bool is_padding(std::string_view bytes) {
-  const auto is_text = [](unsigned char c) { return std::isprint(c) != 0 || std::isspace(c) != 0; };
+  const auto is_text = [](unsigned char c) {
+    return std::isprint(c) != 0 || std::isspace(c) != 0 || c == 0x1A;
+  };
   return bytes.empty() || bytes.find_first_not_of(bytes[0]) == std::string_view::npos ||
-         std::ranges::all_of(bytes, is_text);
+         bytes.starts_with("COLOR=") ||
+         std::ranges::all_of(bytes.substr(0, bytes.find_last_not_of('\0') + 1), is_text);
 }
 
 /// Some programs never go back to set the count, and some pad the file.

@@ -13,24 +13,43 @@ namespace {
 
 using Cells = std::vector<std::string_view>;
 
+void split_at(char mark, std::string_view line, Cells& cells) {
+  cells.clear();
+  for (std::size_t first = 0, end = 0; end != std::string_view::npos; first = end + 1) {
+    end = line.find(mark, first);
+    cells.push_back(trim(line.substr(first, end - first)));
+  }
+}
+
 /// Semicolons part them if there are any, or else spaces, or else commas. Any other comma is a
 /// decimal mark.
 void split_cells(std::string_view line, Cells& cells) {
+  if (line.find(';') != std::string_view::npos) return split_at(';', line, cells);
   cells.clear();
-  const auto split_at = [&](char mark) {
-    cells.clear();
-    for (std::size_t first = 0, end = 0; end != std::string_view::npos; first = end + 1) {
-      end = line.find(mark, first);
-      cells.push_back(trim(line.substr(first, end - first)));
-    }
-  };
-  if (line.find(';') != std::string_view::npos) return split_at(';');
   std::string_view rest = line;
   for (auto word = take_word(rest); !word.empty(); word = take_word(rest)) cells.push_back(word);
   const auto is_parted = [](std::string_view word) {
     return word.ends_with(',') || std::ranges::count(word, ',') > 1;
   };
-  if (std::ranges::any_of(cells, is_parted)) split_at(',');
+  if (std::ranges::any_of(cells, is_parted)) split_at(',', line, cells);
+}
+
+/// The columns' names in lower case, without quotation marks or units.
+std::vector<std::string> column_names(std::string_view line) {
+  Cells cells;
+  if (const std::size_t mark = line.find_first_of(";\t,"); mark != std::string_view::npos) {
+    split_at(line[mark], line, cells);
+  } else {
+    split_cells(line, cells);
+  }
+  std::vector<std::string> names;
+  for (const std::string_view cell : cells) {
+    if (cell.starts_with('(') || cell.starts_with('[')) continue;
+    std::string name(cell.substr(0, cell.find_first_of("([")));
+    std::erase(name, '"');
+    names.push_back(lower_case(trim(name)));
+  }
+  return names;
 }
 
 class XyzReader {
@@ -46,7 +65,8 @@ class XyzReader {
         const std::string_view line = trim(take_line(rest));
         const std::size_t start = std::min(line.find_first_not_of("#/"), line.size());
         split_cells(line.substr(start), cells);
-        if (cells.empty() || (row_count_ == 0 && read_heading(cells, start > 0)) || start > 0)
+        if (cells.empty() ||
+            (row_count_ == 0 && read_heading(line.substr(start), cells, start > 0)) || start > 0)
           continue;
         read_point(cells);
       } catch (const ReadError& error) {
@@ -62,7 +82,7 @@ class XyzReader {
 
  private:
   /// A count of the points, or the names of the columns.
-  bool read_heading(const Cells& cells, bool is_comment) {
+  bool read_heading(std::string_view line, const Cells& cells, bool is_comment) {
     if (!is_comment && cells.size() == 1 && parse_integer(cells[0])) {
       declared_ = parse_integer(cells[0]);
       return true;
@@ -71,20 +91,25 @@ class XyzReader {
       return parse_listed_number(cell).has_value();
     };
     if (std::ranges::any_of(cells, is_number)) return false;
+    const std::vector<std::string> names = column_names(line);
     std::array<std::size_t, 3> named{};
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      const auto is_axis = [&](std::string_view cell) {
-        return lower_case(cell) == std::string(1, "xyz"[axis]);
-      };
-      named[axis] = std::ranges::find_if(cells, is_axis) - cells.begin();
+      named[axis] = std::ranges::find(names, std::string(1, "xyz"[axis])) - names.begin();
     }
-    if (std::ranges::max(named) < cells.size()) columns_ = named;
+    if (std::ranges::max(named) < names.size() && named != columns_) {
+      columns_ = named;
+      named_count_ = names.size();
+    }
     return true;
   }
 
   void read_point(const Cells& cells) {
     if (cells.size() <= std::ranges::max(columns_)) {
       throw ReadError("a point needs x, y and z, but the line has {} values", cells.size());
+    }
+    if (named_count_ && *named_count_ != cells.size()) {
+      throw ReadError("the header names {} columns, but the line has {}", *named_count_,
+                      cells.size());
     }
     ++row_count_;
     const auto is_nan = [&](std::size_t column) {
@@ -96,6 +121,8 @@ class XyzReader {
 
   ModelBuilder& model_;
   std::array<std::size_t, 3> columns_{0, 1, 2};
+  /// Of a header that has moved `columns_`.
+  std::optional<std::size_t> named_count_;
   std::optional<std::int64_t> declared_;
   std::int64_t row_count_ = 0;
   google::protobuf::RepeatedField<double> positions_;

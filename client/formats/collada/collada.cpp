@@ -121,6 +121,7 @@ class MeshReader {
     for (const Corner corner : corners) points.push_back(position_of(corner.vertex, positions));
     std::vector<Corner> joined;
     for (const std::size_t i : bridge_holes(points, ring_sizes)) joined.push_back(corners[i]);
+    if (joined.empty()) return model_.leave_out("holed polygon");
     add(joined);
   }
 

@@ -10,15 +10,16 @@
 #include <numeric>
 #include <optional>
 
-#include "client/formats/read_error.h"
-
 namespace hitscan::formats {
 namespace {
 
 using Ring = std::vector<std::size_t>;
 
-/// Each hole takes a pass over all the corners.
-constexpr std::size_t most_steps = 100'000'000;
+/// The server's limit for a face.
+constexpr std::size_t most_corners = 10'000;
+
+/// Rings that are nearer than this part of the polygon's size may touch, for text of six digits.
+constexpr double touching_gap = 1e-5;
 
 glm::dvec3 normal_of(const Ring& ring, std::span<const glm::dvec3> corners) {
   glm::dvec3 sum(0);
@@ -33,10 +34,49 @@ double turn(glm::dvec2 a, glm::dvec2 b, glm::dvec2 c) {
   return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
 }
 
+/// Whether the side from a to b crosses that from p to q, or comes within `gap` of p.
+bool meets(glm::dvec2 a, glm::dvec2 b, glm::dvec2 p, glm::dvec2 q, double gap) {
+  if (turn(a, b, p) * turn(a, b, q) < 0 && turn(p, q, a) * turn(p, q, b) < 0) return true;
+  const double along = std::clamp(glm::dot(p - a, b - a) / glm::dot(b - a, b - a), 0.0, 1.0);
+  return glm::distance(p, glm::mix(a, b, along)) <= gap;
+}
+
+bool any_meet(std::span<const Ring> rings, std::span<const glm::dvec2> points) {
+  double size = 0;
+  for (const glm::dvec2 point : points) size = std::max(size, glm::distance(point, points[0]));
+  const auto any_side = [&](const Ring& ring, const auto& test) {
+    for (std::size_t i = 0; i < ring.size(); ++i) {
+      if (test(points[ring[i]], points[ring[(i + 1) % ring.size()]])) return true;
+    }
+    return false;
+  };
+  for (const Ring& one : rings) {
+    for (const Ring& other : rings) {
+      const auto meets_other = [&](glm::dvec2 a, glm::dvec2 b) {
+        return any_side(other, [&](glm::dvec2 p, glm::dvec2 q) {
+          return meets(a, b, p, q, touching_gap * size);
+        });
+      };
+      if (&one != &other && any_side(one, meets_other)) return true;
+    }
+  }
+  return false;
+}
+
+bool is_inside(glm::dvec2 point, const Ring& ring, std::span<const glm::dvec2> points) {
+  bool is_odd = false;
+  for (std::size_t i = 0; i < ring.size(); ++i) {
+    const glm::dvec2 a = points[ring[i]];
+    const glm::dvec2 b = points[ring[(i + 1) % ring.size()]];
+    is_odd ^= (a.y > point.y) != (b.y > point.y) && turn(a, b, point) * (b.y - a.y) > 0;
+  }
+  return is_odd;
+}
+
 /// The place in a counter-clockwise outline of a corner that can be seen from a point inside, and
 /// is not to its left.
-std::size_t visible_corner(const Ring& outline, std::span<const glm::dvec2> points,
-                           glm::dvec2 from) {
+std::optional<std::size_t> visible_corner(const Ring& outline, std::span<const glm::dvec2> points,
+                                          glm::dvec2 from) {
   const auto at = [&](std::size_t i) { return points[outline[i % outline.size()]]; };
   // The first side that a ray to the right leaves by, and that side's rightmost end.
   glm::dvec2 hit(HUGE_VAL, from.y);
@@ -70,23 +110,25 @@ std::size_t visible_corner(const Ring& outline, std::span<const glm::dvec2> poin
     least = order;
     best = i;
   }
-  if (!best) throw ReadError("a polygon has a hole that is not inside it");
-  return *best;
+  return best;
 }
 
 }  // namespace
 
 std::vector<std::size_t> bridge_holes(std::span<const glm::dvec3> corners,
                                       std::span<const std::size_t> ring_sizes) {
-  if (corners.size() * ring_sizes.size() > most_steps) {
-    throw ReadError("a polygon has too many holes, {}; export it as triangles",
-                    ring_sizes.size() - 1);
-  }
+  if (corners.size() + 2 * (ring_sizes.size() - 1) > most_corners) return {};
   std::vector<Ring> rings;
   for (std::size_t first = 0; const std::size_t size : ring_sizes) {
     Ring& ring = rings.emplace_back(size);
     std::iota(ring.begin(), ring.end(), first);
     first += size;
+    const auto position = [&](std::size_t corner) { return corners[corner]; };
+    ring.erase(std::ranges::unique(ring, {}, position).begin(), ring.end());
+    if (position(ring.front()) == position(ring.back())) ring.pop_back();
+    if (ring.size() >= 3) continue;
+    if (rings.size() == 1) return {};
+    rings.pop_back();
   }
 
   // Seen along the axis nearest its normal, so that the outline runs counter-clockwise.
@@ -103,16 +145,19 @@ std::vector<std::size_t> bridge_holes(std::span<const glm::dvec3> corners,
   const auto x_of = [&](std::size_t corner) { return points[corner].x; };
 
   const std::span holes = std::span(rings).subspan(1);
+  if (any_meet(rings, points)) return {};
   for (Ring& hole : holes) {
+    if (!is_inside(points[hole[0]], rings[0], points)) return {};
     if (glm::dot(normal_of(hole, corners), normal) > 0) std::ranges::reverse(hole);
     std::ranges::rotate(hole, std::ranges::max_element(hole, {}, x_of));
   }
   std::ranges::stable_sort(holes, std::greater(), [&](const Ring& hole) { return x_of(hole[0]); });
   Ring& outline = rings[0];
   for (Ring& hole : holes) {
-    const std::size_t place = visible_corner(outline, points, points[hole[0]]);
-    hole.insert(hole.end(), {hole[0], outline[place]});
-    outline.insert(outline.begin() + static_cast<std::ptrdiff_t>(place) + 1, hole.begin(),
+    const std::optional<std::size_t> place = visible_corner(outline, points, points[hole[0]]);
+    if (!place) return {};
+    hole.insert(hole.end(), {hole[0], outline[*place]});
+    outline.insert(outline.begin() + static_cast<std::ptrdiff_t>(*place) + 1, hole.begin(),
                    hole.end());
   }
   return outline;

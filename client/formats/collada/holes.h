@@ -7,9 +7,9 @@
 
 namespace hitscan::formats {
 
-/// Makes one polygon of an outline and its holes, by a cut from each hole to the outline that is
-/// walked both ways. `ring_sizes` divides `corners` into the outline and then the holes, each of
-/// three corners or more. Returns places in `corners`. Throws `ReadError` if a hole is not inside.
+/// Joins a polygon's holes to its outline by bridges, and gives the one ring as indices into
+/// `corners`, which `ring_sizes` divides into the outline and then the holes. Empty if a hole is
+/// outside, if rings cross or touch, or if the ring would be too long for a face.
 [[nodiscard]] std::vector<std::size_t> bridge_holes(std::span<const glm::dvec3> corners,
                                                     std::span<const std::size_t> ring_sizes);
 

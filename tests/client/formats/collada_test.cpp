@@ -148,7 +148,19 @@ TEST(Collada, APolygonWithHolesIsOneFaceWithoutTheirArea) {
     twice_area += corner(i)[0] * corner(i + 1)[1] - corner(i)[1] * corner(i + 1)[0];
   }
   EXPECT_EQ(twice_area, 2 * 95);
-  EXPECT_THAT(complaint_about("m.dae", collada_wall({{20, 1}})), HasSubstr("not inside it"));
+}
+
+TEST(Collada, ARingMayEndWhereItStarts) {
+  const std::string wall = collada_wall({{1, 1}, {4, 1}});
+  const std::string closed = replaced(replaced(wall, "6 7<", "6 7 7 4<"), "2 3<", "2 3 0<");
+  EXPECT_THAT(model_from("m.dae", closed).edit.put_meshes(0).indices(),
+              testing::ElementsAreArray(model_from("m.dae", wall).edit.put_meshes(0).indices()));
+}
+
+TEST(Collada, APolygonWhoseHoleIsOutsideOrTouchesTheOutlineIsLeftOut) {
+  for (const std::array<int, 2> window : {std::array{20, 1}, {-5, 1}, {0, 0}, {4, 0}}) {
+    EXPECT_THAT(complaint_about("m.dae", collada_wall({window})), HasSubstr("holed polygon (1)"));
+  }
 }
 
 }  // namespace

@@ -78,8 +78,8 @@ TEST(Stl, PaddingOrALowCountChangesNothing) {
   const std::string triangle =
       binary(0.F, 0.F, 1.F, 1.F, 2.F, 3.F, 4.F, 5.F, 6.F, 7.F, 8.F, 9.F) + std::string(2, '\0');
   for (const std::uint32_t count : {0U, 1U, 2U}) {
-    for (const std::string& padding :
-         {std::string(), std::string("\r\n"), std::string(173, '\0')}) {
+    for (const std::string& padding : {std::string(), std::string("\r\n"), std::string(173, '\0'),
+                                       "endsolid\r\n\x1A" + std::string(60, '\0')}) {
       const std::string bytes =
           fmt::format("{:80}{}{}{}{}", "", binary(count), triangle, triangle, padding);
       EXPECT_EQ(model_from("m.stl", bytes).edit.put_meshes(0).indices_size(), 6);
