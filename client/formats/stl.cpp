@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <bit>
 #include <cctype>
-#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -134,8 +133,8 @@ class TextReader {
       refuse("a vertex needs 3 finite numbers, not " + excerpt(trim(written)));
     };
     for (int axis = 0; axis < 3; ++axis) {
-      const std::optional<double> coordinate = parse_listed_number(take_word(words_));
-      if (!coordinate || !std::isfinite(*coordinate)) return refuse_vertex();
+      const std::optional<double> coordinate = parse_decimal(take_word(words_));
+      if (!coordinate) return refuse_vertex();
       mesh.add_positions(*coordinate);
     }
     if (std::string_view after = words_; parse_listed_number(take_word(after))) refuse_vertex();

@@ -89,6 +89,11 @@ std::optional<double> parse_listed_number(std::string_view word) {
   return parse_any_number(with_point);
 }
 
+std::optional<double> parse_decimal(std::string_view word) {
+  const std::optional<double> number = parse_listed_number(word);
+  return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
 std::optional<std::int64_t> parse_integer(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   const char* const begin = text.data();
@@ -105,9 +110,8 @@ std::uint32_t index_from(std::string_view text, std::string_view what) {
 }
 
 double coordinate_from(std::string_view text) {
-  const std::optional<double> number = parse_listed_number(text);
-  if (!number || !std::isfinite(*number))
-    throw ReadError("{} is not a finite number", excerpt(text));
+  const std::optional<double> number = parse_decimal(text);
+  if (!number) throw ReadError("{} is not a finite number", excerpt(text));
   return *number;
 }
 

@@ -33,12 +33,15 @@ std::string_view take_word(std::string_view& text);
 /// mark: some programs write that of their locale.
 [[nodiscard]] std::optional<double> parse_listed_number(std::string_view word);
 
+/// A finite `parse_listed_number`.
+[[nodiscard]] std::optional<double> parse_decimal(std::string_view word);
+
 [[nodiscard]] std::optional<std::int64_t> parse_integer(std::string_view text);
 
 /// A count or an index. Throws `ReadError`, which says that `text` is not `what`.
 [[nodiscard]] std::uint32_t index_from(std::string_view text, std::string_view what);
 
-/// A finite `parse_listed_number`. Throws `ReadError`.
+/// `parse_decimal`, or throws `ReadError`.
 [[nodiscard]] double coordinate_from(std::string_view text);
 
 /// The name that a URI stands for: %20 is a space.

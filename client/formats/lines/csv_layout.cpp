@@ -230,13 +230,6 @@ std::string name_without_unit(std::string_view cell) {
   return plain_name(has_unit ? cell.substr(0, cell.find_last_of("([")) : cell);
 }
 
-std::optional<double> parse_decimal(std::string_view cell) {
-  if (cell.find(',') == std::string_view::npos) return parse_number(cell);
-  std::string with_point(cell);
-  std::ranges::replace(with_point, ',', '.');
-  return parse_number(with_point);
-}
-
 bool is_no_geometry(std::string_view cell) {
   return cell.empty() || cell == "NULL" || cell == "\\N";
 }

@@ -43,9 +43,6 @@ struct CsvLayout {
 /// "X1 (m)" and "x1 [ft]" are x1 too.
 [[nodiscard]] std::string name_without_unit(std::string_view cell);
 
-/// With a decimal point or a decimal comma.
-[[nodiscard]] std::optional<double> parse_decimal(std::string_view cell);
-
 /// Empty, or null as databases write it.
 [[nodiscard]] bool is_no_geometry(std::string_view cell);
 
