@@ -48,6 +48,7 @@ dependencies:
   - gmock
   - grpcio
   - gtest
+  - libgdal-core
   - nodejs
   - numpy
   - pip

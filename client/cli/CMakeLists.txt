@@ -1,5 +1,6 @@
 find_package(Boost CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 
 # All but the reading of arguments, so that tests can link it.
@@ -20,6 +21,7 @@ add_library(hitscan_commands STATIC
   commands/split.cpp
   output/contact_reports.cpp
   output/diagnosis.cpp
+  output/gis_file.cpp
   output/line_picture.cpp
   output/output_file.cpp
   output/picture.cpp
@@ -29,7 +31,7 @@ add_library(hitscan_commands STATIC
   output/terminal.cpp)
 target_link_libraries(hitscan_commands
   PUBLIC hitscan_client hitscan_formats
-  PRIVATE Boost::headers glm::glm gRPC::gpr hitscan_compat PNG::PNG)
+  PRIVATE Boost::headers glm::glm gRPC::gpr hitscan_compat nlohmann_json::nlohmann_json PNG::PNG)
 
 add_executable(hitscan
   flags/access.cpp flags/arguments.cpp flags/command_flags.cpp flags/flag_values.cpp main.cpp)

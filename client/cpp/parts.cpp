@@ -190,6 +190,7 @@ void split(const v1::IntersectSegmentsRequest& request, std::size_t part_bytes,
   first.set_tolerance(request.tolerance());
   *first.mutable_contacts() = request.contacts();
   first.set_interior_joins(request.interior_joins());
+  first.set_loose_ends(request.loose_ends());
   *first.mutable_columns() = request.columns();
   if (request.has_a()) first.mutable_a()->set_extent(request.a().extent());
   if (request.has_b()) first.mutable_b()->set_extent(request.b().extent());
@@ -205,6 +206,8 @@ void split(const v1::SplitSegmentsRequest& request, std::size_t part_bytes,
 
   v1::SplitSegmentsRequest& first = *packer.room_for(0).mutable_part();
   first.set_grid_size(request.grid_size());
+  first.set_max_gap(request.max_gap());
+  if (request.has_height_tolerance()) first.set_height_tolerance(request.height_tolerance());
   first.mutable_lines()->set_extent(request.lines().extent());
 
   pack(request.lines(), packer, [](auto& part) { return part.mutable_part()->mutable_lines(); });

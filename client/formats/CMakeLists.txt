@@ -14,6 +14,7 @@ pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 add_library(hitscan_formats STATIC
   collada/collada.cpp
   collada/holes.cpp
+  collada/rings.cpp
   fbx/deformers.cpp
   fbx/fbx.cpp
   fbx/records.cpp
@@ -34,6 +35,7 @@ add_library(hitscan_formats STATIC
   off.cpp
   ply.cpp
   points.cpp
+  program.cpp
   proto_json.cpp
   scene_file.cpp
   stl.cpp

@@ -95,11 +95,15 @@ add_library(hitscan_planar STATIC
   planar/broad_phase/pair_collector.cpp
   planar/broad_phase/point_tree.cpp
   planar/broad_phase/tiling.cpp
+  planar/chains.cpp
   planar/contact_filter.cpp
   planar/inner_vertices.cpp
+  planar/loose_ends.cpp
   planar/noding/cuts.cpp
+  planar/noding/dangles.cpp
   planar/noding/distinct_segments.cpp
   planar/noding/grid.cpp
+  planar/noding/nodes.cpp
   planar/noding/pieces.cpp
   planar/noding/shortest_path_rounding.cpp
   planar/noding/split.cpp

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/planar/broad_phase/near_pairs.h"
+#include "core/planar/loose_ends.h"
 #include "core/planar/noding/split.h"
 #include "handlers/handlers.h"
 #include "handlers/limits.h"
@@ -49,9 +50,12 @@ std::vector<SegmentPair> pairs_of(const SegmentQuestion& question, std::size_t m
     for (std::uint32_t i = 0; i < pairs.size(); ++i) pairs[i] = {i, i};
     return pairs;
   }
+  const SegmentSet* b = question.b ? &*question.b : nullptr;
+  if (question.loose_ends) {
+    return planar::loose_ends(question.tolerance, question.a, b, check_cancelled);
+  }
   try {
-    return near_pairs(question.tolerance, question.a, question.b ? &*question.b : nullptr, most,
-                      check_cancelled);
+    return near_pairs(question.tolerance, question.a, b, most, check_cancelled);
   } catch (const TooManyPairs&) {
     throw too_many(most, way_around);
   }
@@ -71,9 +75,7 @@ std::vector<SegmentPair> wanted_pairs(const SegmentQuestion& question, ContactCo
 Pieces pieces_for(const SplitQuestion& question, std::size_t most, std::string_view way_around,
                   const CancellationCheck& check_cancelled) {
   try {
-    const auto& [lines, grid_size, heights] = question;
-    if (grid_size == 0) return split(lines, most, check_cancelled, heights);
-    return split_on_grid(lines, grid_size, most, check_cancelled, heights);
+    return split(question.lines, question.options, most, check_cancelled);
   } catch (const TooManyPairs&) {
     throw Failure(
         Failure::Code::resource_exhausted,
@@ -94,6 +96,7 @@ void write(const Pieces& pieces, std::size_t first, std::size_t count,
   copy(pieces.polylines.sizes, message.mutable_pieces()->mutable_polyline_sizes());
   copy(pieces.source_counts, message.mutable_source_counts());
   copy(pieces.sources, message.mutable_sources());
+  copy(pieces.nodes, message.mutable_nodes());
   copy(pieces.collapsed, message.mutable_collapsed());
   copy(pieces.polylines.heights, message.mutable_heights());
   copy(pieces.height_conflicts, message.mutable_height_conflicts());
@@ -152,7 +155,7 @@ void split_segments(Call& call, const v1::SplitSegmentsRequest& request,
 
 void stream_pieces(Call& call) {
   constexpr std::size_t entries_in_part = 32'768;
-  constexpr std::size_t most_entry_bytes = 37;
+  constexpr std::size_t most_entry_bytes = 41;
   static_assert(entries_in_part * most_entry_bytes < limits::part_bytes);
 
   const auto reader = read_parts<SplitReader, v1::StreamPiecesRequest>(call);

@@ -140,8 +140,8 @@ TEST_F(AnswerHash, OfIntersections) {
 
 TEST_F(AnswerHash, OfNoding) {
   const Drawing drawing = random_drawing();
-  add(split(drawing.set(), 1'000'000, never_cancelled));
-  add(split_on_grid(drawing.set(), 0.007, 1'000'000, never_cancelled));
+  add(split(drawing.set(), {}, 1'000'000, never_cancelled));
+  add(split(drawing.set(), {.grid_size = 0.007}, 1'000'000, never_cancelled));
   EXPECT_EQ(hash, 2518231660U);
 }
 

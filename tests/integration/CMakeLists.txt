@@ -10,6 +10,7 @@ add_test_program(cli_tests
   SOURCES
     access_test.cpp
     cli_editor_test.cpp
+    cli_gis_test.cpp
     cli_lines_test.cpp
     cli_load_test.cpp
     cli_query_test.cpp

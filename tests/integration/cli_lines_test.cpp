@@ -32,6 +32,29 @@ class Lines : public Cli {
     {"geometry": {"type": "LineString", "coordinates": [[1, 0.25], [1, 3]]}}]})json");
 };
 
+TEST_F(Lines, LooseEndsAreListedAndThenClosed) {
+  EXPECT_EQ(output_of({"segments", roads, "--loose-ends", "--tolerance", "0.5"}),
+            "A  B  CONTACT   POINT               A FROM     B FROM\n"
+            "3  0  NEAR      1, 0.25 (gap 0.25)  feature 4  feature 0 (r1, Main)\n\n"
+            "4 segments: 1 loose end within 0.5 of a line\n");
+  EXPECT_EQ(output_of({"segments", roads, "--loose-ends", "--summary"}),
+            "4 segments: 6 loose ends\n");
+  const Words check = {"segments", "-", "--loose-ends", "--tolerance", "0.5", "--check"};
+  EXPECT_EQ(piped(folder.read("roads.geojson"), check).status, 3);
+  const std::string closed = output_of({"split", roads, "--close-gaps", "0.5", "--format", "csv"});
+  EXPECT_THAT(closed, HasSubstr("\"LINESTRING (1 0,1 0.25,1 3)\",,1,7\n"));
+  EXPECT_EQ(piped(closed, check).status, 0);
+}
+
+TEST_F(Lines, AnOverpassIsLeftUncutOnRequest) {
+  const std::string bridge = "LINESTRING Z (0 0 0, 4 0 0)\nLINESTRING Z (2 -1 5, 2 1 5)";
+  EXPECT_THAT(piped(bridge, {"split", "-", "--summary"}).out, HasSubstr("4 pieces"));
+  EXPECT_THAT(piped(bridge, {"split", "-", "--summary", "--overpasses"}).out,
+              HasSubstr("2 pieces"));
+  EXPECT_THAT(piped(bridge, {"split", "-", "--height-tolerance", "5", "--overpasses"}).out,
+              HasSubstr("4 pieces"));
+}
+
 TEST_F(Lines, EachFormatNamesTheUsersFeatures) {
   EXPECT_EQ(output_of({"segments", roads, "--tolerance", "0.5"}),
             "A  B  CONTACT   POINT            A FROM                B FROM\n"
@@ -123,7 +146,7 @@ TEST_F(Lines, FlagsThatDisagreeOrWouldLoseAFileAreRefused) {
   for (const auto& [arguments, cause] : std::vector<std::pair<Words, std::string>>{
            {{"split", roads, "--output", roads}, "is the input"},
            {{"split", roads, "--output", folder.path(), "--format", "csv"}, "not a plain file"},
-           {{"split", roads, "--output", folder.path() / "a.shp"}, "must end in"},
+           {{"split", roads, "--output", folder.path() / "a.dxf"}, "must end in"},
            {{"split", roads, "--json", "--format", "csv"}, "needs an --output"},
            {{"split", roads, "--grid", "-1"}, "0 or more"},
            {{"segments", roads, "--tolerance", "nan"}, "--tolerance"},
@@ -136,16 +159,17 @@ TEST_F(Lines, SplitSaysWhereEachPieceCameFromAndWhatCollapsed) {
   const std::string csv = "name,x1,y1,x2,y2\na,0,0,4,0\n\nb,2,0,6,0\ndot,9,9,9.25,9\n";
   const Outcome outcome = piped(csv, {"split", "-", "--grid", "1"});
   EXPECT_EQ(outcome.out,
-            "PIECE  POINTS  START  END    FROM\n"
-            "    0       2  0, 0   2, 0   row 2 (a)\n"
-            "    1       2  2, 0   4, 0   row 2 (a), row 4 (b)\n"
-            "    2       2  4, 0   6, 0   row 4 (b)\n\n"
+            "PIECE  POINTS  NODES  START  END    FROM\n"
+            "    0       2  0, 1   0, 0   2, 0   row 2 (a)\n"
+            "    1       2  1, 2   2, 0   4, 0   row 2 (a), row 4 (b)\n"
+            "    2       2  2, 3   4, 0   6, 0   row 4 (b)\n\n"
             "3 lines: 3 pieces, 1 shared, 1 collapsed\n");
   EXPECT_EQ(outcome.err, "hitscan: left out 1 line that collapsed to a point, in row 5 (dot)\n");
   EXPECT_THAT(piped(csv, {"split", "-", "--format", "csv"}).out,
-              HasSubstr("\n1,\"2; 4\",,\"a; b\",\"LINESTRING (2 0,4 0)\"\n"));
+              HasSubstr("\n1,\"2; 4\",,\"a; b\",\"LINESTRING (2 0,4 0)\",1,2\n"));
   EXPECT_THAT(piped(csv, {"split", "-", "--grid", "1", "--format", "json"}).out,
-              EndsWith(R"({"sources":[{"row":4,"id":null,"name":"b"}],"coordinates":[[4,0],[6,0]]})"
+              EndsWith(R"({"sources":[{"row":4,"id":null,"name":"b"}],"coordinates":[[4,0],[6,0]],)"
+                       R"("nodes":[2,3]})"
                        "\n"
                        R"(],"collapsed":[{"row":5,"id":null,"name":"dot"}]})"
                        "\n"));
@@ -263,10 +287,11 @@ TEST_F(Lines, SplitKeepsHeightsAndColumnsInEachFormatThatHoldsThem) {
   };
   EXPECT_THAT(split(csv, "table"), HasSubstr("0, 0, 100  1, 0, 125"));
   EXPECT_THAT(split(csv, "json"), HasSubstr(R"("properties":{"fid":"8","lanes":"","piece":""},)"
-                                            R"("coordinates":[[1,0,8],[1,1,9]]})"));
+                                            R"("coordinates":[[1,0,8],[1,1,9]],"nodes":[1,4]})"));
   const std::string rows = split(csv, "csv");
-  EXPECT_THAT(rows, StartsWith("piece,rows,id,name,WKT,\"fid\",\"lanes\",\"piece_2\"\n"
-                               "0,2,7,\"a\",\"LINESTRING Z (0 0 100,1 0 125)\",7,2,\"'=p\"\n"));
+  EXPECT_THAT(rows, StartsWith("piece,rows,id,name,WKT,\"fid\",\"lanes\",\"piece_2\","
+                               "hitscan_from_node,hitscan_to_node\n"
+                               "0,2,7,\"a\",\"LINESTRING Z (0 0 100,1 0 125)\",7,2,\"'=p\",0,1\n"));
   EXPECT_THAT(split(rows, "csv"), StartsWith(rows.substr(0, rows.find("\n1,"))));
   const std::string features = split(csv, "geojson");
   EXPECT_THAT(features, AllOf(HasSubstr(R"({"fid":"7","name":"a","lanes":"2","piece":"=p",)"),
@@ -279,7 +304,7 @@ TEST_F(Lines, ANoticeCountsTheSourcesThatASharedPieceOverrules) {
       "name,kind,x1,y1,z1,x2,y2,z2\na,road,0,0,0,4,0,4\nsame,road,4,0,4,2,0,2\n"
       "high,road,0,0,9,4,0,9\nother,rail,0,0,0,4,0,4\n",
       {"split", "-", "--format", "csv"});
-  EXPECT_THAT(outcome.out, HasSubstr("(2 0 2,4 0 4)\",\"road\"\n"));
+  EXPECT_THAT(outcome.out, HasSubstr("(2 0 2,4 0 4)\",\"road\",1,2\n"));
   EXPECT_THAT(outcome.err, EndsWith("; 2 rows had others: row 4 (high), row 5 (other)\n"));
 }
 

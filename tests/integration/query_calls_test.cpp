@@ -202,7 +202,8 @@ TEST_F(LineCalls, SplitNamesTheSourcesOfEachPiece) {
   expect_message(client.split_segments(
                      Text("lines {coords: [0,0, 4,0.2,  6,0, 2,0,  9,9, 9.1,9]} grid_size: 1")),
                  R"(pieces {coords: [0,0, 2,0,  2,0, 4,0,  6,0, 4,0] polyline_sizes: [2, 2, 2]}
-                    source_counts: [1, 2, 1] sources: [0, 0, 1, 1] collapsed: 2)");
+                    source_counts: [1, 2, 1] sources: [0, 0, 1, 1] collapsed: 2
+                    nodes: [0, 1, 1, 2, 3, 2])");
 }
 
 TEST_F(LineCalls, AStreamOfPiecesJoinsToTheSameAnswerAndGoesPastItsLimit) {

@@ -79,6 +79,17 @@ def test_lines_are_split_where_they_meet(client):
     assert_array_equal(rounded.pieces.coords, [[0, 0], [4, 0]])
 
 
+def test_loose_ends_are_found_and_closed(client):
+    lines = [[0, 0, 4, 0], [2, 3, 2, 0.25]]
+    ends = client.intersect_segments(lines, loose_ends=True, tolerance=0.5)
+    assert (list(ends.a), list(ends.b), list(ends.t_a), list(ends.gaps)) == ([1], [0], [1], [0.25])
+    assert_array_equal(client.split_segments(lines, max_gap=0.5).nodes, [[0, 1], [1, 2], [3, 1]])
+    apart = client.split_segments(lines, max_gap=0.5, heights=[0, 0, 5, 5], height_tolerance=0)
+    assert_array_equal(apart.nodes, [[0, 1], [2, 3]])
+    with pytest.raises(RpcError, match="loose_ends does not go with"):
+        client.intersect_segments(lines, loose_ends=True, contacts="cross")
+
+
 def test_many_lines_are_split_in_a_stream(client):
     lines = np.concatenate(crosses(30_000))
     split = client.split_segments(lines)

@@ -104,8 +104,8 @@ class CheckFailure : public std::runtime_error {
 
 struct Split {
   std::string file;
-  /// 0: none.
-  double grid_size = 0;
+  /// All but the lines and their heights.
+  v1::SplitSegmentsRequest request;
   LineFlags flags;
 };
 

@@ -17,16 +17,16 @@ constexpr std::size_t output_block = 1 << 16;
 constexpr std::size_t longest_name = 60;
 
 ResultFormat format_by_name(const std::string& file) {
-  static const std::map<std::string, ResultFormat> known = {{".txt", ResultFormat::table},
-                                                            {".json", ResultFormat::json},
-                                                            {".csv", ResultFormat::csv},
-                                                            {".geojson", ResultFormat::geojson},
-                                                            {".svg", ResultFormat::svg}};
+  static const std::map<std::string, ResultFormat> known = {
+      {".txt", ResultFormat::table},      {".json", ResultFormat::json},
+      {".csv", ResultFormat::csv},        {".geojson", ResultFormat::geojson},
+      {".svg", ResultFormat::svg},        {".shp", ResultFormat::shapefile},
+      {".gpkg", ResultFormat::geopackage}};
   const auto format = known.find(formats::extension_of(file));
   if (format != known.end()) return format->second;
   throw UsageError(
-      "--output: the name must end in .txt, .json, .csv, .geojson or .svg, unless --format is "
-      "given");
+      "--output: the name must end in .txt, .json, .csv, .geojson, .svg, .shp or .gpkg, unless "
+      "--format is given");
 }
 
 void require_replaceable(const std::string& file, std::span<const std::string> inputs) {
@@ -51,11 +51,13 @@ std::string shortened(std::string_view text) {
 
 }  // namespace
 
-formats::LineWork read_lines(const std::string& file, const LineFlags& flags, bool keep_attributes,
-                             Progress& progress) {
+formats::LineWork read_lines(const std::string& file, std::size_t place, const LineFlags& flags,
+                             bool keep_attributes, Progress& progress) {
   const std::string name = formats::input_name(file);
+  const std::string layer =
+      flags.layers.empty() ? "" : flags.layers[std::min(place, flags.layers.size() - 1)];
   formats::LineWork lines = formats::read_line_work(
-      file, flags.input_format, {flags.name_field, keep_attributes, flags.decimal_mark},
+      file, flags.input_format, {flags.name_field, keep_attributes, flags.decimal_mark, layer},
       progress.while_reading(name));
   progress.erase();
   print_omissions(name, lines.left_out);
@@ -63,8 +65,25 @@ formats::LineWork read_lines(const std::string& file, const LineFlags& flags, bo
   return lines;
 }
 
-Output::Output(const std::string& file) {
-  if (!file.empty()) file_.emplace(file);
+bool is_geographic(const formats::LineWork& lines) {
+  const auto& coords = lines.segments.coords();
+  for (int i = 0; i < coords.size(); i += 2) {
+    if (std::abs(coords[i]) > 360 || std::abs(coords[i + 1]) > 90) return false;
+  }
+  return lines.is_geojson;
+}
+
+Output::Output(const std::string& file, std::optional<ResultFormat> format) {
+  if (format == ResultFormat::shapefile) converted_.emplace(file, formats::LineFormat::shapefile);
+  if (format == ResultFormat::geopackage) converted_.emplace(file, formats::LineFormat::geopackage);
+  if (!file.empty()) file_.emplace(converted_ ? converted_->source().string() : file);
+}
+
+void Output::begin_features(LayerSchema schema) {
+  const bool states_crs = !converted_ && !schema.crs.empty();
+  write(fmt::format(R"({{"type":"FeatureCollection",{}"features":[)",
+                    states_crs ? R"("crs":)" + printable_json(schema.crs) + ',' : ""));
+  schema_ = std::move(schema);
 }
 
 void Output::write(std::string_view text) {
@@ -84,15 +103,19 @@ void Output::flush() {
 void Output::finish() {
   flush();
   if (file_) file_->finish();
+  if (converted_ && schema_) converted_->finish(*schema_);
 }
 
 ResultPlan plan_result(const LineFlags& flags, bool protobuf_json,
                        std::span<const std::string> inputs) {
+  if (flags.layers.size() > inputs.size())
+    throw UsageError("--layer: names more layers than files");
   if (flags.summary_only && protobuf_json) throw UsageError("--summary: has no --json form");
   if (!flags.output_file.empty()) {
     require_replaceable(flags.output_file, inputs);
     return {flags.format ? *flags.format : format_by_name(flags.output_file), !protobuf_json};
   }
+  if (flags.format >= ResultFormat::shapefile) throw UsageError("--format: needs an --output");
   if (protobuf_json || flags.summary_only) {
     if (!flags.format) return {std::nullopt, flags.summary_only};
     throw UsageError(fmt::format("--format: needs an --output, since {} takes standard output",
@@ -157,11 +180,6 @@ std::string json_positions(std::span<const double> coords, std::span<const doubl
                         has_height ? ',' + exact_number(heights[i / 2]) : "");
   }
   return json + ']';
-}
-
-std::string geojson_opening(std::string_view crs) {
-  return fmt::format(R"({{"type":"FeatureCollection",{}"features":[)",
-                     crs.empty() ? "" : R"("crs":)" + printable_json(crs) + ',');
 }
 
 }  // namespace hitscan::cli

@@ -5,7 +5,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "client/cli/output/gis_file.h"
 #include "client/cli/output/output_file.h"
 #include "client/cli/output/progress.h"
 #include "client/formats/lines/line_work.h"
@@ -13,11 +15,13 @@
 /// What `segments` and `split` share: reading line work, and writing results that refer to it.
 namespace hitscan::cli {
 
-enum class ResultFormat : std::uint8_t { table, json, csv, geojson, svg };
+enum class ResultFormat : std::uint8_t { table, json, csv, geojson, svg, shapefile, geopackage };
 
 struct LineFlags {
   std::optional<formats::LineFormat> input_format;
   std::string name_field;
+  /// None, one for all files, or one for each.
+  std::vector<std::string> layers;
   std::optional<char> decimal_mark;
   std::optional<ResultFormat> format;
   /// Empty: standard output.
@@ -25,21 +29,30 @@ struct LineFlags {
   bool summary_only = false;
 };
 
-/// Shows progress, and says what was left out or guessed.
-[[nodiscard]] formats::LineWork read_lines(const std::string& file, const LineFlags& flags,
-                                           bool keep_attributes, Progress& progress);
+/// Shows progress, and says what was left out or guessed. `place` is 1 for a second file.
+[[nodiscard]] formats::LineWork read_lines(const std::string& file, std::size_t place,
+                                           const LineFlags& flags, bool keep_attributes,
+                                           Progress& progress);
+
+/// Whether a file without a `crs` is GeoJSON with no coordinate beyond longitudes and latitudes.
+[[nodiscard]] bool is_geographic(const formats::LineWork& lines);
 
 /// Text for a file, or for standard output. None is written until there is much, or it is flushed.
 class Output {
  public:
-  /// Empty: standard output.
-  explicit Output(const std::string& file = {});
+  /// Empty: standard output. A Shapefile or GeoPackage is written to as GeoJSON.
+  explicit Output(const std::string& file = {}, std::optional<ResultFormat> format = {});
+
+  /// Writes all of a FeatureCollection that comes before its first feature.
+  void begin_features(LayerSchema schema);
 
   void write(std::string_view text);
   void flush();
   void finish();
 
  private:
+  std::optional<GisFile> converted_;
+  std::optional<LayerSchema> schema_;
   std::optional<OutputFile> file_;
   std::string waiting_;
 };
@@ -74,8 +87,5 @@ struct ResultPlan {
 /// "[[1,2],[3,4,5]]". `heights` is empty, or has one or NaN for each position.
 [[nodiscard]] std::string json_positions(std::span<const double> coords,
                                          std::span<const double> heights = {});
-
-/// All of a FeatureCollection that comes before its first feature.
-[[nodiscard]] std::string geojson_opening(std::string_view crs);
 
 }  // namespace hitscan::cli

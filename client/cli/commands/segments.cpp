@@ -66,7 +66,8 @@ ContactSearch read_search(const Segments& segments, Progress& progress) {
   search.request = segments.request;
   if (segments.files.size() == 1) search.request.clear_b();
   for (std::size_t i = 0; i < segments.files.size(); ++i) {
-    formats::LineWork lines = read_lines(segments.files[i], segments.flags, false, progress);
+    formats::LineWork lines = read_lines(segments.files[i], i, segments.flags, false, progress);
+    search.is_geographic = search.is_geographic || is_geographic(lines);
     v1::SegmentSet& set = i == 0 ? *search.request.mutable_a() : *search.request.mutable_b();
     lines.segments.set_extent(set.extent());
     set = std::move(lines.segments);
@@ -81,7 +82,7 @@ ContactSearch read_search(const Segments& segments, Progress& progress) {
           formats::input_name(segments.files[i]), formats::excerpt(own)));
     }
   }
-  if (segments.check) {
+  if (segments.check && !search.request.loose_ends()) {
     for (const v1::Contact fault :
          {v1::CONTACT_CROSS, v1::CONTACT_TOUCH, v1::CONTACT_OVERLAP, v1::CONTACT_NEAR}) {
       search.request.add_contacts(fault);
@@ -96,7 +97,7 @@ ContactSearch read_search(const Segments& segments, Progress& progress) {
 void run(const Segments& segments, const Settings& settings) {
   require_sensible(segments);
   const ResultPlan plan = plan_result(segments.flags, settings.json, segments.files);
-  Output out(segments.flags.output_file);
+  Output out(segments.flags.output_file, plan.format);
   Output protobuf_out;
   Progress progress;
   ContactSearch search = read_search(segments, progress);
@@ -131,6 +132,9 @@ void run(const Segments& segments, const Settings& settings) {
   protobuf_out.finish();
   if (plan.prints_summary) fmt::print("{}", search.summary());
   if (segments.check && found > 0) {
+    if (search.request.loose_ends()) {
+      throw CheckFailure("check failed: " + counted(found, "loose end"));
+    }
     throw CheckFailure(fmt::format("check failed: {} other than JOIN at the ends of lines",
                                    counted(found, "contact")));
   }

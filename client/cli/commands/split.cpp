@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "client/cli/commands/commands.h"
 #include "client/cli/output/piece_reports.h"
@@ -41,13 +42,16 @@ void print_overruled(const SplitResult& pieces) {
 
 void run(const Split& split, const Settings& settings) {
   const ResultPlan plan = plan_result(split.flags, settings.json, {&split.file, 1});
-  Output out(split.flags.output_file);
+  Output out(split.flags.output_file, plan.format);
   Progress progress;
-  formats::LineWork lines =
-      read_lines(split.file, split.flags, plan.format != ResultFormat::svg, progress);
+  formats::LineWork lines = read_lines(
+      split.file, 0, split.flags,
+      plan.format != ResultFormat::svg || split.request.has_height_tolerance(), progress);
 
-  v1::SplitSegmentsRequest request;
-  request.set_grid_size(split.grid_size);
+  v1::SplitSegmentsRequest request = split.request;
+  if (request.has_height_tolerance() && lines.heights.empty()) {
+    print_notice("--overpasses: the lines have no heights, so all are cut");
+  }
   *request.mutable_heights() = lines.heights;
   request.mutable_lines()->Swap(&lines.segments);
   const v1::SplitSegmentsResponse answer =
@@ -63,6 +67,10 @@ void run(const Split& split, const Settings& settings) {
   const std::string crs = formats::crs_name(lines.crs);
   if (plan.format == ResultFormat::csv && !crs.empty()) {
     print_notice(fmt::format("CSV does not state the reference system, {}; GeoJSON does", crs));
+  }
+  const auto is_none = [](double height) { return std::isnan(height); };
+  if (plan.format >= ResultFormat::shapefile && std::ranges::any_of(answer.heights(), is_none)) {
+    print_notice("points without a height have 0, since this format gives all points one");
   }
   print_collapsed(pieces);
   print_overruled(pieces);

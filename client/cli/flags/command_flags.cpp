@@ -164,13 +164,18 @@ void describe(Flags flags, std::optional<Placement>& placement) {
 void describe(Flags flags, LineFlags& lines) {
   using formats::LineFormat;
   flags.heading("Input");
-  flags.value(
-      "--input-format", "KIND", "geojson, wkt or csv [by extension, or first bytes]",
-      [&](Text word) {
-        lines.input_format = choose<LineFormat>(
-            "--input-format", word,
-            {{"geojson", LineFormat::geojson}, {"wkt", LineFormat::wkt}, {"csv", LineFormat::csv}});
-      });
+  flags.value("--input-format", "KIND", "geojson, wkt, csv, shp, gpkg or dxf [by extension]",
+              [&](Text word) {
+                lines.input_format = choose<LineFormat>("--input-format", word,
+                                                        {{"geojson", LineFormat::geojson},
+                                                         {"wkt", LineFormat::wkt},
+                                                         {"csv", LineFormat::csv},
+                                                         {"shp", LineFormat::shapefile},
+                                                         {"gpkg", LineFormat::geopackage},
+                                                         {"dxf", LineFormat::dxf}});
+              });
+  flags.value("--layer", "NAME[,NAME]", "Of a GeoPackage or DXF file: for both files, or for each",
+              [&](Text text) { lines.layers = split(text); });
   flags.value("--name-field", "FIELD", "The property or column that names each line [name]",
               [&](Text field) { lines.name_field = to_name("--name-field", field); });
   flags.value(
@@ -182,14 +187,17 @@ void describe(Flags flags, LineFlags& lines) {
     if (path.empty()) throw UsageError("--output: must not be empty");
     if (path != "-") lines.output_file = path;
   });
-  flags.value("--format", "KIND", "table, json, csv, geojson or svg [by extension, or table]",
+  flags.value("--format", "KIND",
+              "table, json, csv, geojson, svg, shp or gpkg [by extension, or table]",
               [&](Text word) {
                 lines.format = choose<ResultFormat>("--format", word,
                                                     {{"table", ResultFormat::table},
                                                      {"json", ResultFormat::json},
                                                      {"csv", ResultFormat::csv},
                                                      {"geojson", ResultFormat::geojson},
-                                                     {"svg", ResultFormat::svg}});
+                                                     {"svg", ResultFormat::svg},
+                                                     {"shp", ResultFormat::shapefile},
+                                                     {"gpkg", ResultFormat::geopackage}});
               });
   flags.toggle("--summary", "Print only the counts", [&] { lines.summary_only = true; });
 }
@@ -305,31 +313,39 @@ void describe(Flags flags, Render& render) {
 void describe(Flags flags, Segments& segments) {
   v1::IntersectSegmentsRequest& request = segments.request;
   const Flag files = flags.values(
-      "FILE", "", "GeoJSON, WKT or CSV, or - for standard input: one against itself, or two", 1, 2,
+      "FILE", "", "A file of lines, or - for standard input: one against itself, or two", 1, 2,
       [&](const Words& words) { segments.files = words; });
-  const auto set_pair = [&](const Words& pair) {
-    for (const double n : to_numbers<4>("--pair", pair[0])) request.mutable_a()->add_coords(n);
-    for (const double n : to_numbers<4>("--pair", pair[1])) request.mutable_b()->add_coords(n);
+  const auto set_pair = [&](const Words& two) {
+    for (const double n : to_numbers<4>("--pair", two[0])) request.mutable_a()->add_coords(n);
+    for (const double n : to_numbers<4>("--pair", two[1])) request.mutable_b()->add_coords(n);
     request.set_pairwise(true);
   };
-  flags
-      .values("--pair", "X1,Y1,X2,Y2", "Followed by X3,Y3,X4,Y4: two segments, instead of files", 2,
-              2, set_pair)
-      .excludes(files);
-  flags.toggle("--pairwise", "Each segment of one file against the same one of the other",
-               [&] { request.set_pairwise(true); });
-  flags.value("--extent", "KIND[,KIND]", "segment, ray or line: for both sets, or for each",
-              [&](Text text) {
-                const std::map<std::string, v1::Extent> extents = {{"segment", v1::EXTENT_SEGMENT},
-                                                                   {"ray", v1::EXTENT_RAY},
-                                                                   {"line", v1::EXTENT_LINE}};
-                const std::size_t comma = text.find(',');
-                const std::string of_b = comma == std::string::npos ? text : text.substr(comma + 1);
-                request.mutable_a()->set_extent(choose("--extent", text.substr(0, comma), extents));
-                request.mutable_b()->set_extent(choose("--extent", of_b, extents));
-              });
+  const Flag pair =
+      flags
+          .values("--pair", "X1,Y1,X2,Y2",
+                  "Followed by X3,Y3,X4,Y4: two segments, instead of files", 2, 2, set_pair)
+          .excludes(files);
+  const Flag pairwise =
+      flags.toggle("--pairwise", "Each segment of one file against the same one of the other",
+                   [&] { request.set_pairwise(true); });
+  const Flag extent = flags.value(
+      "--extent", "KIND[,KIND]", "segment, ray or line: for both sets, or for each",
+      [&](Text text) {
+        const std::map<std::string, v1::Extent> extents = {
+            {"segment", v1::EXTENT_SEGMENT}, {"ray", v1::EXTENT_RAY}, {"line", v1::EXTENT_LINE}};
+        const std::size_t comma = text.find(',');
+        const std::string of_b = comma == std::string::npos ? text : text.substr(comma + 1);
+        request.mutable_a()->set_extent(choose("--extent", text.substr(0, comma), extents));
+        request.mutable_b()->set_extent(choose("--extent", of_b, extents));
+      });
   flags.value("--tolerance", "D", "Also pairs that miss by no more than D, as NEAR",
               [&](Text text) { request.set_tolerance(to_length("--tolerance", text)); });
+  flags
+      .toggle("--loose-ends", "List ends that touch nothing, each with its nearest line, not pairs",
+              [&] { request.set_loose_ends(true); })
+      .excludes(pair)
+      .excludes(pairwise)
+      .excludes(extent);
   flags.toggle("--check",
                "List only contacts where split would cut, and exit with 3 if there are any",
                [&] { segments.check = true; });
@@ -338,11 +354,22 @@ void describe(Flags flags, Segments& segments) {
 
 void describe(Flags flags, Split& split) {
   flags
-      .value("FILE", "", "GeoJSON, WKT or CSV, or - for standard input",
+      .value("FILE", "", "GeoJSON, WKT, CSV, Shapefile, GeoPackage or DXF, or - for standard input",
              [&](Text path) { split.file = path; })
       .required();
   flags.value("--grid", "SIZE", "Round every point to a multiple of SIZE",
-              [&](Text text) { split.grid_size = to_length("--grid", text); });
+              [&](Text text) { split.request.set_grid_size(to_length("--grid", text)); });
+  flags.value("--close-gaps", "D", "Trim or extend loose ends that are within D of a line",
+              [&](Text text) { split.request.set_max_gap(to_length("--close-gaps", text)); });
+  const Flag overpasses =
+      flags.toggle("--overpasses", "Do not cut lines that cross at different heights",
+                   [&] { split.request.set_height_tolerance(split.request.height_tolerance()); });
+  flags
+      .value("--height-tolerance", "H", "With --overpasses, heights within H are one level [0]",
+             [&](Text text) {
+               split.request.set_height_tolerance(to_length("--height-tolerance", text));
+             })
+      .needs(overpasses);
   describe(flags, split.flags);
 }
 

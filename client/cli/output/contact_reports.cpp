@@ -153,7 +153,10 @@ class FieldReport : public ContactReport {
     names_.insert(names_.end(), {"x", "y", "end_x", "end_y", "gap"});
     if (format == ResultFormat::csv) write_csv(names_);
     if (format == ResultFormat::json) out_.write(R"({"contacts":[)");
-    if (format == ResultFormat::geojson) out_.write(geojson_opening(search.crs));
+    if (!has_features()) return;
+    using enum LayerSchema::Geometry;
+    out_.begin_features({search.crs, search.is_geographic,
+                         format == ResultFormat::shapefile ? points : points_and_lines});
   }
 
   void add(const Contacts& rows) override {
@@ -171,7 +174,7 @@ class FieldReport : public ContactReport {
   }
 
   void finish() override {
-    if (format_ == ResultFormat::geojson) out_.write("\n]}\n");
+    if (has_features()) out_.write("\n]}\n");
     if (format_ != ResultFormat::json) return;
     std::string counts;
     for (const v1::Contact kind : search_.kinds()) {
@@ -185,6 +188,10 @@ class FieldReport : public ContactReport {
 
  private:
   using Fields = std::vector<std::string>;
+
+  [[nodiscard]] bool has_features() const {
+    return format_ != ResultFormat::csv && format_ != ResultFormat::json;
+  }
 
   /// One for each of the names, as it is written. Empty: no value.
   [[nodiscard]] Fields fields_of(const v1::Intersection& row) const {
@@ -218,10 +225,11 @@ class FieldReport : public ContactReport {
     return json + '}';
   }
 
-  static std::string geometry_of(const v1::Intersection& row) {
+  /// A Shapefile has one type of geometry, so there an overlap is the point at which it starts.
+  [[nodiscard]] std::string geometry_of(const v1::Intersection& row) const {
     const Point start = start_of(row);
     const Point end = end_of(row);
-    if (start && end) {
+    if (start && end && format_ != ResultFormat::shapefile) {
       return fmt::format(R"({{"type":"LineString","coordinates":{}}})",
                          json_positions(std::array{row.x(), row.y(), row.end_x(), row.end_y()}));
     }
@@ -341,6 +349,7 @@ std::string_view ContactSearch::kind_of(const v1::Intersection& row) const {
 }
 
 std::vector<v1::Contact> ContactSearch::kinds() const {
+  if (request.loose_ends()) return {v1::CONTACT_NEAR};
   std::vector kinds = {v1::CONTACT_CROSS, v1::CONTACT_TOUCH, v1::CONTACT_JOIN, v1::CONTACT_OVERLAP};
   if (request.pairwise()) kinds.push_back(v1::CONTACT_DISJOINT);
   if (request.tolerance() > 0) kinds.push_back(v1::CONTACT_NEAR);
@@ -354,6 +363,11 @@ std::uint64_t ContactSearch::count_of(v1::Contact kind) const {
 std::string ContactSearch::summary() const {
   std::string line = counted(segments_in(request.a()), "segment");
   if (request.has_b()) line += " against " + grouped(segments_in(request.b()));
+  if (request.loose_ends()) {
+    const double tolerance = request.tolerance();
+    return fmt::format("{}: {}{}\n", line, counted(count_of(v1::CONTACT_NEAR), "loose end"),
+                       tolerance > 0 ? fmt::format(" within {} of a line", number(tolerance)) : "");
+  }
   for (const v1::Contact kind : kinds()) {
     line += fmt::format("{} {} {}", kind == v1::CONTACT_CROSS ? ':' : ',', grouped(count_of(kind)),
                         name_of(kind));

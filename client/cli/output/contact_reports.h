@@ -18,6 +18,7 @@ struct ContactSearch {
   /// Of a, then b, if that is another file.
   std::array<formats::Records, 2> records;
   std::string crs;
+  bool is_geographic = false;
   std::map<int, std::uint64_t> counts;
   std::uint64_t interior_count = 0;
 

@@ -92,13 +92,15 @@ void write_table(const SplitResult& pieces, Output& out) {
     width = std::max({width, point(piece, 0).size(), end_of(piece).size()});
   });
   const std::size_t number_width = std::max<std::size_t>(5, std::to_string(pieces.count()).size());
-  const auto write_row = [&](auto piece, auto points, auto start, auto end, auto from) {
-    out.write(fmt::format("{:>{}}  {:>6}  {:{}}  {:{}}  {}\n", piece, number_width, points, start,
-                          width, end, width, from));
+  const auto write_row = [&](auto piece, auto points, auto nodes, auto start, auto end, auto from) {
+    out.write(fmt::format("{:>{}}  {:>6}  {:{}}  {:{}}  {:{}}  {}\n", piece, number_width, points,
+                          nodes, 2 * std::to_string(2 * pieces.count()).size() + 3, start, width,
+                          end, width, from));
   };
-  if (pieces.count() > 0) write_row("PIECE", "POINTS", "START", "END", "FROM");
+  if (pieces.count() > 0) write_row("PIECE", "POINTS", "NODES", "START", "END", "FROM");
   pieces.for_each([&](const SourcedPiece& piece) {
-    write_row(piece.number, piece.coords.size() / 2, point(piece, 0), end_of(piece),
+    write_row(piece.number, piece.coords.size() / 2,
+              fmt::format("{}, {}", piece.from_node, piece.to_node), point(piece, 0), end_of(piece),
               printable(pieces.label(piece.sources)));
   });
   if (pieces.count() > 0) out.write("\n");
@@ -119,9 +121,10 @@ void write_json(const SplitResult& pieces, Output& out) {
       properties.pop_back();
       properties = fmt::format(R"("properties":{{{}}},)", properties);
     }
-    out.write(fmt::format("{}\n{{\"sources\":[{}],{}\"coordinates\":{}}}",
+    out.write(fmt::format("{}\n{{\"sources\":[{}],{}\"coordinates\":{},\"nodes\":[{},{}]}}",
                           piece.number == 0 ? "" : ",", fmt::join(sources, ","), properties,
-                          json_positions(piece.coords, piece.heights)));
+                          json_positions(piece.coords, piece.heights), piece.from_node,
+                          piece.to_node));
   });
   out.write("\n],\"collapsed\":[");
   std::string_view separator;
@@ -146,7 +149,7 @@ void write_csv(const SplitResult& pieces, Output& out) {
     }
     out.write(',' + csv_cell(name));
   }
-  out.write("\n");
+  out.write(fmt::format(",{0}from_node,{0}to_node\n", formats::own_property_prefix));
   pieces.for_each([&](const SourcedPiece& piece) {
     const auto [numbers, ids, names] = source_lists(piece);
     out.write(fmt::format(R"({},{},{},{},"{}")", piece.number, csv_cell(numbers), csv_cell(ids),
@@ -156,22 +159,27 @@ void write_csv(const SplitResult& pieces, Output& out) {
     for (std::size_t i = 0; i < cells.size(); ++i) {
       if (is_further[i]) out.write(',' + csv_cell(cells[i]));
     }
-    out.write("\n");
+    out.write(fmt::format(",{},{}\n", piece.from_node, piece.to_node));
   });
 }
 
 void write_geojson(const SplitResult& pieces, Output& out) {
-  out.write(geojson_opening(pieces.lines().crs));
+  using Geometry = LayerSchema::Geometry;
+  const formats::LineWork& input = pieces.lines();
+  out.begin_features({input.crs, is_geographic(input),
+                      input.heights.empty() ? Geometry::lines : Geometry::lines_with_heights,
+                      input.records.columns()});
   pieces.for_each([&](const SourcedPiece& piece) {
     const auto [numbers, ids, names] = source_lists(piece);
     out.write(piece.number == 0 ? "\n" : ",\n");
     // With an id of its own, GDAL does not take a property called id, which pieces repeat, for one.
     out.write(fmt::format(
-        R"({{"type":"Feature","id":{0},"properties":{{{1}"{2}{3}s":"{4}","{2}ids":{5},"{2}names":{6}}},)"
-        R"("geometry":{{"type":"LineString","coordinates":{7}}}}})",
+        R"({{"type":"Feature","id":{0},"properties":{{{1}"{2}{3}s":"{4}","{2}ids":{5},"{2}names":{6},)"
+        R"("{2}from_node":{8},"{2}to_node":{9}}},"geometry":{{"type":"LineString","coordinates":{7}}}}})",
         piece.number, json_members(piece.sources.front().attributes, pieces),
         formats::own_property_prefix, pieces.noun(), numbers, json_or_null(ids),
-        json_or_null(names), json_positions(piece.coords, piece.heights)));
+        json_or_null(names), json_positions(piece.coords, piece.heights), piece.from_node,
+        piece.to_node));
   });
   out.write("\n]}\n");
 }
@@ -217,6 +225,8 @@ void write_pieces(ResultFormat format, const SplitResult& pieces, Output& out) {
     case ResultFormat::csv:
       return write_csv(pieces, out);
     case ResultFormat::geojson:
+    case ResultFormat::shapefile:
+    case ResultFormat::geopackage:
       return write_geojson(pieces, out);
     case ResultFormat::svg:
       return write_svg(pieces, out);

@@ -41,8 +41,9 @@ SplitResult::SplitResult(const formats::LineWork& lines, const v1::SplitSegments
       !std::ranges::all_of(answer.height_conflicts(), is_line)) {
     throw std::runtime_error("the server's pieces do not agree with their sources");
   }
-  if (2 * answer.heights_size() != (lines.heights.empty() ? 0 : pieces.coords_size())) {
-    throw std::runtime_error("the server has not kept the heights; use a newer one");
+  if (2 * answer.heights_size() != (lines.heights.empty() ? 0 : pieces.coords_size()) ||
+      answer.nodes_size() != 2 * pieces.polyline_sizes_size()) {
+    throw std::runtime_error("the server has not given heights and nodes; use a newer one");
   }
 }
 
@@ -83,6 +84,8 @@ void SplitResult::for_each(const std::function<void(const SourcedPiece&)>& use) 
   for (int i = 0; i < answer_.source_counts_size(); ++i) {
     const std::size_t size = answer_.pieces().polyline_sizes(i);
     piece.number = i;
+    piece.from_node = answer_.nodes(2 * i);
+    piece.to_node = answer_.nodes(2 * i + 1);
     piece.coords = coords().subspan(2 * first, 2 * size);
     if (!answer_.heights().empty()) piece.heights = span_of(answer_.heights()).subspan(first, size);
     if (std::ranges::all_of(piece.heights, is_none)) piece.heights = {};

@@ -16,6 +16,8 @@ struct SourcedPiece {
   std::span<const double> coords;
   /// Empty if no point has a height. Otherwise one for each, or NaN.
   std::span<const double> heights;
+  std::uint32_t from_node = 0;
+  std::uint32_t to_node = 0;
   /// Each once, though several of its lines may run along the piece.
   std::vector<formats::Record> sources;
 };

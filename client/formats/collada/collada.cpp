@@ -113,16 +113,18 @@ class MeshReader {
     for (const XmlNode hole : polygon.children("h")) {
       const std::size_t first = corners.size();
       add_corners(hole, layout, corners);
-      if (corners.size() < first + 3) corners.resize(first);
-      if (corners.size() > first) ring_sizes.push_back(corners.size() - first);
+      ring_sizes.push_back(corners.size() - first);
     }
     std::vector<glm::dvec3> points;
     points.reserve(corners.size());
     for (const Corner corner : corners) points.push_back(position_of(corner.vertex, positions));
-    std::vector<Corner> joined;
-    for (const std::size_t i : bridge_holes(points, ring_sizes)) joined.push_back(corners[i]);
-    if (joined.empty()) return model_.leave_out("holed polygon");
-    add(joined);
+    const std::vector<Ring> rings = bridge_holes(points, ring_sizes);
+    if (rings.empty()) model_.leave_out("holed polygon");
+    for (const Ring& ring : rings) {
+      std::vector<Corner> joined(ring.size());
+      std::ranges::transform(ring, joined.begin(), [&](std::size_t i) { return corners[i]; });
+      add(joined);
+    }
   }
 
   static glm::dvec3 position_of(std::size_t vertex, const ColladaSource& positions) {

@@ -13,13 +13,8 @@
 namespace hitscan::formats {
 namespace {
 
-using Ring = std::vector<std::size_t>;
-
 /// The server's limit for a face.
 constexpr std::size_t most_corners = 10'000;
-
-/// Rings that are nearer than this part of the polygon's size may touch, for text of six digits.
-constexpr double touching_gap = 1e-5;
 
 glm::dvec3 normal_of(const Ring& ring, std::span<const glm::dvec3> corners) {
   glm::dvec3 sum(0);
@@ -27,40 +22,6 @@ glm::dvec3 normal_of(const Ring& ring, std::span<const glm::dvec3> corners) {
     sum += glm::cross(corners[ring[i - 1]] - corners[ring[0]], corners[ring[i]] - corners[ring[0]]);
   }
   return sum;
-}
-
-/// Positive if c is to the left of the way from a to b.
-double turn(glm::dvec2 a, glm::dvec2 b, glm::dvec2 c) {
-  return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
-}
-
-/// Whether the side from a to b crosses that from p to q, or comes within `gap` of p.
-bool meets(glm::dvec2 a, glm::dvec2 b, glm::dvec2 p, glm::dvec2 q, double gap) {
-  if (turn(a, b, p) * turn(a, b, q) < 0 && turn(p, q, a) * turn(p, q, b) < 0) return true;
-  const double along = std::clamp(glm::dot(p - a, b - a) / glm::dot(b - a, b - a), 0.0, 1.0);
-  return glm::distance(p, glm::mix(a, b, along)) <= gap;
-}
-
-bool any_meet(std::span<const Ring> rings, std::span<const glm::dvec2> points) {
-  double size = 0;
-  for (const glm::dvec2 point : points) size = std::max(size, glm::distance(point, points[0]));
-  const auto any_side = [&](const Ring& ring, const auto& test) {
-    for (std::size_t i = 0; i < ring.size(); ++i) {
-      if (test(points[ring[i]], points[ring[(i + 1) % ring.size()]])) return true;
-    }
-    return false;
-  };
-  for (const Ring& one : rings) {
-    for (const Ring& other : rings) {
-      const auto meets_other = [&](glm::dvec2 a, glm::dvec2 b) {
-        return any_side(other, [&](glm::dvec2 p, glm::dvec2 q) {
-          return meets(a, b, p, q, touching_gap * size);
-        });
-      };
-      if (&one != &other && any_side(one, meets_other)) return true;
-    }
-  }
-  return false;
 }
 
 bool is_inside(glm::dvec2 point, const Ring& ring, std::span<const glm::dvec2> points) {
@@ -113,11 +74,26 @@ std::optional<std::size_t> visible_corner(const Ring& outline, std::span<const g
   return best;
 }
 
+/// False if a hole has no corner of the outline in view.
+bool bridge(Ring& outline, std::span<Ring> holes, std::span<const glm::dvec2> points) {
+  const auto x_of = [&](std::size_t corner) { return points[corner].x; };
+  for (Ring& hole : holes) std::ranges::rotate(hole, std::ranges::max_element(hole, {}, x_of));
+  std::ranges::stable_sort(holes, std::greater(), [&](const Ring& hole) { return x_of(hole[0]); });
+  for (Ring& hole : holes) {
+    const std::optional<std::size_t> place = visible_corner(outline, points, points[hole[0]]);
+    if (!place) return false;
+    hole.insert(hole.end(), {hole[0], outline[*place]});
+    outline.insert(outline.begin() + static_cast<std::ptrdiff_t>(*place) + 1, hole.begin(),
+                   hole.end());
+  }
+  return outline.size() <= most_corners;
+}
+
 }  // namespace
 
-std::vector<std::size_t> bridge_holes(std::span<const glm::dvec3> corners,
-                                      std::span<const std::size_t> ring_sizes) {
-  if (corners.size() + 2 * (ring_sizes.size() - 1) > most_corners) return {};
+std::vector<Ring> bridge_holes(std::span<const glm::dvec3> corners,
+                               std::span<const std::size_t> ring_sizes) {
+  if (corners.size() > most_corners) return {};
   std::vector<Ring> rings;
   for (std::size_t first = 0; const std::size_t size : ring_sizes) {
     Ring& ring = rings.emplace_back(size);
@@ -125,7 +101,7 @@ std::vector<std::size_t> bridge_holes(std::span<const glm::dvec3> corners,
     first += size;
     const auto position = [&](std::size_t corner) { return corners[corner]; };
     ring.erase(std::ranges::unique(ring, {}, position).begin(), ring.end());
-    if (position(ring.front()) == position(ring.back())) ring.pop_back();
+    if (!ring.empty() && position(ring.front()) == position(ring.back())) ring.pop_back();
     if (ring.size() >= 3) continue;
     if (rings.size() == 1) return {};
     rings.pop_back();
@@ -142,25 +118,26 @@ std::vector<std::size_t> bridge_holes(std::span<const glm::dvec3> corners,
     points.emplace_back(corner[(axis + 1) % 3],
                         corner[(axis + 2) % 3] * (normal[axis] < 0 ? -1 : 1));
   }
-  const auto x_of = [&](std::size_t corner) { return points[corner].x; };
+  for (Ring& hole : std::span(rings).subspan(1)) {
+    if (twice_area(hole, points) > 0) std::ranges::reverse(hole);
+  }
 
-  const std::span holes = std::span(rings).subspan(1);
-  if (any_meet(rings, points)) return {};
-  for (Ring& hole : holes) {
-    if (!is_inside(points[hole[0]], rings[0], points)) return {};
-    if (glm::dot(normal_of(hole, corners), normal) > 0) std::ranges::reverse(hole);
-    std::ranges::rotate(hole, std::ranges::max_element(hole, {}, x_of));
+  std::vector<Ring> outlines;
+  std::vector<Ring> holes;
+  for (Ring& ring : merge_touching(rings, points)) {
+    (twice_area(ring, points) > 0 ? outlines : holes).push_back(std::move(ring));
   }
-  std::ranges::stable_sort(holes, std::greater(), [&](const Ring& hole) { return x_of(hole[0]); });
-  Ring& outline = rings[0];
-  for (Ring& hole : holes) {
-    const std::optional<std::size_t> place = visible_corner(outline, points, points[hole[0]]);
-    if (!place) return {};
-    hole.insert(hole.end(), {hole[0], outline[*place]});
-    outline.insert(outline.begin() + static_cast<std::ptrdiff_t>(*place) + 1, hole.begin(),
-                   hole.end());
+  // Smallest first, since one may be an island in another's hole.
+  std::ranges::stable_sort(outlines, {}, [&](const Ring& r) { return twice_area(r, points); });
+  for (Ring& outline : outlines) {
+    const auto inside = std::ranges::stable_partition(holes, [&](const Ring& hole) {
+      const auto is_shared = [&](std::size_t i) { return std::ranges::count(outline, i) > 0; };
+      return !is_inside(points[hole[0]], outline, points) || std::ranges::any_of(hole, is_shared);
+    });
+    if (!bridge(outline, inside, points)) return {};
+    holes.erase(inside.begin(), inside.end());
   }
-  return outline;
+  return holes.empty() ? outlines : std::vector<Ring>();
 }
 
 }  // namespace hitscan::formats

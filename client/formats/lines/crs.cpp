@@ -62,4 +62,17 @@ std::string crs_name(std::string_view member) {
   return name;
 }
 
+std::string crs_definition(std::string_view member) {
+  if (member.empty()) return {};
+  const std::string stated = stated_name(member);
+  const bool has_heights = stated.starts_with("urn:ogc:def:crs,") ||
+                           stated.find('+') != std::string::npos || stated.ends_with(":4979");
+  return has_heights ? stated : crs_name(member);
+}
+
+std::string crs_member(std::string_view name) {
+  return fmt::format(R"({{"type":"name","properties":{{"name":{}}}}})",
+                     Json(valid_utf8(name)).dump());
+}
+
 }  // namespace hitscan::formats

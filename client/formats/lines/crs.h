@@ -9,4 +9,10 @@ namespace hitscan::formats {
 /// ways to write one system for x and y give the same, such as "EPSG:4326". Empty for empty.
 [[nodiscard]] std::string crs_name(std::string_view member);
 
+/// What GDAL takes for the whole of that system, with any heights: a code, a URN or WKT.
+[[nodiscard]] std::string crs_definition(std::string_view member);
+
+/// The value of a `crs` member that states a system by its name or in WKT.
+[[nodiscard]] std::string crs_member(std::string_view name);
+
 }  // namespace hitscan::formats

@@ -179,7 +179,11 @@ class GeoJsonReader {
     positions.add_value(value.kind == Kind::number ? std::optional(value.number) : std::nullopt);
   }
 
-  void add_property(const JsonToken& value) {
+  void add_property(JsonToken value) {
+    std::string shortest;
+    if (options_.shorten_numbers && value.kind == Kind::number && !parse_integer(value.text)) {
+      value.text = shortest = Json(value.number).dump();
+    }
     const int rank = options_.rank_as_name(key_);
     has_name_field_ = has_name_field_ || rank > 0;
     name_.offer(value, rank);

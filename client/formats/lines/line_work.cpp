@@ -40,10 +40,14 @@ std::optional<LineFormat> format_by_name(const std::filesystem::path& path) {
   }
   if (extension == ".csv" || extension == ".tsv") return LineFormat::csv;
   if (extension == ".wkt" || extension == ".ewkt") return LineFormat::wkt;
+  if (extension == ".shp") return LineFormat::shapefile;
+  if (extension == ".gpkg") return LineFormat::geopackage;
+  if (extension == ".dxf") return LineFormat::dxf;
+  if (extension == ".zip") throw ReadError("unzip it, and name the file of lines that it holds");
   if (extension.empty() || extension == ".txt") return std::nullopt;
   throw ReadError(
-      "the name of a file of segments must end in .geojson, .json, .wkt, .csv, .tsv or .txt, "
-      "unless --input-format gives its format");
+      "the name of a file of segments must end in .geojson, .json, .wkt, .csv, .tsv, .txt, .shp, "
+      ".gpkg or .dxf, unless --input-format gives its format");
 }
 
 LineFormat format_by_start(std::string_view bytes) {
@@ -53,8 +57,11 @@ LineFormat format_by_start(std::string_view bytes) {
 }
 
 LineWork parse(std::string_view bytes, LineFormat format, const LineOptions& options) {
-  if (format == LineFormat::geojson) return read_geojson(bytes, options);
-  return format == LineFormat::wkt ? read_wkt(bytes, options) : read_csv(bytes, options);
+  LineWork lines = format == LineFormat::geojson ? read_geojson(bytes, options)
+                   : format == LineFormat::wkt   ? read_wkt(bytes, options)
+                                                 : read_csv(bytes, options);
+  lines.is_geojson = format == LineFormat::geojson;
+  return lines;
 }
 
 LineWork parse_by_start(std::string_view bytes, const LineOptions& options) {
@@ -124,7 +131,7 @@ void LineWork::end_record(const Record& record) {
 }
 
 int LineOptions::rank_as_id(std::string_view field) {
-  return place_among({"gid", "objectid", "fid", "id"}, field);
+  return place_among({"entityhandle", "gid", "objectid", "fid", "id"}, field);
 }
 
 int LineOptions::rank_as_name(std::string_view field) const {
@@ -143,6 +150,7 @@ LineWork read_line_work(const std::filesystem::path& path, std::optional<LineFor
     const std::string_view bytes = input.bytes();
     if (bytes.empty()) throw ReadError("{} is empty", path == "-" ? "it" : "the file");
     if (!format) format = format_by_name(path);
+    if (format >= LineFormat::shapefile) return read_gis_file(path, *format, options);
 
     std::size_t reported = 0;
     options.on_bytes_left = [&](std::size_t left) {

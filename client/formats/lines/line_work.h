@@ -18,6 +18,8 @@ namespace hitscan::formats {
 
 [[nodiscard]] std::size_t segments_in(const v1::SegmentSet& set);
 
+enum class LineFormat : std::uint8_t { geojson, wkt, csv, shapefile, geopackage, dxf };
+
 struct LineWork {
   using Numbers = std::span<const double>;
 
@@ -28,6 +30,8 @@ struct LineWork {
   Records records;
   /// The value of GeoJSON's `crs` member, if the file names a coordinate system.
   std::string crs;
+  /// The file is GeoJSON, whose coordinates are longitudes and latitudes unless it says otherwise.
+  bool is_geojson = false;
   Omissions left_out;
   /// Guesses that the user should hear of.
   std::vector<std::string> notices;
@@ -61,6 +65,10 @@ struct LineOptions {
   bool keep_attributes = false;
   /// Of CSV's columns of numbers: '.' or ','. Absent: the numbers show it.
   std::optional<char> decimal_mark = {};
+  /// The layer of a GeoPackage or DXF file. Empty: a GeoPackage's only one, or all of a drawing's.
+  std::string layer = {};
+  /// Whether GeoJSON's properties have more digits than their doubles need.
+  bool shorten_numbers = false;
   /// Told often how many bytes are still to be read.
   std::function<void(std::size_t)> on_bytes_left = [](std::size_t) {};
 
@@ -81,7 +89,9 @@ struct LineOptions {
 /// y1, x2 and y2 or from four without a header.
 [[nodiscard]] LineWork read_csv(std::string_view bytes, const LineOptions& options = {});
 
-enum class LineFormat : std::uint8_t { geojson, wkt, csv };
+/// A Shapefile, GeoPackage or DXF file, through GDAL's ogr2ogr.
+[[nodiscard]] LineWork read_gis_file(const std::filesystem::path& file, LineFormat format,
+                                     LineOptions options);
 
 /// Reads a file, or standard input for "-". Without a `format`, the extension gives it, or else the
 /// first bytes do. `on_progress` is told what fraction has been read, every few megabytes.

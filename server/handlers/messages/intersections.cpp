@@ -1,5 +1,7 @@
 #include "handlers/messages/intersections.h"
 
+#include "core/planar/loose_ends.h"
+
 namespace hitscan::api {
 namespace {
 
@@ -19,6 +21,22 @@ void write(SegmentPair pair, const Intersection& result, v1::Intersection& messa
   message.set_gap(result.gap);
 }
 
+/// Calls `visit(i, segments, intersection)` for each pair, in parallel.
+template <class Visit>
+void for_each_row(const SegmentQuestion& question, std::span<const SegmentPair> pairs,
+                  const CancellationCheck& check_cancelled, const Visit& visit) {
+  if (question.loose_ends) {
+    return tbb::parallel_for(std::size_t{0}, pairs.size(), [&](std::size_t i) {
+      check_cancelled();
+      visit(i, SegmentPair{pairs[i].a / 2, pairs[i].b},
+            planar::gap_of(pairs[i], question.a, question.second_set()));
+    });
+  }
+  for_each_intersection(
+      question.a, question.second_set(), pairs, question.tolerance, check_cancelled,
+      [&](std::size_t i, const Intersection& found) { visit(i, pairs[i], found); });
+}
+
 }  // namespace
 
 void write(const ContactFilter::Counts& counts, ContactCounts& messages) {
@@ -33,11 +51,10 @@ void write(const ContactFilter::Counts& counts, ContactCounts& messages) {
 void write_rows(const SegmentQuestion& question, std::span<const SegmentPair> pairs,
                 const CancellationCheck& check_cancelled, v1::IntersectSegmentsResponse& response) {
   for (std::size_t i = 0; i < pairs.size(); ++i) response.add_intersections();
-  for_each_intersection(question.a, question.second_set(), pairs, question.tolerance,
-                        check_cancelled, [&](std::size_t i, const Intersection& found) {
-                          write(pairs[i], found,
-                                *response.mutable_intersections(static_cast<int>(i)));
-                        });
+  for_each_row(question, pairs, check_cancelled,
+               [&](std::size_t i, SegmentPair pair, const Intersection& found) {
+                 write(pair, found, *response.mutable_intersections(static_cast<int>(i)));
+               });
 }
 
 void IntersectionsPart::fill(const SegmentQuestion& question, std::span<const SegmentPair> pairs,
@@ -60,9 +77,9 @@ void IntersectionsPart::fill(const SegmentQuestion& question, std::span<const Se
   contacts_.resize(pairs.size());
   ends_.resize(pairs.size());
 
-  const auto put = [&](std::size_t i, const Intersection& found) {
-    a[i] = pairs[i].a;
-    b[i] = pairs[i].b;
+  const auto put = [&](std::size_t i, SegmentPair pair, const Intersection& found) {
+    a[i] = pair.a;
+    b[i] = pair.b;
     contacts_[i] = found.contact;
     if (!contacts.empty()) contacts[i] = static_cast<int>(found.contact);
     if (!points.empty()) {
@@ -78,8 +95,7 @@ void IntersectionsPart::fill(const SegmentQuestion& question, std::span<const Se
     if (found.contact != Contact::overlap) return;
     ends_[i] = {found.end.x, found.end.y, found.end_t_a, found.end_t_b};
   };
-  for_each_intersection(question.a, question.second_set(), pairs, question.tolerance,
-                        check_cancelled, put);
+  for_each_row(question, pairs, check_cancelled, put);
 
   message.clear_overlap_ends();
   message.clear_gaps();

@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "core/planar/loose_ends.h"
 #include "handlers/limits.h"
 
 namespace hitscan::api {
@@ -47,6 +48,11 @@ void check_polylines(std::span<const std::uint32_t> sizes, std::size_t point_cou
   if (total != point_count) {
     field.refuse("adds up to {}, but coords has {} points", total, point_count);
   }
+}
+
+void require_segments(v1::Extent extent, const Field& field, std::string_view because) {
+  if (read_extent(extent, field) == Extent::segment) return;
+  field.refuse("is {}, but only segments {}", Extent_Name(extent), because);
 }
 
 }  // namespace
@@ -94,12 +100,21 @@ IntersectReader::IntersectReader(const v1::IntersectSegmentsRequest& first_part)
     : a_("a", first_part.a().extent()),
       b_("b", first_part.b().extent()),
       pairwise_(first_part.pairwise()),
+      loose_ends_(first_part.loose_ends()),
       tolerance_(read_length(first_part.tolerance(), "tolerance")),
       filter_{read_choices<v1::Contact_ARRAYSIZE>(span_of(first_part.contacts()), "contacts",
                                                   "Contact"),
               first_part.interior_joins()},
       columns_(read_choices<v1::IntersectionColumn_ARRAYSIZE>(span_of(first_part.columns()),
                                                               "columns", "IntersectionColumn")) {
+  if (loose_ends_) {
+    if (pairwise_ || !first_part.contacts().empty() || first_part.interior_joins()) {
+      Field("loose_ends").refuse("does not go with pairwise, contacts or interior_joins");
+    }
+    require_segments(first_part.a().extent(), "a.extent", "have loose ends");
+    require_segments(first_part.b().extent(), "b.extent", "have loose ends");
+    if (tolerance_ == 0) tolerance_ = planar::any_distance;
+  }
   add(first_part);
 }
 
@@ -110,7 +125,8 @@ void IntersectReader::add(const v1::IntersectSegmentsRequest& part) {
 }
 
 SegmentQuestion IntersectReader::finish() const {
-  SegmentQuestion question{a_.finish(), std::nullopt, pairwise_, tolerance_, filter_, columns_};
+  SegmentQuestion question{a_.finish(), std::nullopt, pairwise_, loose_ends_,
+                           tolerance_,  filter_,      columns_};
   if (has_b_) question.b = b_.finish();
   if (pairwise_ && !has_b_) Field("b").refuse("is required with pairwise");
   if (pairwise_ && question.a.size() != question.b->size()) {
@@ -122,11 +138,11 @@ SegmentQuestion IntersectReader::finish() const {
 
 SplitReader::SplitReader(const v1::SplitSegmentsRequest& first_part)
     : lines_("lines", first_part.lines().extent()),
-      grid_size_(read_length(first_part.grid_size(), "grid_size")) {
-  const Field extent("lines.extent");
-  if (read_extent(first_part.lines().extent(), extent) != Extent::segment) {
-    extent.refuse("is {}, but only segments can be split",
-                  Extent_Name(first_part.lines().extent()));
+      options_{.grid_size = read_length(first_part.grid_size(), "grid_size"),
+               .max_gap = read_length(first_part.max_gap(), "max_gap")} {
+  require_segments(first_part.lines().extent(), "lines.extent", "can be split");
+  if (first_part.has_height_tolerance()) {
+    options_.height_tolerance = read_length(first_part.height_tolerance(), "height_tolerance");
   }
   add(first_part);
 }
@@ -148,12 +164,13 @@ SplitQuestion SplitReader::finish() const {
   double largest = 0;
   for (const double number : lines_.coords()) largest = std::max(largest, std::abs(number));
   const double least = std::max(largest * limits::finest_grid, limits::least_grid_size);
-  if (grid_size_ > 0 && grid_size_ < least) {
+  if (options_.grid_size > 0 && options_.grid_size < least) {
     Field("grid_size")
         .refuse("is {}, which is finer than doubles are at coordinates up to {}; the least is {}",
-                grid_size_, largest, least);
+                options_.grid_size, largest, least);
   }
-  SplitQuestion question{lines_.finish(), grid_size_, heights_};
+  SplitQuestion question{lines_.finish(), options_};
+  question.options.heights = heights_;
   if (!heights_.empty() && 2 * heights_.size() != lines_.coords().size()) {
     Field("heights").refuse("has {} numbers, but lines has {} points", heights_.size(),
                             lines_.coords().size() / 2);

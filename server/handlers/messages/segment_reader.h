@@ -8,7 +8,7 @@
 
 #include "core/page_allocator.h"
 #include "core/planar/contact_filter.h"
-#include "core/planar/segment_set.h"
+#include "core/planar/noding/split.h"
 #include "handlers/messages/field.h"
 #include "hitscan/v1/segments.pb.h"
 
@@ -46,6 +46,8 @@ struct SegmentQuestion {
   std::optional<SegmentSet> b;
   /// `b` is there, and as long as `a`.
   bool pairwise;
+  /// The pairs are those of `planar::loose_ends`.
+  bool loose_ends;
   double tolerance;
   ContactFilter filter;
   IntersectionColumns columns;
@@ -71,6 +73,7 @@ class IntersectReader {
   SetReader b_;
   bool has_b_ = false;
   bool pairwise_;
+  bool loose_ends_;
   double tolerance_;
   ContactFilter filter_;
   IntersectionColumns columns_;
@@ -78,10 +81,7 @@ class IntersectReader {
 
 struct SplitQuestion {
   SegmentSet lines;
-  /// Zero for no grid.
-  double grid_size;
-  /// Empty, or one for each point.
-  std::span<const double> heights;
+  SplitOptions options;
 };
 
 /// The same, for a request to split lines.
@@ -97,7 +97,7 @@ class SplitReader {
 
  private:
   SetReader lines_;
-  double grid_size_;
+  SplitOptions options_;
   std::vector<double> heights_;
 };
 

@@ -136,18 +136,37 @@ std::string collada_wall(const std::vector<std::array<int, 2>>& windows) {
                      3 * count, numbers, count, holes);
 }
 
+/// Of the faces of a mesh in the plane z = 0.
+double area_of(const formats::Model& model) {
+  const v1::Mesh& mesh = model.edit.put_meshes(0);
+  double twice_area = 0;
+  for (std::uint32_t first = 0; const std::uint32_t size : mesh.face_sizes()) {
+    const auto corner = [&](std::uint32_t i) {
+      return vertex_of(model, 0,
+                       static_cast<int>(mesh.indices(static_cast<int>(first + i % size))));
+    };
+    for (std::uint32_t i = 0; i < size; ++i) {
+      twice_area += corner(i)[0] * corner(i + 1)[1] - corner(i)[1] * corner(i + 1)[0];
+    }
+    first += size;
+  }
+  return twice_area / 2;
+}
+
 TEST(Collada, APolygonWithHolesIsOneFaceWithoutTheirArea) {
   const auto model = model_from("m.dae", collada_wall({{1, 1}, {3, 1}, {3, 4}, {7, 2}, {1, 4}}));
-  const v1::Mesh& mesh = model.edit.put_meshes(0);
-  ASSERT_THAT(mesh.face_sizes(), ElementsAre(4 + 5 * 6));
-  const auto corner = [&](int i) {
-    return vertex_of(model, 0, static_cast<int>(mesh.indices(i % mesh.indices_size())));
-  };
-  double twice_area = 0;
-  for (int i = 0; i < mesh.indices_size(); ++i) {
-    twice_area += corner(i)[0] * corner(i + 1)[1] - corner(i)[1] * corner(i + 1)[0];
-  }
-  EXPECT_EQ(twice_area, 2 * 95);
+  EXPECT_THAT(model.edit.put_meshes(0).face_sizes(), ElementsAre(4 + 5 * 6));
+  EXPECT_EQ(area_of(model), 95);
+}
+
+TEST(Collada, HolesMayTouchTheOutlineAndEachOther) {
+  const auto door = model_from("m.dae", collada_wall({{4, 0}}));
+  EXPECT_THAT(door.edit.put_meshes(0).face_sizes(), ElementsAre(8));
+  EXPECT_EQ(area_of(door), 99);
+  EXPECT_EQ(area_of(model_from("m.dae", collada_wall({{0, 0}, {1, 1}, {5, 5}, {6, 5}}))), 96);
+  const auto island = model_from("m.dae", collada_wall({{4, 3}, {3, 4}, {5, 4}, {4, 5}}));
+  EXPECT_EQ(island.edit.put_meshes(0).face_sizes_size(), 2);
+  EXPECT_EQ(area_of(island), 96);
 }
 
 TEST(Collada, ARingMayEndWhereItStarts) {
@@ -157,8 +176,8 @@ TEST(Collada, ARingMayEndWhereItStarts) {
               testing::ElementsAreArray(model_from("m.dae", wall).edit.put_meshes(0).indices()));
 }
 
-TEST(Collada, APolygonWhoseHoleIsOutsideOrTouchesTheOutlineIsLeftOut) {
-  for (const std::array<int, 2> window : {std::array{20, 1}, {-5, 1}, {0, 0}, {4, 0}}) {
+TEST(Collada, APolygonWhoseHoleIsOutsideIsLeftOut) {
+  for (const std::array<int, 2> window : {std::array{20, 1}, {-5, 1}}) {
     EXPECT_THAT(complaint_about("m.dae", collada_wall({window})), HasSubstr("holed polygon (1)"));
   }
 }

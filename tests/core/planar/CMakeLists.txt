@@ -11,6 +11,7 @@ add_test_program(planar_tests
   SOURCES
     broad_phase/meeting_pairs_test.cpp
     broad_phase/near_pairs_test.cpp
+    loose_ends_test.cpp
     noding/split_test.cpp
     oracle.cpp
     predicates/intersection_test.cpp

@@ -96,6 +96,7 @@ class Client:
         contacts: Contact | str | Iterable[Contact | str] | None = None,
         interior_joins: bool = False,
         columns: Iterable[IntersectionColumn] | None = None,
+        loose_ends: bool = False,
     ) -> Intersections:
         """Where any number of 2D segments meet: `a` against `b`, or else against itself.
 
@@ -104,6 +105,9 @@ class Client:
 
         With `contacts`, other kinds are only counted; `interior_joins` still reports a JOIN at an
         inner vertex of a polyline. With `columns`, only those are filled, beside `a` and `b`.
+
+        With `loose_ends`, the answer has instead a NEAR for each end of a line of `a` that touches
+        nothing, with its nearest segment. A `tolerance` leaves out those with a wider gap.
         """
         kinds, wanted = write_contacts(contacts), write_columns(columns)
         part = segments_pb2.IntersectSegmentsRequest
@@ -119,6 +123,7 @@ class Client:
                 contacts=kinds,
                 interior_joins=bool(interior_joins),
                 columns=wanted,
+                loose_ends=bool(loose_ends),
             )
             parts = itertools.chain([first], (part(a=s) for s in of_a), (part(b=s) for s in of_b))
             return (segments_pb2.StreamIntersectionsRequest(part=each) for each in parts)
@@ -135,18 +140,21 @@ class Client:
         *,
         grid_size: float = 0,
         heights: ArrayLike | None = None,
+        max_gap: float = 0,
+        height_tolerance: float | None = None,
     ) -> SplitResult:
         """Cuts any number of 2D segments or polylines into pieces that meet only at their ends.
 
         With a `grid_size`, every point moves to a multiple of it. `heights` has one for each point,
-        or NaN, and the pieces keep them.
+        or NaN, and the pieces keep them. Loose ends within `max_gap` of a line are trimmed or
+        extended to it. With a `height_tolerance`, lines whose heights differ by more are not cut.
         """
         part = segments_pb2.SplitSegmentsRequest
         column = numbers(() if heights is None else heights, "heights").astype(float).ravel()
 
         def requests() -> Iterator[segments_pb2.StreamPiecesRequest]:
             of_lines = write_segments(lines)
-            first = part(lines=next(of_lines), grid_size=grid_size)
+            first = part(lines=next(of_lines), grid_size=grid_size, max_gap=max_gap, height_tolerance=height_tolerance)
             parts = itertools.chain(
                 [first],
                 (part(lines=s) for s in of_lines),

@@ -128,6 +128,8 @@ class SplitResult:
     """Of each point of the pieces, along the piece's first source. Empty if none were sent."""
     height_conflicts: Counts
     """The lines that run along a piece at other heights than the piece's."""
+    nodes: Counts
+    """(n, 2): the numbers of the nodes at the start and the end of each piece."""
 
 
 def write_segments(segments: SegmentSet | ArrayLike) -> Iterator[segments_pb2.SegmentSet]:
@@ -204,6 +206,7 @@ def read_pieces(answers: Iterable[segments_pb2.StreamPiecesResponse]) -> SplitRe
         collapsed=unpack(columns["collapsed"], np.uint32),
         heights=unpack(columns["heights"], np.float64),
         height_conflicts=unpack(columns["height_conflicts"], np.uint32),
+        nodes=unpack(columns["nodes"], np.uint32).reshape(-1, 2),
     )
 
 

@@ -8,29 +8,10 @@
 #include <limits>
 #include <span>
 
-#include "core/planar/broad_phase/point_tree.h"
-
 namespace hitscan::planar {
 namespace {
 
 constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
-
-/// For each point, a number that equal points share.
-std::vector<std::uint32_t> nodes_of(const Polylines& lines) {
-  std::vector<NumberedPoint> sites(lines.point_count());
-  for (std::uint32_t i = 0; i < sites.size(); ++i) sites[i] = {lines.point(i), i};
-  tbb::parallel_sort(sites, [](const NumberedPoint& p, const NumberedPoint& q) {
-    return precedes(p.point, q.point);
-  });
-
-  std::vector<std::uint32_t> nodes(sites.size());
-  std::uint32_t node = 0;
-  for (std::uint32_t i = 0; i < sites.size(); ++i) {
-    if (sites[i].point != sites[node].point) node = i;
-    nodes[sites[i].number] = node;
-  }
-  return nodes;
-}
 
 /// One line's passing along the edge between two nodes, from its point `start` to the next.
 struct Pass {
@@ -49,20 +30,17 @@ struct Pass {
 /// The graph that some lines draw.
 class Network {
  public:
-  Network(const Polylines& lines, const CancellationCheck& check_cancelled)
-      : nodes_(nodes_of(lines)), degrees_(nodes_.size()), edges_(nodes_.size(), none) {
+  Network(const Polylines& lines, const Nodes& nodes, const CancellationCheck& check_cancelled)
+      : nodes_(nodes), degrees_(nodes_.size()), edges_(nodes_.size(), none) {
     check_cancelled();
     passes_.reserve(nodes_.size() - lines.sizes.size());
-    std::uint32_t first = 0;
-    for (std::uint32_t line = 0; line < lines.sizes.size(); ++line) {
-      const std::uint32_t last = first + lines.sizes[line] - 1;
+    lines.for_each_line([&](std::uint32_t line, std::uint32_t first, std::uint32_t last) {
       degrees_[nodes_[first]] = degrees_[nodes_[last]] = junction;
       for (std::uint32_t i = first; i < last; ++i) {
         const auto [low, high] = std::minmax(nodes_[i], nodes_[i + 1]);
         if (low != high) passes_.push_back({low, high, i, line});
       }
-      first = last + 1;
-    }
+    });
     tbb::parallel_sort(passes_);
     check_cancelled();
 
@@ -104,7 +82,7 @@ class Network {
       const auto [low, high] = ends_of(*first);
       const auto [own_low, own_high] = ends_of(pass);
       // Interpolating along two segments of one slope rounds differently.
-      const double rounding = 1e-9 * std::fmax(std::abs(low), std::abs(high));
+      const double rounding = height_rounding * std::fmax(std::abs(low), std::abs(high));
       const auto differ = [&](double a, double b) {
         return std::isnan(a) != std::isnan(b) || std::abs(a - b) > rounding;
       };
@@ -119,23 +97,34 @@ class Network {
   /// The degree of a node where a line ends, or three or more edges do.
   static constexpr std::uint8_t junction = 3;
 
-  std::vector<std::uint32_t> nodes_;
+  const Nodes& nodes_;
   std::vector<std::uint8_t> degrees_;
   std::vector<Pass> passes_;
   std::vector<std::uint32_t> edges_;  // For the start of each first pass, its place in `passes_`.
 };
 
+/// From 0, in the order in which they first come. All are below `limit`.
+void renumber(std::span<std::uint32_t> nodes, std::size_t limit) {
+  std::vector<std::uint32_t> numbers(limit, none);
+  std::uint32_t count = 0;
+  for (std::uint32_t& node : nodes) {
+    if (numbers[node] == none) numbers[node] = count++;
+    node = numbers[node];
+  }
+}
+
 }  // namespace
 
-Pieces pieces_of(const Polylines& lines, const CancellationCheck& check_cancelled) {
+Pieces pieces_of(const Polylines& lines, const Nodes& nodes,
+                 const CancellationCheck& check_cancelled) {
   constexpr std::uint32_t points_between_checks = 1 << 14;
-  const Network network(lines, check_cancelled);
+  const Network network(lines, nodes, check_cancelled);
   Pieces pieces;
   std::vector<std::uint32_t> sources;
   std::vector<std::uint32_t> earlier_sources;
   const auto add = [&](std::uint32_t point) {
-    pieces.polylines.add(lines.point(point));
-    if (!lines.heights.empty()) pieces.polylines.heights.push_back(lines.heights[point]);
+    pieces.polylines.add(lines.point(point), lines, point);
+    pieces.nodes.back() = nodes[point];
   };
   std::uint32_t point = 0;
   for (std::uint32_t line = 0; line < lines.sizes.size(); ++line, ++point) {
@@ -156,6 +145,7 @@ Pieces pieces_of(const Polylines& lines, const CancellationCheck& check_cancelle
       }
       if (!is_step && (network.is_junction(point) || sources != earlier_sources)) {
         pieces.polylines.sizes.push_back(0);
+        pieces.nodes.insert(pieces.nodes.end(), 2, nodes[start]);
         while (start <= point) add(start++);
         pieces.source_counts.push_back(static_cast<std::uint32_t>(sources.size()));
         pieces.sources.insert(pieces.sources.end(), sources.begin(), sources.end());
@@ -165,6 +155,7 @@ Pieces pieces_of(const Polylines& lines, const CancellationCheck& check_cancelle
     }
     if (start == first) pieces.collapsed.push_back(line);
   }
+  renumber(pieces.nodes, nodes.size());
   if (!lines.heights.empty()) pieces.height_conflicts = network.height_conflicts(lines.heights);
   return pieces;
 }

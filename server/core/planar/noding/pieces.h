@@ -4,27 +4,9 @@
 #include <vector>
 
 #include "core/cancellation.h"
-#include "core/planar/segment_set.h"
+#include "core/planar/noding/nodes.h"
 
 namespace hitscan {
-
-/// The arrays of a `SegmentSet`.
-struct Polylines {
-  std::vector<double> coords;
-  std::vector<std::uint32_t> sizes;
-  /// Empty, or one for each point: NaN where it has none.
-  std::vector<double> heights;
-
-  [[nodiscard]] SegmentSet segments() const { return {coords, sizes, Extent::segment}; }
-  [[nodiscard]] std::size_t point_count() const { return coords.size() / 2; }
-  [[nodiscard]] Point2 point(std::size_t i) const { return {coords[2 * i], coords[2 * i + 1]}; }
-
-  /// Lengthens the last polyline.
-  void add(Point2 point) {
-    coords.insert(coords.end(), {point.x, point.y});
-    ++sizes.back();
-  }
-};
 
 /// Lines that have been cut where they meet.
 struct Pieces {
@@ -33,6 +15,8 @@ struct Pieces {
   /// How many lines run along each piece, and their numbers, lowest first.
   std::vector<std::uint32_t> source_counts;
   std::vector<std::uint32_t> sources;
+  /// The nodes at the start and the end of each piece, numbered from 0 as they first come.
+  std::vector<std::uint32_t> nodes;
   /// The lines that have no length, and so no piece.
   std::vector<std::uint32_t> collapsed;
   /// The lines that run along a piece at heights other than its first source's, lowest first.
@@ -41,10 +25,11 @@ struct Pieces {
 
 namespace planar {
 
-/// Cuts `lines` at each point where one ends, they branch, or the lines that run together change.
-/// Only shared points count, and an edge between the same two points comes out once.
+/// Cuts `lines` at each node where one ends, they branch, or the lines that run together change.
+/// Only shared nodes count, and an edge between the same two comes out once.
 /// A point that a line repeats, to step to another height, is repeated in its piece.
-[[nodiscard]] Pieces pieces_of(const Polylines& lines, const CancellationCheck& check_cancelled);
+[[nodiscard]] Pieces pieces_of(const Polylines& lines, const Nodes& nodes,
+                               const CancellationCheck& check_cancelled);
 
 }  // namespace planar
 }  // namespace hitscan

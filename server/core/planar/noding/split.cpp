@@ -7,6 +7,7 @@
 #include "core/planar/broad_phase/point_tree.h"
 #include "core/planar/gather.h"
 #include "core/planar/noding/cuts.h"
+#include "core/planar/noding/dangles.h"
 #include "core/planar/noding/grid.h"
 #include "core/planar/noding/shortest_path_rounding.h"
 
@@ -105,33 +106,37 @@ Polylines snapped(const SegmentSet& lines, std::span<const double> heights, cons
       lines, heights, [&](Point2 point) { return grid.snap(point); });
 }
 
-}  // namespace
-}  // namespace planar
+/// Lines that have a vertex wherever they meet, and their pieces in plan.
+struct Noded {
+  Noded(Polylines noded_lines, const CancellationCheck& check_cancelled)
+      : lines(std::move(noded_lines)),
+        pieces(pieces_of(lines, nodes_in_plan(lines), check_cancelled)) {}
 
-Pieces split(const SegmentSet& lines, std::size_t most, const CancellationCheck& check_cancelled,
-             std::span<const double> heights) {
-  using namespace planar;
+  Polylines lines;
+  Pieces pieces;
+};
+
+Noded noded(const SegmentSet& lines, std::span<const double> heights, std::size_t most,
+            const CancellationCheck& check_cancelled) {
   const DistinctSegments distinct(lines, check_cancelled);
   const std::vector<SegmentPair> pairs = cutting_pairs(distinct.segments(), most, check_cancelled);
-  const Polylines cut =
-      led_through(cuts_at(pairs, distinct, most, check_cancelled), lines, heights, std::identity());
-  Pieces pieces = pieces_of(cut, check_cancelled);
-  if (pairs.empty()) return pieces;
+  Noded cut(
+      led_through(cuts_at(pairs, distinct, most, check_cancelled), lines, heights, std::identity()),
+      check_cancelled);
+  if (pairs.empty()) return cut;
 
   // A rounded cut bends its lines, which can make them cross anew.
-  const SegmentSet edges = pieces.polylines.segments();
+  const SegmentSet edges = cut.pieces.polylines.segments();
   const std::vector<SegmentPair> faults = cutting_pairs(edges, most, check_cancelled);
-  if (faults.empty()) return pieces;
-  const SegmentSet bent = cut.segments();
-  return pieces_of(led_through(shortest_path_nodes(bent, edges, faults, most, check_cancelled),
-                               bent, cut.heights, std::identity()),
-                   check_cancelled);
+  if (faults.empty()) return cut;
+  const SegmentSet bent = cut.lines.segments();
+  return {led_through(shortest_path_nodes(bent, edges, faults, most, check_cancelled), bent,
+                      cut.lines.heights, std::identity()),
+          check_cancelled};
 }
 
-Pieces split_on_grid(const SegmentSet& lines, double grid_size, std::size_t most,
-                     const CancellationCheck& check_cancelled, std::span<const double> heights) {
-  using namespace planar;
-  const Grid grid(grid_size);
+Noded noded_on(const Grid& grid, const SegmentSet& lines, std::span<const double> heights,
+               std::size_t most, const CancellationCheck& check_cancelled) {
   const DistinctSegments distinct(lines, check_cancelled);
   const SegmentSet each_once = distinct.segments();
   Polylines led = snapped(lines, heights, grid, each_once,
@@ -141,12 +146,81 @@ Pieces split_on_grid(const SegmentSet& lines, double grid_size, std::size_t most
   // checked exactly. A round that finds a fault cuts an edge into ones with smaller boxes, which
   // cannot go on for ever.
   while (true) {
-    Pieces pieces = pieces_of(led, check_cancelled);
-    const SegmentSet edges = pieces.polylines.segments();
+    Noded round(std::move(led), check_cancelled);
+    const SegmentSet edges = round.pieces.polylines.segments();
     const std::vector<SegmentPair> faults = cutting_pairs(edges, most, check_cancelled);
-    if (faults.empty()) return pieces;
-    led = snapped(led.segments(), led.heights, grid, edges, faults, most, check_cancelled);
+    if (faults.empty()) return round;
+    led = snapped(round.lines.segments(), round.lines.heights, grid, edges, faults, most,
+                  check_cancelled);
   }
+}
+
+/// Trims twice, since a bridge that ends near another loose end leaves an overshoot there.
+Polylines with_gaps_closed(const SegmentSet& lines, const SplitOptions& options, std::size_t most,
+                           const CancellationCheck& check_cancelled) {
+  const Polylines trimmed =
+      trim_overshoots(noded(lines, options.heights, most, check_cancelled).lines, options.max_gap);
+  auto [extended, cuts] = extend_undershoots(trimmed, options.max_gap, check_cancelled);
+  return trim_overshoots(
+      led_through(std::move(cuts), extended.segments(), extended.heights, std::identity()),
+      options.max_gap);
+}
+
+/// Without the vertices that noding gave to lines where they pass over or under all others. Those
+/// of `original` stay.
+Polylines without_overpass_vertices(const Polylines& lines, const SegmentSet& original,
+                                    double height_tolerance) {
+  const Nodes in_plan = nodes_in_plan(lines);
+  const Nodes by_level = nodes_by_level(lines, in_plan, height_tolerance);
+  const std::vector<std::uint32_t> passages_in_plan = passage_counts(lines, in_plan);
+  const std::vector<std::uint32_t> passages_on_level = passage_counts(lines, by_level);
+  Polylines kept;
+  std::vector<Point2> vertices;
+  std::size_t segment = 0;
+  lines.for_each_line([&](std::uint32_t line, std::uint32_t first, std::uint32_t last) {
+    vertices.clear();
+    const std::span sizes = original.polyline_sizes();
+    for (const std::size_t stop = segment + (sizes.empty() ? 1 : sizes[line] - 1);
+         segment < stop;) {
+      vertices.insert(vertices.end(), {original[segment].first, original[segment].second});
+      ++segment;
+    }
+    std::ranges::sort(vertices, precedes);
+    kept.sizes.push_back(0);
+    for (std::uint32_t i = first; i <= last; ++i) {
+      const bool is_overpass = i != first && i != last && passages_in_plan[in_plan[i]] > 1 &&
+                               passages_on_level[by_level[i]] == 1;
+      if (is_overpass && !std::ranges::binary_search(vertices, lines.point(i), precedes)) continue;
+      kept.add(lines.point(i), lines, i);
+    }
+  });
+  return kept;
+}
+
+}  // namespace
+}  // namespace planar
+
+Pieces split(const SegmentSet& lines, const SplitOptions& options, std::size_t most,
+             const CancellationCheck& check_cancelled) {
+  using namespace planar;
+  const auto node = [&](const SegmentSet& set, std::span<const double> heights) {
+    if (options.grid_size == 0) return noded(set, heights, most, check_cancelled);
+    return noded_on(Grid(options.grid_size), set, heights, most, check_cancelled);
+  };
+  const auto node_closed = [&] {
+    const Polylines closed = with_gaps_closed(lines, options, most, check_cancelled);
+    return node(closed.segments(), closed.heights);
+  };
+  Noded result = options.max_gap > 0 ? node_closed() : node(lines, options.heights);
+  if (!options.height_tolerance || options.heights.empty()) return std::move(result.pieces);
+
+  // On a grid, such a vertex is a bend.
+  const double tolerance = *options.height_tolerance;
+  const Polylines levels = options.grid_size > 0
+                               ? std::move(result.lines)
+                               : without_overpass_vertices(result.lines, lines, tolerance);
+  return pieces_of(levels, nodes_by_level(levels, nodes_in_plan(levels), tolerance),
+                   check_cancelled);
 }
 
 }  // namespace hitscan

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "core/exact/decide.h"
 
@@ -40,23 +41,16 @@ std::optional<Point2> nearest_end(Point2 point, const Segment& segment) {
   return std::nullopt;
 }
 
-/// Returns `use(judge, n, d)`, where n / d is the square of the distance from `point` to `segment`.
-template <class Use>
-auto with_squared_distance(Point2 point, const Segment& segment, const Use& use) {
-  const std::optional<Point2> end = nearest_end(point, segment);
-  return decide([&]<class Number>(Judge<Number>& judge) {
-    const Step<Number> offset(end.value_or(segment.first), point);
-    if (end) return use(judge, offset.dot(offset), Number(1));
-    const Step<Number> step(segment);
-    const Number area = step.cross(offset);
-    return use(judge, area * area, step.dot(step));
-  });
-}
-
-double distance(Point2 point, const Segment& segment) {
-  return with_squared_distance(point, segment, [](auto& judge, const auto& n, const auto& d) {
-    return judge.to_double(root_of_quotient(n, d), 16 * unit_roundoff);
-  });
+/// n and d, where n / d is the square of the distance from `point` to `segment`. `end` is their
+/// `nearest_end`.
+template <class Number>
+std::pair<Number, Number> squared_distance(Point2 point, const Segment& segment,
+                                           const std::optional<Point2>& end) {
+  const Step<Number> offset(end.value_or(segment.first), point);
+  if (end) return {offset.dot(offset), Number(1)};
+  const Step<Number> step(segment);
+  const Number area = step.cross(offset);
+  return {area * area, step.dot(step)};
 }
 
 /// A point of a segment, and where it lies along it.
@@ -109,8 +103,29 @@ NearestEnd nearest_end_of_pair(const Segment& a, const Segment& b) {
 }  // namespace
 
 bool is_within(double tolerance, Point2 point, const Segment& segment) {
-  return with_squared_distance(point, segment, [&](auto& judge, const auto& n, const auto& d) {
+  const std::optional<Point2> end = nearest_end(point, segment);
+  return decide([&]<class Number>(Judge<Number>& judge) {
+    const auto [n, d] = squared_distance<Number>(point, segment, end);
     return judge.compare(n, d * tolerance * tolerance) != Sign::positive;
+  });
+}
+
+Sign compare_distances(Point2 point, const Segment& a, const Segment& b) {
+  const std::optional<Point2> end_of_a = nearest_end(point, a);
+  const std::optional<Point2> end_of_b = nearest_end(point, b);
+  if (end_of_a && end_of_a == end_of_b) return Sign::zero;
+  return decide([&]<class Number>(Judge<Number>& judge) {
+    const auto [n_a, d_a] = squared_distance<Number>(point, a, end_of_a);
+    const auto [n_b, d_b] = squared_distance<Number>(point, b, end_of_b);
+    return judge.compare(n_a * d_b, n_b * d_a);
+  });
+}
+
+double distance(Point2 point, const Segment& segment) {
+  const std::optional<Point2> end = nearest_end(point, segment);
+  return decide([&]<class Number>(Judge<Number>& judge) {
+    const auto [n, d] = squared_distance<Number>(point, segment, end);
+    return judge.to_double(root_of_quotient(n, d), 16 * unit_roundoff);
   });
 }
 

@@ -22,8 +22,7 @@ using Coords = std::vector<double>;
 using Counts = std::vector<std::uint32_t>;
 
 Pieces pieces_from(const Drawing& drawing, double grid_size = 0, std::size_t most = 1'000'000) {
-  if (grid_size == 0) return split(drawing.set(), most, never_cancelled);
-  return split_on_grid(drawing.set(), grid_size, most, never_cancelled);
+  return split(drawing.set(), {.grid_size = grid_size}, most, never_cancelled);
 }
 
 void expect_only_joins(const Pieces& pieces) {
@@ -243,8 +242,7 @@ TEST(Split, SpokesFromOnePointAreNotTestedInPairs) {
 }
 
 Pieces pieces_with(const Coords& heights, const Drawing& drawing, double grid_size = 0) {
-  if (grid_size == 0) return split(drawing.set(), 1'000'000, never_cancelled, heights);
-  return split_on_grid(drawing.set(), grid_size, 1'000'000, never_cancelled, heights);
+  return split(drawing.set(), {heights, grid_size}, 1'000'000, never_cancelled);
 }
 
 TEST(SplitHeights, AtABridgeEachLineKeepsItsOwn) {

@@ -13,39 +13,39 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1chitscan/_wire/segments.proto\x12\rhitscan._wire\"[\n\nSegmentSet\x12\x0e\n\x06\x63oords\x18\x01 \x01(\x0c\x12\x16\n\x0epolyline_sizes\x18\x02 \x01(\x0c\x12%\n\x06\x65xtent\x18\x03 \x01(\x0e\x32\x15.hitscan._wire.Extent\"\xc6\x01\n\x18IntersectSegmentsRequest\x12$\n\x01\x61\x18\x01 \x01(\x0b\x32\x19.hitscan._wire.SegmentSet\x12$\n\x01\x62\x18\x02 \x01(\x0b\x32\x19.hitscan._wire.SegmentSet\x12\x10\n\x08pairwise\x18\x03 \x01(\x08\x12\x11\n\ttolerance\x18\x04 \x01(\x01\x12\x10\n\x08\x63ontacts\x18\x05 \x01(\x0c\x12\x16\n\x0einterior_joins\x18\x06 \x01(\x08\x12\x0f\n\x07\x63olumns\x18\x07 \x01(\x0c\"\xd8\x01\n\x0cIntersection\x12\t\n\x01\x61\x18\x01 \x01(\r\x12\t\n\x01\x62\x18\x02 \x01(\r\x12\'\n\x07\x63ontact\x18\x03 \x01(\x0e\x32\x16.hitscan._wire.Contact\x12\t\n\x01x\x18\x04 \x01(\x01\x12\t\n\x01y\x18\x05 \x01(\x01\x12\x0b\n\x03t_a\x18\x06 \x01(\x01\x12\x0b\n\x03t_b\x18\x07 \x01(\x01\x12\r\n\x05\x65nd_x\x18\x08 \x01(\x01\x12\r\n\x05\x65nd_y\x18\t \x01(\x01\x12\x0f\n\x07\x65nd_t_a\x18\n \x01(\x01\x12\x0f\n\x07\x65nd_t_b\x18\x0b \x01(\x01\x12\x0c\n\x04turn\x18\x0c \x01(\x11\x12\x0b\n\x03gap\x18\r \x01(\x01\"F\n\x0c\x43ontactCount\x12\'\n\x07\x63ontact\x18\x01 \x01(\x0e\x32\x16.hitscan._wire.Contact\x12\r\n\x05\x63ount\x18\x02 \x01(\r\"~\n\x19IntersectSegmentsResponse\x12\x32\n\rintersections\x18\x01 \x03(\x0b\x32\x1b.hitscan._wire.Intersection\x12-\n\x08left_out\x18\x02 \x03(\x0b\x32\x1b.hitscan._wire.ContactCount\"S\n\x1aStreamIntersectionsRequest\x12\x35\n\x04part\x18\x01 \x01(\x0b\x32\'.hitscan._wire.IntersectSegmentsRequest\"\xd1\x01\n\x1bStreamIntersectionsResponse\x12\t\n\x01\x61\x18\x01 \x01(\x0c\x12\t\n\x01\x62\x18\x02 \x01(\x0c\x12\x10\n\x08\x63ontacts\x18\x03 \x01(\x0c\x12\x0e\n\x06points\x18\x04 \x01(\x0c\x12\x0b\n\x03t_a\x18\x05 \x01(\x0c\x12\x0b\n\x03t_b\x18\x06 \x01(\x0c\x12\r\n\x05turns\x18\x07 \x01(\x0c\x12\x14\n\x0coverlap_ends\x18\x08 \x01(\x0c\x12\x0c\n\x04gaps\x18\t \x01(\x0c\x12-\n\x08left_out\x18\n \x03(\x0b\x32\x1b.hitscan._wire.ContactCount\"d\n\x14SplitSegmentsRequest\x12(\n\x05lines\x18\x01 \x01(\x0b\x32\x19.hitscan._wire.SegmentSet\x12\x11\n\tgrid_size\x18\x02 \x01(\x01\x12\x0f\n\x07heights\x18\x03 \x01(\x0c\"\xa8\x01\n\x15SplitSegmentsResponse\x12)\n\x06pieces\x18\x01 \x01(\x0b\x32\x19.hitscan._wire.SegmentSet\x12\x15\n\rsource_counts\x18\x02 \x01(\x0c\x12\x0f\n\x07sources\x18\x03 \x01(\x0c\x12\x11\n\tcollapsed\x18\x04 \x01(\x0c\x12\x0f\n\x07heights\x18\x05 \x01(\x0c\x12\x18\n\x10height_conflicts\x18\x06 \x01(\x0c\"H\n\x13StreamPiecesRequest\x12\x31\n\x04part\x18\x01 \x01(\x0b\x32#.hitscan._wire.SplitSegmentsRequest\"J\n\x14StreamPiecesResponse\x12\x32\n\x04part\x18\x01 \x01(\x0b\x32$.hitscan._wire.SplitSegmentsResponse*U\n\x06\x45xtent\x12\x16\n\x12\x45XTENT_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x45XTENT_SEGMENT\x10\x01\x12\x0e\n\nEXTENT_RAY\x10\x02\x12\x0f\n\x0b\x45XTENT_LINE\x10\x03*\xa1\x02\n\x12IntersectionColumn\x12#\n\x1fINTERSECTION_COLUMN_UNSPECIFIED\x10\x00\x12\x1d\n\x19INTERSECTION_COLUMN_PAIRS\x10\x01\x12 \n\x1cINTERSECTION_COLUMN_CONTACTS\x10\x02\x12\x1e\n\x1aINTERSECTION_COLUMN_POINTS\x10\x03\x12\"\n\x1eINTERSECTION_COLUMN_PARAMETERS\x10\x04\x12\x1d\n\x19INTERSECTION_COLUMN_TURNS\x10\x05\x12$\n INTERSECTION_COLUMN_OVERLAP_ENDS\x10\x06\x12\x1c\n\x18INTERSECTION_COLUMN_GAPS\x10\x07*\x97\x01\n\x07\x43ontact\x12\x17\n\x13\x43ONTACT_UNSPECIFIED\x10\x00\x12\x14\n\x10\x43ONTACT_DISJOINT\x10\x01\x12\x11\n\rCONTACT_CROSS\x10\x02\x12\x11\n\rCONTACT_TOUCH\x10\x03\x12\x10\n\x0c\x43ONTACT_JOIN\x10\x04\x12\x13\n\x0f\x43ONTACT_OVERLAP\x10\x05\x12\x10\n\x0c\x43ONTACT_NEAR\x10\x06\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1chitscan/_wire/segments.proto\x12\rhitscan._wire\"[\n\nSegmentSet\x12\x0e\n\x06\x63oords\x18\x01 \x01(\x0c\x12\x16\n\x0epolyline_sizes\x18\x02 \x01(\x0c\x12%\n\x06\x65xtent\x18\x03 \x01(\x0e\x32\x15.hitscan._wire.Extent\"\xda\x01\n\x18IntersectSegmentsRequest\x12$\n\x01\x61\x18\x01 \x01(\x0b\x32\x19.hitscan._wire.SegmentSet\x12$\n\x01\x62\x18\x02 \x01(\x0b\x32\x19.hitscan._wire.SegmentSet\x12\x10\n\x08pairwise\x18\x03 \x01(\x08\x12\x11\n\ttolerance\x18\x04 \x01(\x01\x12\x10\n\x08\x63ontacts\x18\x05 \x01(\x0c\x12\x16\n\x0einterior_joins\x18\x06 \x01(\x08\x12\x0f\n\x07\x63olumns\x18\x07 \x01(\x0c\x12\x12\n\nloose_ends\x18\x08 \x01(\x08\"\xd8\x01\n\x0cIntersection\x12\t\n\x01\x61\x18\x01 \x01(\r\x12\t\n\x01\x62\x18\x02 \x01(\r\x12\'\n\x07\x63ontact\x18\x03 \x01(\x0e\x32\x16.hitscan._wire.Contact\x12\t\n\x01x\x18\x04 \x01(\x01\x12\t\n\x01y\x18\x05 \x01(\x01\x12\x0b\n\x03t_a\x18\x06 \x01(\x01\x12\x0b\n\x03t_b\x18\x07 \x01(\x01\x12\r\n\x05\x65nd_x\x18\x08 \x01(\x01\x12\r\n\x05\x65nd_y\x18\t \x01(\x01\x12\x0f\n\x07\x65nd_t_a\x18\n \x01(\x01\x12\x0f\n\x07\x65nd_t_b\x18\x0b \x01(\x01\x12\x0c\n\x04turn\x18\x0c \x01(\x11\x12\x0b\n\x03gap\x18\r \x01(\x01\"F\n\x0c\x43ontactCount\x12\'\n\x07\x63ontact\x18\x01 \x01(\x0e\x32\x16.hitscan._wire.Contact\x12\r\n\x05\x63ount\x18\x02 \x01(\r\"~\n\x19IntersectSegmentsResponse\x12\x32\n\rintersections\x18\x01 \x03(\x0b\x32\x1b.hitscan._wire.Intersection\x12-\n\x08left_out\x18\x02 \x03(\x0b\x32\x1b.hitscan._wire.ContactCount\"S\n\x1aStreamIntersectionsRequest\x12\x35\n\x04part\x18\x01 \x01(\x0b\x32\'.hitscan._wire.IntersectSegmentsRequest\"\xd1\x01\n\x1bStreamIntersectionsResponse\x12\t\n\x01\x61\x18\x01 \x01(\x0c\x12\t\n\x01\x62\x18\x02 \x01(\x0c\x12\x10\n\x08\x63ontacts\x18\x03 \x01(\x0c\x12\x0e\n\x06points\x18\x04 \x01(\x0c\x12\x0b\n\x03t_a\x18\x05 \x01(\x0c\x12\x0b\n\x03t_b\x18\x06 \x01(\x0c\x12\r\n\x05turns\x18\x07 \x01(\x0c\x12\x14\n\x0coverlap_ends\x18\x08 \x01(\x0c\x12\x0c\n\x04gaps\x18\t \x01(\x0c\x12-\n\x08left_out\x18\n \x03(\x0b\x32\x1b.hitscan._wire.ContactCount\"\xa9\x01\n\x14SplitSegmentsRequest\x12(\n\x05lines\x18\x01 \x01(\x0b\x32\x19.hitscan._wire.SegmentSet\x12\x11\n\tgrid_size\x18\x02 \x01(\x01\x12\x0f\n\x07heights\x18\x03 \x01(\x0c\x12\x0f\n\x07max_gap\x18\x04 \x01(\x01\x12\x1d\n\x10height_tolerance\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\x13\n\x11_height_tolerance\"\xb7\x01\n\x15SplitSegmentsResponse\x12)\n\x06pieces\x18\x01 \x01(\x0b\x32\x19.hitscan._wire.SegmentSet\x12\x15\n\rsource_counts\x18\x02 \x01(\x0c\x12\x0f\n\x07sources\x18\x03 \x01(\x0c\x12\x11\n\tcollapsed\x18\x04 \x01(\x0c\x12\x0f\n\x07heights\x18\x05 \x01(\x0c\x12\x18\n\x10height_conflicts\x18\x06 \x01(\x0c\x12\r\n\x05nodes\x18\x07 \x01(\x0c\"H\n\x13StreamPiecesRequest\x12\x31\n\x04part\x18\x01 \x01(\x0b\x32#.hitscan._wire.SplitSegmentsRequest\"J\n\x14StreamPiecesResponse\x12\x32\n\x04part\x18\x01 \x01(\x0b\x32$.hitscan._wire.SplitSegmentsResponse*U\n\x06\x45xtent\x12\x16\n\x12\x45XTENT_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x45XTENT_SEGMENT\x10\x01\x12\x0e\n\nEXTENT_RAY\x10\x02\x12\x0f\n\x0b\x45XTENT_LINE\x10\x03*\xa1\x02\n\x12IntersectionColumn\x12#\n\x1fINTERSECTION_COLUMN_UNSPECIFIED\x10\x00\x12\x1d\n\x19INTERSECTION_COLUMN_PAIRS\x10\x01\x12 \n\x1cINTERSECTION_COLUMN_CONTACTS\x10\x02\x12\x1e\n\x1aINTERSECTION_COLUMN_POINTS\x10\x03\x12\"\n\x1eINTERSECTION_COLUMN_PARAMETERS\x10\x04\x12\x1d\n\x19INTERSECTION_COLUMN_TURNS\x10\x05\x12$\n INTERSECTION_COLUMN_OVERLAP_ENDS\x10\x06\x12\x1c\n\x18INTERSECTION_COLUMN_GAPS\x10\x07*\x97\x01\n\x07\x43ontact\x12\x17\n\x13\x43ONTACT_UNSPECIFIED\x10\x00\x12\x14\n\x10\x43ONTACT_DISJOINT\x10\x01\x12\x11\n\rCONTACT_CROSS\x10\x02\x12\x11\n\rCONTACT_TOUCH\x10\x03\x12\x10\n\x0c\x43ONTACT_JOIN\x10\x04\x12\x13\n\x0f\x43ONTACT_OVERLAP\x10\x05\x12\x10\n\x0c\x43ONTACT_NEAR\x10\x06\x62\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'hitscan._wire.segments_pb2', globals())
 if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
-  _EXTENT._serialized_start=1480
-  _EXTENT._serialized_end=1565
-  _INTERSECTIONCOLUMN._serialized_start=1568
-  _INTERSECTIONCOLUMN._serialized_end=1857
-  _CONTACT._serialized_start=1860
-  _CONTACT._serialized_end=2011
+  _EXTENT._serialized_start=1585
+  _EXTENT._serialized_end=1670
+  _INTERSECTIONCOLUMN._serialized_start=1673
+  _INTERSECTIONCOLUMN._serialized_end=1962
+  _CONTACT._serialized_start=1965
+  _CONTACT._serialized_end=2116
   _SEGMENTSET._serialized_start=47
   _SEGMENTSET._serialized_end=138
   _INTERSECTSEGMENTSREQUEST._serialized_start=141
-  _INTERSECTSEGMENTSREQUEST._serialized_end=339
-  _INTERSECTION._serialized_start=342
-  _INTERSECTION._serialized_end=558
-  _CONTACTCOUNT._serialized_start=560
-  _CONTACTCOUNT._serialized_end=630
-  _INTERSECTSEGMENTSRESPONSE._serialized_start=632
-  _INTERSECTSEGMENTSRESPONSE._serialized_end=758
-  _STREAMINTERSECTIONSREQUEST._serialized_start=760
-  _STREAMINTERSECTIONSREQUEST._serialized_end=843
-  _STREAMINTERSECTIONSRESPONSE._serialized_start=846
-  _STREAMINTERSECTIONSRESPONSE._serialized_end=1055
-  _SPLITSEGMENTSREQUEST._serialized_start=1057
-  _SPLITSEGMENTSREQUEST._serialized_end=1157
-  _SPLITSEGMENTSRESPONSE._serialized_start=1160
-  _SPLITSEGMENTSRESPONSE._serialized_end=1328
-  _STREAMPIECESREQUEST._serialized_start=1330
-  _STREAMPIECESREQUEST._serialized_end=1402
-  _STREAMPIECESRESPONSE._serialized_start=1404
-  _STREAMPIECESRESPONSE._serialized_end=1478
+  _INTERSECTSEGMENTSREQUEST._serialized_end=359
+  _INTERSECTION._serialized_start=362
+  _INTERSECTION._serialized_end=578
+  _CONTACTCOUNT._serialized_start=580
+  _CONTACTCOUNT._serialized_end=650
+  _INTERSECTSEGMENTSRESPONSE._serialized_start=652
+  _INTERSECTSEGMENTSRESPONSE._serialized_end=778
+  _STREAMINTERSECTIONSREQUEST._serialized_start=780
+  _STREAMINTERSECTIONSREQUEST._serialized_end=863
+  _STREAMINTERSECTIONSRESPONSE._serialized_start=866
+  _STREAMINTERSECTIONSRESPONSE._serialized_end=1075
+  _SPLITSEGMENTSREQUEST._serialized_start=1078
+  _SPLITSEGMENTSREQUEST._serialized_end=1247
+  _SPLITSEGMENTSRESPONSE._serialized_start=1250
+  _SPLITSEGMENTSRESPONSE._serialized_end=1433
+  _STREAMPIECESREQUEST._serialized_start=1435
+  _STREAMPIECESREQUEST._serialized_end=1507
+  _STREAMPIECESRESPONSE._serialized_start=1509
+  _STREAMPIECESRESPONSE._serialized_end=1583
 # @@protoc_insertion_point(module_scope)
