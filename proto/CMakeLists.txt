@@ -14,7 +14,7 @@ set(cpp_out --cpp_out=${CMAKE_CURRENT_BINARY_DIR})
 
 # The messages, which the server and the client share.
 add_library(hitscan_proto STATIC)
-foreach(subject geometry camera scene picking segments)
+foreach(subject geometry camera scene picking segments volumes)
   generate(hitscan_proto ${here} hitscan/v1/${subject} pb ${cpp_out})
   target_sources(hitscan_proto PUBLIC FILE_SET HEADERS BASE_DIRS ${CMAKE_CURRENT_BINARY_DIR}
     FILES ${CMAKE_CURRENT_BINARY_DIR}/hitscan/v1/${subject}.pb.h)

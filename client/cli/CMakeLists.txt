@@ -6,6 +6,7 @@ find_package(PNG REQUIRED)
 # All but the reading of arguments, so that tests can link it.
 add_library(hitscan_commands STATIC
   commands/backup.cpp
+  commands/clashes.cpp
   commands/closest.cpp
   commands/edits.cpp
   commands/explanation.cpp
@@ -17,10 +18,13 @@ add_library(hitscan_commands STATIC
   commands/rays.cpp
   commands/render.cpp
   commands/scenes.cpp
+  commands/section.cpp
   commands/segments.cpp
   commands/split.cpp
+  commands/volumes.cpp
   output/contact_reports.cpp
   output/diagnosis.cpp
+  output/escaping.cpp
   output/gis_file.cpp
   output/line_picture.cpp
   output/output_file.cpp
@@ -28,6 +32,8 @@ add_library(hitscan_commands STATIC
   output/piece_reports.cpp
   output/pieces.cpp
   output/progress.cpp
+  output/result_output.cpp
+  output/section_drawing.cpp
   output/terminal.cpp)
 target_link_libraries(hitscan_commands
   PUBLIC hitscan_client hitscan_formats

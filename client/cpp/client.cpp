@@ -276,6 +276,15 @@ void Client::render(const v1::RenderRequest& request, const OnRows& on_rows) con
   connection_->query(connection_->queries, &Queries::Render, request, on_rows);
 }
 
+void Client::find_clashes(const v1::FindClashesRequest& request,
+                          const OnClashes& on_clashes) const {
+  connection_->query(connection_->queries, &Queries::FindClashes, request, on_clashes);
+}
+
+void Client::section(const v1::SectionRequest& request, const OnOutlines& on_outlines) const {
+  connection_->query(connection_->queries, &Queries::Section, request, on_outlines);
+}
+
 void Client::stream_intersections(const v1::IntersectSegmentsRequest& request,
                                   const OnIntersections& on_intersections,
                                   const OnProgress& on_progress) const {

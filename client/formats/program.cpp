@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -47,13 +48,18 @@ pid_t spawn(std::vector<std::string>& arguments, File out, const File& err) {
 
 }  // namespace
 
-ProgramOutcome run_program(std::vector<std::string> arguments,
+ProgramOutcome run_program(std::vector<std::string> arguments, std::chrono::seconds processor_time,
                            const std::function<void(std::string_view)>& on_output) {
   const File err = own(std::tmpfile());
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category());
   const File out = own(fdopen(ends[0], "r"));
   const pid_t id = spawn(arguments, own(fdopen(ends[1], "w")), err);
+  const auto seconds = static_cast<rlim_t>(processor_time.count());
+  const rlimit time_limit{seconds, seconds + 1};
+  const rlimit no_core_file{};
+  prlimit(id, RLIMIT_CPU, &time_limit, nullptr);
+  prlimit(id, RLIMIT_CORE, &no_core_file, nullptr);
   int status = 0;
   try {
     read_all(out, on_output);
@@ -62,7 +68,9 @@ ProgramOutcome run_program(std::vector<std::string> arguments,
     waitpid(id, &status, 0);
     throw;
   }
-  ProgramOutcome outcome{waitpid(id, &status, 0) == id && status == 0, ""};
+  const bool has_ended = waitpid(id, &status, 0) == id;
+  ProgramOutcome outcome{has_ended && status == 0,
+                         WIFSIGNALED(status) && WTERMSIG(status) == SIGXCPU, ""};
   if (std::fseek(err.get(), 0, SEEK_SET) == 0) {
     read_all(err, [&](std::string_view text) { outcome.messages += text; });
   }

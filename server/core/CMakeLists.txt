@@ -25,14 +25,18 @@ target_link_libraries(hitscan_exact PUBLIC hitscan_math PkgConfig::hitscan_gmp)
 
 add_library(hitscan_shapes STATIC
   shapes/box.cpp
+  shapes/capsule.cpp
   shapes/convex_polygon.cpp
+  shapes/convex_set.cpp
   shapes/cylinder.cpp
   shapes/ellipsoid.cpp
+  shapes/placed_triangle.cpp
+  shapes/separation.cpp
   shapes/sphere.cpp
   shapes/surface_point.cpp
   shapes/triangle.cpp
   shapes/triangulation.cpp)
-target_link_libraries(hitscan_shapes PUBLIC hitscan_exact)
+target_link_libraries(hitscan_shapes PUBLIC hitscan_exact absl::inlined_vector)
 
 add_library(hitscan_bvh STATIC
   bvh/best_first_traversal.cpp
@@ -50,7 +54,10 @@ add_library(hitscan_bvh STATIC
   bvh/nodes/tlas_draft.cpp
   bvh/nodes/tlas_node.cpp
   bvh/overlap_traversal.cpp
+  bvh/pair_traversal.cpp
+  bvh/shells.cpp
   bvh/stream_traversal.cpp
+  bvh/sweep_traversal.cpp
   bvh/tile_traversal.cpp
   bvh/tlas.cpp)
 target_compile_definitions(hitscan_bvh PRIVATE HITSCAN_BUILDING_BVH)
@@ -66,9 +73,21 @@ add_library(hitscan_camera STATIC camera/camera.cpp camera/ray_grid.cpp)
 target_link_libraries(hitscan_camera PUBLIC hitscan_shapes PRIVATE hwy::hwy)
 
 add_library(hitscan_queries STATIC
+  queries/body.cpp
+  queries/clash/clash.cpp
+  queries/clash/depth.cpp
+  queries/clash/round_pairs.cpp
+  queries/clash/surface_contact.cpp
+  queries/clash/surface_sample.cpp
+  queries/clash/touching.cpp
   queries/closest/closest.cpp
+  queries/closest/instance_point.cpp
   queries/closest/solid_point.cpp
+  queries/convex_cell.cpp
+  queries/edge_probe.cpp
   queries/input_precision.cpp
+  queries/overlap/overlap.cpp
+  queries/patch_search.cpp
   queries/pick/creases.cpp
   queries/pick/cursor_metric.cpp
   queries/pick/cursor_search.cpp
@@ -77,10 +96,16 @@ add_library(hitscan_queries STATIC
   queries/pick/solid_edges.cpp
   queries/pick/target_finder.cpp
   queries/point_candidate.cpp
+  queries/raycast/caps.cpp
   queries/raycast/cast.cpp
   queries/render/render.cpp
+  queries/section/mesh_section.cpp
+  queries/section/round_section.cpp
+  queries/section/section.cpp
   queries/select/area.cpp
   queries/select/outline.cpp
+  queries/sweep/path.cpp
+  queries/sweep/sweep.cpp
   queries/tessellation.cpp
   queries/visibility.cpp)
 target_link_libraries(hitscan_queries PUBLIC hitscan_camera hitscan_scene)

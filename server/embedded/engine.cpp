@@ -84,6 +84,16 @@ void Engine::render(const v1::RenderRequest& request,
   scenes_->stream(api::render, request, on_rows);
 }
 
+void Engine::find_clashes(const v1::FindClashesRequest& request,
+                          const OnMessage<v1::FindClashesResponse>& on_clashes) const {
+  scenes_->stream(api::find_clashes, request, on_clashes);
+}
+
+void Engine::section(const v1::SectionRequest& request,
+                     const OnMessage<v1::SectionResponse>& on_outlines) const {
+  scenes_->stream(api::section, request, on_outlines);
+}
+
 void Engine::stream_intersections(
     const v1::IntersectSegmentsRequest& request,
     const OnMessage<v1::StreamIntersectionsResponse>& on_intersections) const {

@@ -46,13 +46,8 @@ void pick_area(Call& call, const v1::PickAreaRequest& request, v1::PickAreaRespo
   call.claim(samples * ColumnRoom::most_entry_bytes);
   call.watch_memory();
   const Scene scene = snapshot->scene.narrowed(filter, /*max_count=*/64);
-  const std::vector found = objects_in(scene, camera, area, filter, call.cancellation());
-  call.claim(found.size() * ColumnRoom::most_entry_bytes);
-  std::size_t bytes = 0;
-  for (const Instance* object : found) {
-    Call::check_answer_size(bytes += object->id().size());
-    response.add_object_ids(object->id());
-  }
+  write_ids(call, objects_in(scene, camera, area, filter, call.cancellation()),
+            *response.mutable_object_ids());
   response.set_revision(snapshot->revision);
 }
 

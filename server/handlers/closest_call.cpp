@@ -23,10 +23,13 @@ void find_closest_points(Call& call, const v1::FindClosestPointsRequest& request
 
   call.claim(count * ColumnRoom::most_entry_bytes + points.size_bytes(), MemoryBudget::Use::arrays);
   ColumnRoom room;
-  hitscan::find_closest_points(snapshot->scene, points, filter,
-                               room.make(*response.mutable_hits(), count, request.want_normals()),
+  const HitColumns columns = room.make(*response.mutable_hits(), count, request.want_normals());
+  hitscan::find_closest_points(snapshot->scene, points, filter, columns,
                                make_room(response.mutable_positions(), points.size()),
                                call.cancellation());
+  if (request.signed_distances()) {
+    negate_inside(snapshot->scene, points, filter, columns.distances, call.cancellation());
+  }
   ObjectNumbers().write(room, *response.mutable_hits());
   response.set_revision(snapshot->revision);
 }

@@ -2,17 +2,16 @@
 #include <span>
 
 #include "handlers/handlers.h"
-#include "handlers/limits.h"
 #include "handlers/messages/meshes.h"
 #include "handlers/messages/objects.h"
+#include "handlers/part_writer.h"
 
 namespace hitscan::api {
 namespace {
 
-/// Fills one message after another, and sends each when it is full.
 class Exporter {
  public:
-  Exporter(Call& call, Revision revision) : call_(call) { message_.set_revision(revision); }
+  Exporter(Call& call, Revision revision) : parts_(call, revision) {}
 
   void add(const std::string& id, const MeshArrays& mesh) {
     v1::Mesh& first = *make_room(id.size()).add_put_meshes();
@@ -27,22 +26,20 @@ class Exporter {
   }
 
   void add(const Object& object) {
-    v1::Object& message = *make_room(0).add_put_objects();
+    v1::Object message;
     write(object, message);
-    bytes_ += message.ByteSizeLong();
+    make_room(message.ByteSizeLong()).add_put_objects()->Swap(&message);
   }
 
-  void finish() { call_.write(message_); }
+  void finish() { parts_.finish(); }
 
  private:
-  /// A message ends with the piece that takes it past this, and no piece is larger.
-  static constexpr std::size_t full = limits::part_bytes / 4;
-
   template <class Value>
   void add(const std::string& id, std::span<const Value> values,
            google::protobuf::RepeatedField<Value>* (v1::Mesh::*array)()) {
     while (!values.empty()) {
-      const std::span piece = values.first(std::min(values.size(), full / sizeof(Value)));
+      const std::span piece =
+          values.first(std::min(values.size(), max_entry_bytes / sizeof(Value)));
       auto& meshes = *make_room(piece.size_bytes()).mutable_put_meshes();
       if (meshes.empty()) meshes.Add()->set_id(id);
       (*meshes.rbegin().*array)()->Add(piece.begin(), piece.end());
@@ -50,20 +47,9 @@ class Exporter {
     }
   }
 
-  v1::SceneEdit& make_room(std::size_t bytes) {
-    if (bytes_ >= full) {
-      call_.write(message_);
-      message_.mutable_part()->Clear();
-      bytes_ = 0;
-    }
-    constexpr std::size_t framing = 16;
-    bytes_ += bytes + framing;
-    return *message_.mutable_part();
-  }
+  v1::SceneEdit& make_room(std::size_t bytes) { return *parts_.make_room(bytes).mutable_part(); }
 
-  Call& call_;
-  v1::ExportSceneResponse message_;
-  std::size_t bytes_ = 0;
+  PartWriter<v1::ExportSceneResponse> parts_;
 };
 
 }  // namespace

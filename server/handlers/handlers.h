@@ -8,6 +8,7 @@
 #include "hitscan/v1/picking.pb.h"
 #include "hitscan/v1/scene.pb.h"
 #include "hitscan/v1/segments.pb.h"
+#include "hitscan/v1/volumes.pb.h"
 
 namespace hitscan::api {
 
@@ -42,6 +43,12 @@ void render(Call& call);
 void pick_area(Call& call, const v1::PickAreaRequest& request, v1::PickAreaResponse& response);
 void find_closest_points(Call& call, const v1::FindClosestPointsRequest& request,
                          v1::FindClosestPointsResponse& response);
+
+void sweep(Call& call, const v1::SweepRequest& request, v1::SweepResponse& response);
+void find_overlaps(Call& call, const v1::FindOverlapsRequest& request,
+                   v1::FindOverlapsResponse& response);
+void find_clashes(Call& call);
+void section(Call& call);
 
 void intersect_segments(Call& call, const v1::IntersectSegmentsRequest& request,
                         v1::IntersectSegmentsResponse& response);

@@ -40,6 +40,9 @@ inline constexpr std::size_t groups = 64;
 /// Points of one search for closest points. Each has 52 bytes of the answer.
 inline constexpr std::size_t closest_points = 1'000'000;
 
+/// Paths of one sweep. Each has 88 bytes of the answer.
+inline constexpr std::size_t sweep_paths = 500'000;
+
 /// Intersections in one message, or cut in one, so that it stays under `message_bytes`.
 inline constexpr std::size_t intersections_in_message = 500'000;
 

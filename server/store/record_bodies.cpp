@@ -39,6 +39,9 @@ decltype(Object::shape) shape_of(const records::Object& record) {
   if (is(records::Object::CYLINDER, 7)) {
     return Cylinder{vector_at(&numbers[0]), vector_at(&numbers[3]), numbers[6]};
   }
+  if (is(records::Object::CAPSULE, 7)) {
+    return Capsule{vector_at(&numbers[0]), vector_at(&numbers[3]), numbers[6]};
+  }
   if (is(records::Object::MESH, 0)) return MeshId{record.mesh_id()};
   throw Damage("an object has no known shape");
 }
@@ -95,6 +98,11 @@ std::string encode(const Object& object) {
                           record.set_shape(records::Object::CYLINDER);
                           append(dimensions, {cylinder.start, cylinder.end});
                           dimensions.Add(cylinder.radius);
+                        },
+                        [&](const Capsule& capsule) {
+                          record.set_shape(records::Object::CAPSULE);
+                          append(dimensions, {capsule.start, capsule.end});
+                          dimensions.Add(capsule.radius);
                         },
                         [&](const MeshId& mesh) {
                           record.set_shape(records::Object::MESH);

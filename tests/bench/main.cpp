@@ -22,6 +22,7 @@ int run(int argc, char** argv) {
       {"processors", compare_processors},
       {"scene-sizes", compare_scene_sizes},
       {"awkward", compare_awkward_input},
+      {"volumes", compare_volumes},
       {"segments", compare_segments},
       {"noding", compare_noding},
       {"segment-sizes", compare_segment_sizes},

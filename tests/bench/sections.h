@@ -33,6 +33,7 @@ void compare_storage(const Settings& settings);
 void compare_processors(const Settings& settings);
 void compare_scene_sizes(const Settings& settings);
 void compare_awkward_input(const Settings& settings);
+void compare_volumes(const Settings& settings);
 void compare_segments(const Settings& settings);
 void compare_noding(const Settings& settings);
 void compare_segment_sizes(const Settings& settings);

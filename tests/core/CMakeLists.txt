@@ -51,6 +51,17 @@ add_test_program(queries_tests
     queries/render/render_test.cpp
   LIBRARIES core_fixtures hwy::hwy)
 
+add_test_program(volumes_tests
+  SOURCES
+    queries/clash/clash_test.cpp
+    queries/closest/signed_distance_test.cpp
+    queries/overlap/overlap_test.cpp
+    queries/raycast/caps_test.cpp
+    queries/section/section_test.cpp
+    queries/sweep/sweep_test.cpp
+    queries/volume_oracle.cpp
+  LIBRARIES core_fixtures)
+
 add_subdirectory(planar)
 
 add_test_program(answer_tests

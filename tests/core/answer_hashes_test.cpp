@@ -2,6 +2,7 @@
 // judge whether the answers are right. A change that is meant to alter one renews its hash here.
 
 #include <gtest/gtest.h>
+#include <tbb/task_arena.h>
 #include <zlib.h>
 
 #include <ranges>
@@ -11,10 +12,14 @@
 #include "core/limits.h"
 #include "core/planar/broad_phase/near_pairs.h"
 #include "core/planar/noding/split.h"
+#include "core/queries/clash/clash.h"
 #include "core/queries/closest/closest.h"
+#include "core/queries/overlap/overlap.h"
 #include "core/queries/pick/pick.h"
 #include "core/queries/render/render.h"
+#include "core/queries/section/section.h"
 #include "core/queries/select/area.h"
+#include "core/queries/sweep/sweep.h"
 #include "tests/core/answers.h"
 #include "tests/core/planar/drawing.h"
 #include "tests/core/sample_scenes.h"
@@ -120,6 +125,42 @@ TEST_F(AnswerHash, OfClosestPoints) {
   add(answers);
   add(positions);
   EXPECT_EQ(hash, 2846381745U);
+}
+
+TEST_F(AnswerHash, OfVolumesOnAnyNumberOfThreads) {
+  std::vector<double> paths(1800);
+  for (double& coordinate : paths) coordinate = random.real(-9, 9);
+  const auto add_vector = [&](const Vec3& v) { add(v.x, v.y, v.z); };
+  const auto add_all = [&] {
+    for (const Solid& solid :
+         {Solid(Capsule{Vec3(0), Vec3(0.5), 0.25}), Solid(Box{Vec3(0), Vec3(1)})}) {
+      Answers answers(paths.size() / 6);
+      std::array<std::vector<double>, 3> columns;
+      columns.fill(std::vector<double>(paths.size() / 2));
+      sweep(scene, {{solid, {}}, 0.01, paths}, {}, answers.columns(),
+            {columns[0], columns[1], columns[2]});
+      add(answers);
+      add(columns);
+      for (const Instance* object : objects_overlapping(scene, {solid, {}})) add(object);
+    }
+    std::vector<double> signs(paths.size() / 3, 1e-9);
+    negate_inside(scene, paths, {}, signs);
+    add(signs);
+    find_clashes(scene, {.clearance = 0.1}, {.layers = 1}, [&](const Clash& clash) {
+      add(clash.a);
+      add(clash.b);
+      add(clash.kind, clash.distance, clash.depth);
+      add_vector(clash.point_a);
+    });
+    section(scene, {{1, 2, 3}, 0.5}, {}, 0, [&](const Instance&, const SectionOutline& outline) {
+      std::ranges::for_each(outline.points, add_vector);
+    });
+  };
+  for (const int threads : {1, 4}) {
+    hash = 0;
+    tbb::task_arena(threads).execute(add_all);
+    EXPECT_EQ(hash, 1U);
+  }
 }
 
 TEST_F(AnswerHash, OfIntersections) {

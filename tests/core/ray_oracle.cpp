@@ -134,6 +134,26 @@ std::vector<Meeting> meetings(const Cylinder& cylinder, const Line& line) {
   return found;
 }
 
+std::vector<Meeting> meetings(const Capsule& capsule, const Line& line) {
+  const V start = exact(capsule.start);
+  const V axis = exact(capsule.end) - start;
+  if (inner(axis, axis) == 0) return meetings(Sphere{capsule.start, capsule.radius}, line);
+  const auto height = [&](const Meeting& at) {
+    return Q(inner(line.at(at.t) - start, axis) / inner(axis, axis));
+  };
+  std::vector<Meeting> found;
+  for (const Meeting& at : meetings(Sphere{capsule.start, capsule.radius}, line)) {
+    if (height(at) <= 0) found.push_back(at);
+  }
+  for (const Meeting& at : meetings(Sphere{capsule.end, capsule.radius}, line)) {
+    if (height(at) >= 1) found.push_back(at);
+  }
+  for (const Meeting& at : meetings(Cylinder{capsule.start, capsule.end, capsule.radius}, line)) {
+    if (height(at) > 0 && height(at) < 1) found.push_back(at);
+  }
+  return found;
+}
+
 }  // namespace
 
 std::vector<TrueHit> true_hits(const Object& object, const MeshArrays& mesh, const OracleRay& ray) {

@@ -15,13 +15,14 @@ using google::protobuf::Message;
 /// The lengths of which an array must be a multiple.
 const std::map<std::string, int> strides = {{"positions", 9},  {"indices", 3}, {"rays", 6},
                                             {"float_rays", 6}, {"coords", 4},  {"points", 3},
-                                            {"uvs", 6}};
+                                            {"uvs", 6},        {"paths", 6}};
 
 /// Fields without which a request is refused early.
 bool is_needed(const std::string& field) {
   for (const char* name :
-       {"camera", "viewport", "width", "height", "clip_space", "projection", "id", "edit", "ray",
-        "direction", "a", "part", "outline", "objects", "points", "radius"}) {
+       {"camera", "viewport", "width",     "height", "clip_space", "projection", "id",
+        "edit",   "ray",      "direction", "a",      "part",       "outline",    "objects",
+        "points", "radius",   "volume",    "paths",  "plane",      "normal"}) {
     if (field == name) return true;
   }
   return false;

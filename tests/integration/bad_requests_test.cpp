@@ -49,6 +49,7 @@ TEST_F(BadRequests, EditsNameTheFieldAndChangeNothing) {
        {object + "sphere {radius: -1}}", "sphere.radius is -1"},
        {object + "sphere {center {y: inf}}}", "sphere.center.y is inf"},
        {object + "cylinder {radius: -2}}", "cylinder.radius is -2"},
+       {object + "capsule {radius: -2}}", "capsule.radius is -2"},
        {object + "box {min {z: 1}}}", "box.min.z is 1, which is above max.z"},
        {ball + "transform: [1,2,3]}", "transform has 3 numbers"},
        {ball + "transform: [1,0,0,5, 0,1,0,6, 0,0,1,7, 0,0,0,1]}", "transform looks transposed"},

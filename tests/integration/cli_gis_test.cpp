@@ -140,6 +140,42 @@ TEST_F(Gis, ADrawingGivesItsLinesByLayerWithoutItsText) {
   EXPECT_THAT(hitscan({"split", plan, "--layer", "roof"}), fails_with(1, "on the layer \"roof\""));
 }
 
+TEST_F(Gis, AShapefilesSidecarsAreNeitherOverwrittenNorMissedInSilence) {
+  through("y.shp", collection("", line(R"("name":"a")", "[0,0],[4,0]")));
+  const std::string input = path_of("y.shp");
+  EXPECT_THAT(hitscan({"split", input, "--output", path_of("y.SHP")}), fails_with(2, "parts of"));
+  EXPECT_THAT(hitscan({"split", input, "--format", "shp", "--output", path_of("y")}),
+              fails_with(2, "must end in .shp"));
+  const std::string table = folder.read("y.dbf");
+  folder.write("y.dbf", table.substr(0, table.size() - 4));
+  EXPECT_THAT(hitscan({"split", input}), fails_with(1, "y.dbf, is cut short"));
+  std::filesystem::remove(path_of("y.dbf"));
+  EXPECT_THAT(hitscan({"split", input}).err, HasSubstr("no attributes"));
+}
+
+/// DXF, from its codes and values with spaces between them.
+std::string drawing(std::string words) {
+  std::ranges::replace(words, ' ', '\n');
+  return words + "\n0\nEOF\n";
+}
+
+TEST_F(Gis, ADrawingsBlocksKeepTheirLayersAndWhatIsNotDrawnIsLeftOut) {
+  const std::string plan = folder.write(
+      "plan.dxf",
+      drawing("0 SECTION 2 HEADER 9 $ACADVER 1 AC1027 9 $DWGCODEPAGE 3 ANSI_1252 0 ENDSEC "
+              "0 SECTION 2 TABLES 0 TABLE 2 LAYER 0 LAYER 2 old 70 1 62 7 0 ENDTAB 0 ENDSEC "
+              "0 SECTION 2 BLOCKS 0 BLOCK 2 door 0 LINE 8 T\u00fcr 10 0 20 0 11 1 21 0 "
+              "0 LINE 8 swing 10 0 20 0 11 0 21 1 0 ENDBLK 0 ENDSEC 0 SECTION 2 ENTITIES "
+              "0 INSERT 8 0 2 door 10 5 20 0 0 LINE 8 old 10 0 20 0 11 9 21 9 "
+              "0 XLINE 8 0 10 0 20 0 11 1 21 0 0 ENDSEC"));
+  const Outcome all = hitscan({"segments", plan});
+  EXPECT_THAT(all.out, HasSubstr("2 segments:"));
+  EXPECT_THAT(all.err, AllOf(HasSubstr("hidden line"), HasSubstr("XLINE")));
+  EXPECT_THAT(output_of({"split", plan, "--layer", "T\u00fcr", "--format", "csv"}),
+              AllOf(HasSubstr("(5 0,6 0)"), Not(HasSubstr("5 1"))));
+  EXPECT_THAT(output_of({"split", plan, "--layer", "old", "--format", "csv"}), HasSubstr("9 9"));
+}
+
 TEST_F(Gis, AFileOfAnotherFormatIsNotFollowedToOtherFiles) {
   const std::string other = folder.write("other.geojson", collection("", cross));
   const std::string link = fmt::format(

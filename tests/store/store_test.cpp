@@ -120,13 +120,14 @@ TEST_P(EachStore, KeepsEveryBitOfEveryField) {
   EXPECT_EQ(bits_of(*open()), (SceneBits{{"s\0é"s, bits_of(5, Scene().edited(contents))}}));
 }
 
-TEST_P(EachStore, KeepsWindingsAndSides) {
+TEST_P(EachStore, KeepsWindingsSidesAndCapsules) {
   MeshArrays leaf{{0, 0, 0, 1, 0, 0, 0, 1, 0}, {}, {}};
   leaf.reversed_winding = true;
   leaf.double_sided_faces = std::vector<std::uint32_t>(70'000, 0);
   leaf.double_sided_faces.back() = 1;
   const Edit edit{.put_meshes = {{"leaf", mesh(leaf)}},
-                  .put_objects = {{.id = "a", .shape = MeshId{"leaf"}, .double_sided = true}}};
+                  .put_objects = {{.id = "a", .shape = MeshId{"leaf"}, .double_sided = true},
+                                  {"b", Capsule{{1, 2, 3}, {4, 5, -0.0}, 1.0 / 3}}}};
   commit(*open(), "s", 1, edit);
   EXPECT_EQ(bits_of(*open()), (SceneBits{{"s", bits_of(1, Scene().edited(edit))}}));
 }

@@ -25,7 +25,7 @@ void print(std::ostream& out, const Object& object) {
   out << std::quoted(object.id) << ' ' << object.shape.index() << ' ';
   std::visit(Overloaded{[&](const Sphere& sphere) { out << sphere.center << sphere.radius; },
                         [&](const Box& box) { out << box.min << box.max; },
-                        [&](const Cylinder& rod) { out << rod.start << rod.end << rod.radius; },
+                        [&](const auto& rod) { out << rod.start << rod.end << rod.radius; },
                         [&](const MeshId& mesh) { out << std::quoted(mesh.id); }},
              object.shape);
   const auto& [linear, translation] = object.world_from_local;

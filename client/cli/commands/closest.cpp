@@ -44,19 +44,12 @@ class JoinedAnswer {
   std::unordered_map<std::string, int> numbers_;
 };
 
-template <class Value>
-std::string triple_at(const google::protobuf::RepeatedField<Value>& values, int index) {
-  const Value zero = 0;  // Adding it turns -0 into 0.
-  return fmt::format("{}, {}, {}", values.at(3 * index) + zero, values.at(3 * index + 1) + zero,
-                     values.at(3 * index + 2) + zero);
-}
-
 void print_answers(const v1::FindClosestPointsResponse& response, bool with_normals) {
   const v1::HitColumns& hits = response.hits();
   Table rows = {{"POINT", "OBJECT", "FACE", "DISTANCE", "POSITION", with_normals ? "NORMAL" : ""}};
   for (int i = 0; i < hits.objects_size(); ++i) {
     if (hits.objects(i) < 0) {
-      rows.push_back({std::to_string(i), "none"});
+      rows.push_back({std::to_string(i), hits.distances(i) < 0 ? "none (inside)" : "none"});
       continue;
     }
     const int face = hits.faces().at(i);
@@ -92,6 +85,7 @@ void run(const Closest& closest, const Settings& settings) {
   request.set_scene(settings.scene);
   *request.mutable_filter() = closest.filter;
   request.set_want_normals(closest.normals);
+  request.set_signed_distances(closest.signed_distances);
   JoinedAnswer answer;
   for (int done = 0; done < points.size();) {
     progress.show(fmt::format("Searching {:.0f}%", 100.0 * done / points.size()));

@@ -76,7 +76,31 @@ struct Closest {
   google::protobuf::RepeatedField<double> points;
   std::optional<std::string> file;
   bool normals = false;
+  bool signed_distances = false;
   v1::Filter filter;
+};
+
+// The request of each of these four has all but the scene.
+
+struct Sweep {
+  v1::SweepRequest request;
+};
+
+struct Overlaps {
+  v1::FindOverlapsRequest request;
+};
+
+struct Clashes {
+  v1::FindClashesRequest request;
+  ResultFlags result;
+  bool check = false;
+};
+
+struct Section {
+  v1::SectionRequest request;
+  ResultFlags result;
+  /// What is up in a drawing.
+  std::optional<client::Vector> up;
 };
 
 struct Render {
@@ -135,8 +159,9 @@ struct Delete {
 
 struct Health {};
 
-using Command = std::variant<Load, Export, Pick, Cast, Select, Closest, Render, Segments, Split,
-                             List, Show, EditObjects, Delete, Health>;
+using Command =
+    std::variant<Load, Export, Pick, Cast, Select, Closest, Sweep, Overlaps, Clashes, Section,
+                 Render, Segments, Split, List, Show, EditObjects, Delete, Health>;
 
 // Each prints its answer, or throws.
 void run(const Load& load, const Settings& settings);
@@ -145,6 +170,10 @@ void run(const Pick& pick, const Settings& settings);
 void run(const Cast& cast, const Settings& settings);
 void run(const Select& select, const Settings& settings);
 void run(const Closest& closest, const Settings& settings);
+void run(const Sweep& sweep, const Settings& settings);
+void run(const Overlaps& overlaps, const Settings& settings);
+void run(const Clashes& clashes, const Settings& settings);
+void run(const Section& section, const Settings& settings);
 void run(const Render& render, const Settings& settings);
 void run(const Segments& segments, const Settings& settings);
 void run(const Split& split, const Settings& settings);

@@ -14,9 +14,6 @@ using Names = std::set<std::string>;
 
 Names ids_in(const v1::ObjectSet& set) { return {set.ids().begin(), set.ids().end()}; }
 
-// The server lets an edit name an empty group, and delete a missing id. From a keyboard, either is
-// more likely a slip.
-
 /// Such as "2 objects and the group walls (12 objects)". Throws if a group has no object.
 std::string describe_present(const v1::ObjectSet& set, const Client& client,
                              const std::string& scene) {
@@ -25,20 +22,10 @@ std::string describe_present(const v1::ObjectSet& set, const Client& client,
   if (set.groups().empty()) return phrases.front();
   const auto sizes = group_sizes(client, scene);
   for (const std::string& name : Names(set.groups().begin(), set.groups().end())) {
-    if (!sizes.contains(name)) {
-      throw std::runtime_error(fmt::format(R"(scene "{}" has no group "{}")", scene, name));
-    }
+    require_group(sizes, scene, name);
     phrases.push_back(fmt::format("the group {} ({})", name, counted(sizes.at(name), "object")));
   }
   return fmt::format("{}", fmt::join(phrases, " and "));
-}
-
-void require_present(Names ids, const Client& client, const std::string& scene) {
-  if (ids.empty()) return;
-  const v1::ListObjectsResponse present = all_objects(client, scene);
-  for (const v1::Object& object : present.objects()) ids.erase(object.id());
-  if (ids.empty()) return;
-  throw std::runtime_error(fmt::format(R"(scene "{}" has no object "{}")", scene, *ids.begin()));
 }
 
 void send_edit(const v1::SceneEdit& edit, const std::string& report, const Client& client,
@@ -91,7 +78,7 @@ void run(const Delete& deletion, const Settings& settings) {
   if (deletion.is_of_scene()) return delete_scene(client, settings);
 
   const v1::ObjectSet& objects = deletion.objects;
-  require_present(ids_in(objects), client, settings.scene);
+  require_objects(client, settings.scene, objects.ids());
   v1::SceneEdit edit;
   *edit.mutable_delete_objects() = objects.ids();
   *edit.mutable_delete_groups() = objects.groups();

@@ -1,5 +1,9 @@
 #include "client/cli/commands/pages.h"
 
+#include <fmt/format.h>
+
+#include <set>
+
 namespace hitscan::cli {
 namespace {
 
@@ -39,11 +43,27 @@ v1::ListGroupsResponse all_groups(const Client& client, const std::string& scene
   return join_pages(client, &Client::list_groups, request);
 }
 
-std::map<std::string, std::uint64_t> group_sizes(const Client& client, const std::string& scene) {
+GroupSizes group_sizes(const Client& client, const std::string& scene) {
   const v1::ListGroupsResponse list = all_groups(client, scene);
-  std::map<std::string, std::uint64_t> sizes;
+  GroupSizes sizes;
   for (const v1::GroupInfo& group : list.groups()) sizes[group.name()] = group.object_count();
   return sizes;
+}
+
+void require_group(const GroupSizes& sizes, const std::string& scene, const std::string& name) {
+  if (sizes.contains(name)) return;
+  throw std::runtime_error(fmt::format(R"(scene "{}" has no group "{}")", scene, name));
+}
+
+void require_objects(const Client& client, const std::string& scene,
+                     const google::protobuf::RepeatedPtrField<std::string>& ids) {
+  if (ids.empty()) return;
+  std::set<std::string> missing(ids.begin(), ids.end());
+  const v1::ListObjectsResponse present = all_objects(client, scene);
+  for (const v1::Object& object : present.objects()) missing.erase(object.id());
+  if (missing.empty()) return;
+  throw std::runtime_error(
+      fmt::format(R"(scene "{}" has no object "{}")", scene, *missing.begin()));
 }
 
 }  // namespace hitscan::cli

@@ -46,6 +46,7 @@ Table describe(const v1::Hit& hit) {
     rows.push_back(
         {"normal", numbers(hit.normal()) + (hit.front_face() ? "" : " (hit from behind)")});
   }
+  if (hit.on_cap()) rows.push_back({"face", "the cap of a clip plane"});
   if (hit.has_face()) describe_place_in_mesh(hit, rows);
   if (hit.has_texture_uv()) {
     rows.push_back(
@@ -112,8 +113,7 @@ void run(const Select& select, const Settings& settings) {
   *request.mutable_camera() = camera_for(select.viewpoint, client, settings.scene);
   const v1::PickAreaResponse response = client.pick_area(request);
   if (settings.json) return print_json(response);
-  if (response.object_ids().empty()) fmt::print("No objects\n");
-  for (const std::string& id : response.object_ids()) fmt::print("{}\n", printable(id));
+  print_ids(response.object_ids());
 }
 
 void run(const Cast& cast, const Settings& settings) {

@@ -14,6 +14,7 @@ std::string shape_of(const v1::Object& object) {
   if (object.has_sphere()) return "sphere";
   if (object.has_box()) return "box";
   if (object.has_cylinder()) return "cylinder";
+  if (object.has_capsule()) return "capsule";
   if (object.mesh_id() == object.id()) return "mesh";
   return "mesh " + object.mesh_id();
 }

@@ -56,6 +56,9 @@ void require_sensible(const Segments& segments) {
   if (segments.files.size() == 1 && request.a().extent() != request.b().extent()) {
     throw UsageError("--extent: one file has one extent");
   }
+  if (segments.flags.layers.size() > segments.files.size()) {
+    throw UsageError("--layer: names more layers than files");
+  }
   if (std::ranges::count(segments.files, "-") > 1) {
     throw UsageError("FILE: only one can be standard input");
   }
@@ -75,7 +78,10 @@ ContactSearch read_search(const Segments& segments, Progress& progress) {
     if (formats::crs_name(search.crs).empty()) search.crs = lines.crs;
     const std::string first = formats::crs_name(search.crs);
     const std::string own = formats::crs_name(lines.crs);
-    if (!own.empty() && own != first) {
+    if (own.empty() || own == first) continue;
+    if (formats::is_wkt(own) && formats::is_wkt(first)) {
+      print_notice("the files' reference systems have no code, and are taken to be the same");
+    } else {
       throw std::runtime_error(fmt::format(
           "{} is in the coordinate system {}, and {} in {}; reproject one, as with ogr2ogr -t_srs",
           formats::input_name(segments.files[0]), formats::excerpt(first),

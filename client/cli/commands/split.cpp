@@ -41,6 +41,7 @@ void print_overruled(const SplitResult& pieces) {
 }  // namespace
 
 void run(const Split& split, const Settings& settings) {
+  if (split.flags.layers.size() > 1) throw UsageError("--layer: names more layers than files");
   const ResultPlan plan = plan_result(split.flags, settings.json, {&split.file, 1});
   Output out(split.flags.output_file, plan.format);
   Progress progress;
@@ -69,7 +70,7 @@ void run(const Split& split, const Settings& settings) {
     print_notice(fmt::format("CSV does not state the reference system, {}; GeoJSON does", crs));
   }
   const auto is_none = [](double height) { return std::isnan(height); };
-  if (plan.format >= ResultFormat::shapefile && std::ranges::any_of(answer.heights(), is_none)) {
+  if (needs_gdal(plan.format) && std::ranges::any_of(answer.heights(), is_none)) {
     print_notice("points without a height have 0, since this format gives all points one");
   }
   print_collapsed(pieces);

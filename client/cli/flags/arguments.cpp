@@ -224,6 +224,35 @@ std::optional<Invocation> parse_arguments(std::span<char*> arguments) {
       "--decimal-mark or the notice about thousands. Points are numbered from 0 and sent\n"
       "50,000 to a call; if the scene changes between calls, the command fails.\n"
       "--json prints a FindClosestPointsResponse.");
+  add_command<Sweep>(
+      app, command, "sweep", "Where a moving sphere, capsule or box first touches a scene",
+      "sweep 0,5,0 0,-5,0 --sphere 0.5\n"
+      "  hitscan sweep 0,0,0 4,0,0 --capsule 0,0.3,0,0,1.5,0,0.3 --skin 0.01\n\n"
+      "Offsets come in pairs, and are added to the volume's own place. A surface stops the\n"
+      "volume only if the path goes deeper into it. --json prints a SweepResponse.");
+  add_command<Overlaps>(
+      app, command, "overlaps", "The objects that a volume touches, holds or lies inside",
+      "overlaps --sphere 0,1,0,2\n"
+      "  hitscan overlaps --box -1,-1,-1,1,1,1 --rotate 0,45,0 --move 5,0,0\n\n"
+      "Prints the ids, sorted, one to a line. --json prints a FindOverlapsResponse.");
+  add_command<Clashes>(
+      app, command, "clashes", "Pairs of objects that clash, touch or come near",
+      "clashes --tolerance 0.001 --check\n"
+      "  hitscan clashes --group pipes --against-group walls --clearance 0.05 --output r.csv\n\n"
+      "Without --object or --group, every object is tested. Without --against or\n"
+      "--against-group, those are tested against each other. A missing id or group is refused.\n\n"
+      "--check fails on CLASH, INSIDE and CONTAINS, and with a clearance on TOUCH and NEAR too.\n"
+      "The summary still counts every pair. The table rounds its numbers. CSV has the columns a,\n"
+      "b, kind, distance, depth, max_depth, and a_x to b_z for a point of each surface.\n"
+      "--json prints a FindClashesResponse, also with --output.");
+  add_command<Section>(
+      app, command, "section", "The outlines in which a plane cuts a scene",
+      "section --z 1.2 --output plan.svg\n"
+      "  hitscan section --x 4 --up 0,0,1 --output cut.geojson\n\n"
+      "A drawing is seen from where the plane's normal points, in world units, so with --z it\n"
+      "has the scene's x and y. In GeoJSON, each object has a MultiPolygon for its loops and a\n"
+      "MultiLineString for any open chains, with its id as their name.\n"
+      "--json prints a SectionResponse, in three dimensions, also with --output.");
   add_command<Render>(
       app, command, "render", "Draw a scene, with a pick for every pixel",
       "render scene.png --size 1920x1080\n\n"

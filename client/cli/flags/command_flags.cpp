@@ -38,32 +38,46 @@ void add_set(Flags flags, Text id_flag, Text group_flag, Text verb,
       .repeatable();
 }
 
-/// All of a filter but its least distance, which not every call takes.
+v1::Plane to_plane(Text name, Text text) {
+  const auto [a, b, c, d] = to_numbers<4>(name, text);
+  v1::Plane plane;
+  *plane.mutable_normal() = to_vec3(a, b, c);
+  plane.set_offset(d);
+  return plane;
+}
+
+/// The part of a filter that every call takes.
 void describe_choice(Flags flags, v1::Filter& filter) {
   flags.heading("Filter");
   flags.value("--layers", "MASK", "Only objects on these layers: a 64-bit mask, such as 5 or 0x10",
               [&](Text mask) { filter.set_layers(to_mask("--layers", mask)); });
   add_set(flags, "--only", "--only-group", "Only", [&] { return filter.mutable_only(); });
   add_set(flags, "--skip", "--skip-group", "Not", [&] { return filter.mutable_skip(); });
-  flags.toggle("--cull-back-faces", "Only the fronts of faces, and what is double-sided",
-               [&] { filter.set_cull_back_faces(true); });
   flags
       .value("--clip-plane", "A,B,C,D", "Only where Ax + By + Cz + D >= 0; may be repeated",
-             [&](Text text) {
-               const auto [a, b, c, d] = to_numbers<4>("--clip-plane", text);
-               v1::Plane& plane = *filter.add_clip_planes();
-               *plane.mutable_normal() = to_vec3(a, b, c);
-               plane.set_offset(d);
-             })
+             [&](Text text) { *filter.add_clip_planes() = to_plane("--clip-plane", text); })
       .repeatable();
+}
+
+/// That, and what goes by where the query starts.
+void describe_reach(Flags flags, v1::Filter& filter) {
+  describe_choice(flags, filter);
+  flags.toggle("--cull-back-faces", "Only the fronts of faces, and what is double-sided",
+               [&] { filter.set_cull_back_faces(true); });
   flags.value("--max-distance", "NUMBER", "No farther [inf]", [&](Text text) {
     filter.set_max_distance(to_number_or_infinity("--max-distance", text));
   });
 }
 
+void add_caps(Flags flags, v1::Filter& filter) {
+  flags.toggle("--cap", "Where a clip plane cuts a closed object, the cut is a face",
+               [&] { filter.set_cap_clip_planes(true); });
+}
+
 void describe(Flags flags, v1::Filter& filter) {
-  describe_choice(flags, filter);
+  describe_reach(flags, filter);
   add_number(flags, "--min-distance", "No nearer", [&](double d) { filter.set_min_distance(d); });
+  add_caps(flags, filter);
 }
 
 void describe(Flags flags, HitChoice& hits) {
@@ -161,6 +175,62 @@ void describe(Flags flags, std::optional<Placement>& placement) {
       .excludes(translate);
 }
 
+void describe(Flags flags, v1::Volume& volume) {
+  flags.heading("Volume");
+  const Flag sphere = flags.value("--sphere", "[X,Y,Z,]R", "A centre and a radius", [&](Text text) {
+    const auto [x, y, z, radius] =
+        to_numbers<4>("--sphere", split(text).size() == 1 ? "0,0,0," + text : text);
+    *volume.mutable_sphere()->mutable_center() = to_vec3(x, y, z);
+    volume.mutable_sphere()->set_radius(radius);
+  });
+  const Flag capsule =
+      flags.value("--capsule", "X,Y,Z,X,Y,Z,R", "Or two ends and a radius", [&](Text text) {
+        const auto n = to_numbers<7>("--capsule", text);
+        *volume.mutable_capsule()->mutable_start() = to_vec3(n[0], n[1], n[2]);
+        *volume.mutable_capsule()->mutable_end() = to_vec3(n[3], n[4], n[5]);
+        volume.mutable_capsule()->set_radius(n[6]);
+      });
+  const Flag box =
+      flags.value("--box", "X,Y,Z,X,Y,Z", "Or the least corner and the greatest", [&](Text text) {
+        const auto n = to_numbers<6>("--box", text);
+        *volume.mutable_box()->mutable_min() = to_vec3(n[0], n[1], n[2]);
+        *volume.mutable_box()->mutable_max() = to_vec3(n[3], n[4], n[5]);
+      });
+  box.excludes(sphere).excludes(capsule.excludes(sphere));
+  const auto placement = std::make_shared<Placement>();
+  const auto place = [&volume, placement] {
+    const glm::dmat4 matrix = placement->matrix();
+    volume.mutable_transform()->Assign(glm::value_ptr(matrix), glm::value_ptr(matrix) + 16);
+  };
+  add_vector(flags, "--rotate", "Turn it about x, then y, then z, in degrees", [=](auto degrees) {
+    placement->degrees = degrees;
+    place();
+  });
+  add_vector(flags, "--move", "Then move it by this much", [=](auto by) {
+    placement->move = translation(by);
+    place();
+  });
+}
+
+void describe(Flags flags, ResultFlags& result, Text formats) {
+  flags.heading("Result");
+  flags.value("--output", "FILE", "Write it to this file, and print the summary", [&](Text path) {
+    if (path.empty()) throw UsageError("--output: must not be empty");
+    if (path != "-") result.output_file = path;
+  });
+  flags.value("--format", "KIND", formats + " [by extension, or table]", [&](Text word) {
+    result.format = choose<ResultFormat>("--format", word,
+                                         {{"table", ResultFormat::table},
+                                          {"json", ResultFormat::json},
+                                          {"csv", ResultFormat::csv},
+                                          {"geojson", ResultFormat::geojson},
+                                          {"svg", ResultFormat::svg},
+                                          {"shp", ResultFormat::shapefile},
+                                          {"gpkg", ResultFormat::geopackage}});
+  });
+  flags.toggle("--summary", "Print only the counts", [&] { result.summary_only = true; });
+}
+
 void describe(Flags flags, LineFlags& lines) {
   using formats::LineFormat;
   flags.heading("Input");
@@ -182,24 +252,7 @@ void describe(Flags flags, LineFlags& lines) {
       "--decimal-mark", "MARK", "comma or point, in CSV [as the numbers show]", [&](Text word) {
         lines.decimal_mark = choose<char>("--decimal-mark", word, {{"comma", ','}, {"point", '.'}});
       });
-  flags.heading("Result");
-  flags.value("--output", "FILE", "Write it to this file, and print the summary", [&](Text path) {
-    if (path.empty()) throw UsageError("--output: must not be empty");
-    if (path != "-") lines.output_file = path;
-  });
-  flags.value("--format", "KIND",
-              "table, json, csv, geojson, svg, shp or gpkg [by extension, or table]",
-              [&](Text word) {
-                lines.format = choose<ResultFormat>("--format", word,
-                                                    {{"table", ResultFormat::table},
-                                                     {"json", ResultFormat::json},
-                                                     {"csv", ResultFormat::csv},
-                                                     {"geojson", ResultFormat::geojson},
-                                                     {"svg", ResultFormat::svg},
-                                                     {"shp", ResultFormat::shapefile},
-                                                     {"gpkg", ResultFormat::geopackage}});
-              });
-  flags.toggle("--summary", "Print only the counts", [&] { lines.summary_only = true; });
+  describe(flags, lines, "table, json, csv, geojson, svg, shp or gpkg");
 }
 
 }  // namespace
@@ -289,7 +342,72 @@ void describe(Flags flags, Closest& closest) {
              [&](Text path) { closest.file = path; })
       .excludes(points);
   flags.toggle("--normals", "Give the normal at each answer too", [&] { closest.normals = true; });
-  describe_choice(flags, closest.filter);
+  flags.toggle("--signed", "A distance is negative inside any closed object",
+               [&] { closest.signed_distances = true; });
+  describe_reach(flags, closest.filter);
+}
+
+void describe(Flags flags, Sweep& sweep) {
+  v1::SweepRequest& request = sweep.request;
+  const auto set_paths = [&](const Words& offsets) {
+    if (offsets.size() % 2 != 0) throw UsageError("OFFSET: each path needs a start and an end");
+    for (Text text : offsets) {
+      for (const double n : to_numbers<3>("OFFSET", text)) request.add_paths(n);
+    }
+  };
+  flags
+      .values("OFFSET", "", "X,Y,Z: where the volume is at a path's start, then at its end", 1,
+              Flags::any_number, set_paths)
+      .required();
+  flags.value("--skin", "D", "The gap to leave between the volume and what stops it [0]",
+              [&](Text text) { request.set_skin(to_length("--skin", text)); });
+  describe(flags, *request.mutable_volume());
+  describe_reach(flags, *request.mutable_filter());
+}
+
+void describe(Flags flags, Overlaps& overlaps) {
+  describe(flags, *overlaps.request.mutable_volume());
+  describe_choice(flags, *overlaps.request.mutable_filter());
+}
+
+void describe(Flags flags, Clashes& clashes) {
+  v1::FindClashesRequest& request = clashes.request;
+  add_set(flags, "--object", "--group", "Test", [&] { return request.mutable_a(); });
+  add_set(flags, "--against", "--against-group", "Against", [&] { return request.mutable_b(); });
+  flags.value("--clearance", "D", "Also pairs that are no more than D apart, as NEAR",
+              [&](Text text) { request.set_clearance(to_length("--clearance", text)); });
+  flags.value("--tolerance", "D", "A clash no deeper than D, or a gap no wider, is a TOUCH [0]",
+              [&](Text text) { request.set_tolerance(to_length("--tolerance", text)); });
+  flags.toggle("--omit-depths", "Leave out the depths, which take most of the time",
+               [&] { request.set_omit_depths(true); });
+  flags.toggle("--check", "List only the pairs that fail, and exit with 3 if there are any",
+               [&] { clashes.check = true; });
+  describe(flags, clashes.result, "table or csv");
+  describe_choice(flags, *request.mutable_filter());
+}
+
+void describe(Flags flags, Section& section) {
+  v1::SectionRequest& request = section.request;
+  std::vector planes{
+      flags.value("--plane", "A,B,C,D", "Where Ax + By + Cz + D = 0",
+                  [&](Text text) { *request.mutable_plane() = to_plane("--plane", text); })};
+  for (const std::string axis : {"x", "y", "z"}) {
+    const Flag flag =
+        add_number(flags, "--" + axis, "Or where " + axis + " is this", [&, axis](double at) {
+          const auto along = [&](Text name) { return name == axis ? 1 : 0; };
+          *request.mutable_plane()->mutable_normal() = to_vec3(along("x"), along("y"), along("z"));
+          request.mutable_plane()->set_offset(-at);
+        });
+    for (const Flag other : planes) flag.excludes(other);
+    planes.push_back(flag);
+  }
+  flags.value("--chord-error", "D", "How far a round outline may stray [its radius / 1000]",
+              [&](Text text) { request.set_chord_error(to_length("--chord-error", text)); });
+  describe(flags, section.result, "table, svg or geojson");
+  add_vector(flags, "--up", "What is up in the drawing [0,1,0; with --y, 0,0,-1]",
+             [&](auto v) { section.up = v; });
+  describe_choice(flags, *request.mutable_filter());
+  add_caps(flags, *request.mutable_filter());
 }
 
 void describe(Flags flags, Render& render) {

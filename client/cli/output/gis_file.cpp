@@ -1,7 +1,6 @@
 #include "client/cli/output/gis_file.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cerrno>
 #include <cstdlib>
 #include <list>
@@ -13,6 +12,7 @@
 #include "client/formats/lines/crs.h"
 #include "client/formats/lines/input_bytes.h"
 #include "client/formats/lines/ogr2ogr.h"
+#include "client/formats/lines/sidecars.h"
 
 namespace hitscan::cli {
 namespace {
@@ -90,8 +90,7 @@ GisFile::~GisFile() {
 
 void GisFile::finish(const LayerSchema& schema) const {
   naming(path_, [&] {
-    Arguments arguments = {"-f", is_shapefile() ? "ESRI Shapefile" : "GPKG",
-                           scratch_ / (is_shapefile() ? "result.shp" : "result.gpkg"), source()};
+    Arguments arguments = {"-f", is_shapefile() ? "ESRI Shapefile" : "GPKG", result(), source()};
     arguments.insert(arguments.end(),
                      {"-oo", "DATE_AS_STRING=YES", "-oo", "ARRAY_AS_STRING=YES", "-unsetFid",
                       "-a_srs", srs_of(schema), "-nlt", type_of(schema.geometry)});
@@ -102,7 +101,9 @@ void GisFile::finish(const LayerSchema& schema) const {
                        {"-nln", layer_name_for(path_), "-lco", "FID=" + free_name("fid", schema),
                         "-lco", "GEOMETRY_NAME=" + free_name("geom", schema)});
     }
-    for (const std::string& warning : formats::run_ogr2ogr(arguments).warnings) {
+    for (const std::string& warning :
+         formats::run_ogr2ogr(arguments, file_size(source())).warnings) {
+      // That a Shapefile cuts the names of these columns is nothing to warn of each time.
       if (warning.find(formats::own_property_prefix) != std::string::npos) continue;
       print_notice(fmt::format("{}: ogr2ogr: {}", path_.string(), warning));
     }
@@ -125,19 +126,19 @@ void GisFile::install() const {
   const auto copy = [&](const std::filesystem::path& from, const std::filesystem::path& to) {
     files.emplace_back(to).write(formats::InputBytes(from).bytes());
   };
-  copy(scratch_ / (is_shapefile() ? "result.shp" : "result.gpkg"), path_);
+  copy(result(), path_);
   // An older file's reference system or spatial index would be taken for the new one's.
   std::vector<std::filesystem::path> stale;
-  for (const std::string extension : {"shx", "dbf", "prj", "cpg", "qpj", "qix", "sbn", "sbx"}) {
-    if (!is_shapefile()) break;
-    std::string upper = extension;
-    std::ranges::transform(upper, upper.begin(), [](unsigned char c) { return std::toupper(c); });
-    const auto beside = [&](const std::string& own) {
-      return std::filesystem::path(path_).replace_extension(own);
-    };
-    const std::filesystem::path made = scratch_ / ("result." + extension);
-    const std::filesystem::path target = beside(exists(beside(upper)) ? upper : extension);
-    exists(made) ? copy(made, target) : stale.push_back(target);
+  if (is_shapefile()) {
+    for (const char* extension : {"shx", "dbf", "prj", "cpg", "qpj", "qix", "sbn", "sbx"}) {
+      const std::filesystem::path made = result().replace_extension(extension);
+      const std::filesystem::path target = formats::sidecar_of(path_, extension);
+      if (exists(made)) {
+        copy(made, target);
+      } else {
+        stale.push_back(target);
+      }
+    }
   }
   for (OutputFile& file : files) file.finish();
   for (const std::filesystem::path& file : stale) remove(file);

@@ -42,6 +42,9 @@ class GisFile {
   void finish(const LayerSchema& schema) const;
 
  private:
+  [[nodiscard]] std::filesystem::path result() const {
+    return scratch_ / (is_shapefile() ? "result.shp" : "result.gpkg");
+  }
   void require_no_other_layers() const;
   void install() const;
 

@@ -58,21 +58,34 @@ void LinePicture::set_pen(std::string_view colour, double width) {
   write_(fmt::format("</g><g stroke=\"{}\" stroke-width=\"{}\">\n", colour, width));
 }
 
-void LinePicture::draw_line(Coords coords, std::string_view title) {
-  if (!title.empty()) write_path();
+void LinePicture::trace(Coords coords, const std::function<void(const std::string&)>& on_long) {
   std::string last;
   for (std::size_t i = 0; i < coords.size(); i += 2) {
     const auto [x, y] = spot_of(coords[i], coords[i + 1]);
     std::string spot = fmt::format("{:.2f} {:.2f}", x, y);
     if (spot == last && i > 2) continue;
     path_ += (i == 0 ? 'M' : 'L') + spot;
-    if (path_.size() > longest_path) {
-      write_path(title);
-      path_ = 'M' + spot;
-    }
+    if (path_.size() > longest_path) on_long(spot);
     last = std::move(spot);
   }
+}
+
+void LinePicture::draw_line(Coords coords, std::string_view title) {
+  if (!title.empty()) write_path();
+  trace(coords, [&](const std::string& spot) {
+    write_path(title);
+    path_ = 'M' + spot;
+  });
   if (!title.empty()) write_path(title);
+}
+
+void LinePicture::draw_area(std::span<const std::vector<double>> loops, std::string_view title) {
+  if (loops.empty()) return;
+  write_path();
+  for (const std::vector<double>& loop : loops) trace(loop, [](const std::string&) {});
+  write_(
+      fmt::format(R"(<path fill="#888888" fill-opacity="0.5" d="{}")", std::exchange(path_, {})));
+  end_element("path", title);
 }
 
 void LinePicture::draw_endless(Coords coords, bool both_ways) {

@@ -39,6 +39,9 @@ class LinePicture {
 
   void draw_line(Coords coords, std::string_view title = {});
 
+  /// Closed lines, and a tint where their winding number is not zero.
+  void draw_area(std::span<const std::vector<double>> loops, std::string_view title);
+
   /// The segment between two points, carried out of view past the second, or past both.
   void draw_endless(Coords coords, bool both_ways);
 
@@ -50,6 +53,8 @@ class LinePicture {
   using SvgPoint = std::array<double, 2>;
 
   [[nodiscard]] SvgPoint spot_of(double x, double y) const;
+  /// Adds a line to the path, and calls `on_long` with its last point whenever that has grown long.
+  void trace(Coords coords, const std::function<void(const std::string&)>& on_long);
   void end_element(std::string_view name, std::string_view title);
   void write_path(std::string_view title = {});
 

@@ -87,6 +87,11 @@ std::string format_table(const Table& rows, std::string_view indent) {
   return text;
 }
 
+void print_ids(const google::protobuf::RepeatedPtrField<std::string>& ids) {
+  if (ids.empty()) fmt::print("No objects\n");
+  for (const std::string& id : ids) fmt::print("{}\n", printable(id));
+}
+
 void print_json(const google::protobuf::Message& message) {
   fmt::print("{}\n", printable_json(formats::to_proto_json(message)));
 }

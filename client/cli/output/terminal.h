@@ -27,6 +27,15 @@ namespace hitscan::cli {
 /// "1, 2.5, -3".
 [[nodiscard]] std::string numbers(const v1::Vec3& vector);
 
+/// The same, for one entry of a column of x, y, z.
+template <class Value>
+[[nodiscard]] std::string triple_at(const google::protobuf::RepeatedField<Value>& values,
+                                    int index) {
+  const Value zero = 0;  // Adding it turns -0 into 0.
+  return fmt::format("{}, {}, {}", values.at(3 * index) + zero, values.at(3 * index + 1) + zero,
+                     values.at(3 * index + 2) + zero);
+}
+
 /// "12,345".
 [[nodiscard]] std::string grouped(std::uint64_t count);
 
@@ -37,6 +46,9 @@ using Table = std::vector<std::vector<std::string>>;
 
 /// A line for each row, with the cells made printable and lined up.
 [[nodiscard]] std::string format_table(const Table& rows, std::string_view indent = "");
+
+/// One to a line.
+void print_ids(const google::protobuf::RepeatedPtrField<std::string>& ids);
 
 void print_json(const google::protobuf::Message& message);
 

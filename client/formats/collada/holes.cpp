@@ -34,6 +34,16 @@ bool is_inside(glm::dvec2 point, const Ring& ring, std::span<const glm::dvec2> p
   return is_odd;
 }
 
+/// Of rings that do not cross, and share at most corners.
+bool any_nest(std::span<const Ring> rings, std::span<const glm::dvec2> points) {
+  return std::ranges::any_of(rings, [&](const Ring& inner) {
+    const glm::dvec2 on_side = (points[inner[0]] + points[inner[1]]) / 2.0;
+    return std::ranges::any_of(rings, [&](const Ring& outer) {
+      return &outer != &inner && is_inside(on_side, outer, points);
+    });
+  });
+}
+
 /// The place in a counter-clockwise outline of a corner that can be seen from a point inside, and
 /// is not to its left.
 std::optional<std::size_t> visible_corner(const Ring& outline, std::span<const glm::dvec2> points,
@@ -134,7 +144,7 @@ std::vector<Ring> bridge_holes(std::span<const glm::dvec3> corners,
       const auto is_shared = [&](std::size_t i) { return std::ranges::count(outline, i) > 0; };
       return !is_inside(points[hole[0]], outline, points) || std::ranges::any_of(hole, is_shared);
     });
-    if (!bridge(outline, inside, points)) return {};
+    if (any_nest(inside, points) || !bridge(outline, inside, points)) return {};
     holes.erase(inside.begin(), inside.end());
   }
   return holes.empty() ? outlines : std::vector<Ring>();

@@ -120,7 +120,7 @@ double twice_area(const Ring& ring, std::span<const glm::dvec2> points) {
 
 std::vector<Ring> merge_touching(std::span<const Ring> rings, std::span<const glm::dvec2> points) {
   std::multiset<Side> sides = unshared_sides(rings, points);
-  if (any_cross(sides, points)) return {};
+  if (std::ranges::adjacent_find(sides) != sides.end() || any_cross(sides, points)) return {};
   std::vector<Ring> merged;
   while (!sides.empty()) {
     // The sharpest turn to the left keeps to one part of the polygon.

@@ -19,7 +19,8 @@ using Ring = std::vector<std::size_t>;
 [[nodiscard]] double twice_area(const Ring& ring, std::span<const glm::dvec2> points);
 
 /// The same polygon, in rings that touch no other: a hole on the outline, such as a door, becomes a
-/// notch, and holes that touch become one. It may fall into several outlines. Empty if rings cross.
+/// notch, and holes that touch become one. It may fall into several outlines. Empty if rings
+/// overlap.
 [[nodiscard]] std::vector<Ring> merge_touching(std::span<const Ring> rings,
                                                std::span<const glm::dvec2> points);
 

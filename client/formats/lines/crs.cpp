@@ -47,7 +47,7 @@ std::string crs_name(std::string_view member) {
       {"crs27", "4267"}, {"900913", "3857"}, {"102100", "3857"}};
   if (member.empty()) return {};
   std::string name = stated_name(member);
-  if (name.find('[') != std::string::npos) return name;  // WKT cites the codes of its parts too.
+  if (is_wkt(name)) return name;  // WKT cites the codes of its parts too.
   for (const char* alias : {"crs:84", "wgs84", "wgs 84"}) {
     if (lower_case(name) == alias) name = "CRS84";
   }

@@ -3,11 +3,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <regex>
 
+#include "client/formats/binary_number.h"
 #include "client/formats/file.h"
 #include "client/formats/lines/crs.h"
+#include "client/formats/lines/input_bytes.h"
 #include "client/formats/lines/line_work.h"
 #include "client/formats/lines/ogr2ogr.h"
+#include "client/formats/lines/sidecars.h"
 
 namespace hitscan::formats {
 namespace {
@@ -22,26 +26,42 @@ struct Source {
   /// Of the files beside the named one.
   std::uint64_t further_bytes = 0;
   Omissions left_out = {};
+  std::vector<std::string> notices = {};
 };
 
-/// Empty if there is none.
-path sidecar_of(path shapefile, const char* lower, const char* upper) {
-  for (const char* extension : {lower, upper}) {
-    if (is_regular_file(shapefile.replace_extension(extension))) return shapefile;
+constexpr const char* measures_notice = "its measures are left out";
+
+/// GDAL takes the end of a table that is cut short for the end of the features.
+void require_whole(const path& table) {
+  const InputBytes input(table);
+  const std::string_view bytes = input.bytes();
+  const auto short_at = [&](std::size_t at) {
+    return binary_number<std::uint16_t>(bytes.substr(at));
+  };
+  if (bytes.size() < 12 ||
+      bytes.size() < short_at(8) + std::uint64_t{uint32_at(bytes, 4)} * short_at(10)) {
+    throw ReadError("its table, {}, is cut short", table.filename().string());
   }
-  return {};
 }
 
 Source shapefile_source(const path& file) {
-  if (sidecar_of(file, ".shx", ".SHX").empty()) {
+  if (!is_regular_file(sidecar_of(file, "shx"))) {
     throw ReadError("its index, {}.shx, is not beside it", file.stem().string());
   }
   Source source;
-  const path table = sidecar_of(file, ".dbf", ".DBF");
-  if (!table.empty()) source.further_bytes = file_size(table);
-  const path projection = sidecar_of(file, ".prj", ".PRJ");
-  if (!projection.empty() && file_size(projection) > 0) {
-    source.crs = trim(as_text(contents_of(projection)));
+  if (const path table = sidecar_of(file, "dbf"); is_regular_file(table)) {
+    require_whole(table);
+    source.further_bytes = file_size(table);
+  } else {
+    source.notices.emplace_back("its .dbf is not beside it, so its lines have no attributes");
+  }
+  if (const path prj = sidecar_of(file, "prj"); is_regular_file(prj) && file_size(prj) > 0) {
+    source.crs = trim(as_text(contents_of(prj)));
+  }
+  constexpr std::size_t type_offset = 32;
+  const InputBytes input(file);
+  if (input.bytes().size() > type_offset && input.bytes()[type_offset] / 10 == 2) {
+    source.notices.emplace_back(measures_notice);
   }
   return source;
 }
@@ -63,29 +83,54 @@ Source geopackage_source(const path& file, const std::string& layer) {
   // As an argument of its own, a name could pass for a flag.
   std::string sql = "SELECT * FROM \"";
   for (const char c : chosen->name) sql.append(c == '"' ? 2 : 1, c);
-  return {{"-preserve_fid", "-sql", sql + '"'}, chosen->crs};
+  Source source{{"-preserve_fid", "-sql", sql + '"'}, chosen->crs};
+  if (chosen->has_measures) source.notices.emplace_back(measures_notice);
+  return source;
+}
+
+/// From AutoCAD 2007 on, text is UTF-8 whatever code page the header names.
+bool is_utf8_drawing(const path& file) {
+  static const std::regex version(R"(\$ACADVER\s+1\s+AC10[2-9])");
+  const std::string start(InputBytes(file).bytes().substr(0, 4096));
+  return std::regex_search(start, version);
 }
 
 Source dxf_source(const path& file, const std::string& layer) {
   // GDAL gives text as points, and hatches as polygons with their pattern's name for a text.
-  const std::string is_line_work =
+  std::string is_line_work =
       "OGR_GEOMETRY NOT IN ('POLYHEDRALSURFACE', 'TIN') AND "
       "Text IS NULL AND (PaperSpace IS NULL OR PaperSpace = 0) AND "
-      "(SubClasses IS NULL OR SubClasses NOT LIKE '%AcDbDimension%')";
+      "(SubClasses IS NULL OR NOT (SubClasses LIKE '%Dimension%' OR SubClasses LIKE '%Leader%'))";
   std::string on_layer = "1 = 1";
-  if (!layer.empty()) {
+  if (layer.empty()) {
+    // What is frozen, off or invisible has a transparent colour.
+    is_line_work += " AND (OGR_STYLE IS NULL OR OGR_STYLE NOT LIKE '%c:#______00%')";
+  } else {
     if (layer.find('\\') != std::string::npos)
       throw ReadError("it has no layer {}", excerpt(layer));
     on_layer = "Layer = '";
     for (const char c : layer) on_layer.append(c == '\'' ? 2 : 1, c);
     on_layer += '\'';
   }
-  Source source{{"-where", fmt::format("{} AND {}", on_layer, is_line_work), "-select",
-                 "Layer,Linetype,EntityHandle"}};
-  for (const Json& row :
-       query_file(file, fmt::format("SELECT COUNT(*) AS n FROM entities WHERE {} AND NOT ({})",
-                                    on_layer, is_line_work))) {
-    if (row.value("n", 0) > 0) source.left_out["annotation or mesh"] = row.value("n", 0);
+  // Each entity of a block comes by itself, with its own layer.
+  Arguments options = {"--config",
+                       "DXF_MERGE_BLOCK_GEOMETRIES",
+                       "FALSE",
+                       "--config",
+                       "DXF_FEATURE_LIMIT_PER_BLOCK",
+                       "-1",
+                       "--debug",
+                       "DXF"};
+  if (is_utf8_drawing(file)) options.insert(options.end(), {"--config", "DXF_ENCODING", "UTF-8"});
+  Source source{options};
+  source.arguments.insert(source.arguments.end(),
+                          {"-where", fmt::format("{} AND {}", on_layer, is_line_work), "-select",
+                           "Layer,Linetype,EntityHandle"});
+  const std::string count_others = fmt::format(
+      "SELECT COUNT(*) AS n FROM entities WHERE {} AND NOT ({})", on_layer, is_line_work);
+  for (const Json& row : query_file(file, count_others, options)) {
+    if (row.value("n", 0) > 0)
+      source.left_out["annotation, mesh or hidden line"] = row.value("n", 0);
   }
   return source;
 }
@@ -100,6 +145,9 @@ LineWork read_gis_file(const path& file, LineFormat format, LineOptions options)
   // GDAL drops up to three digits from a number with a run of zeros or nines, and 17 must remain.
   Arguments arguments = {"-f",   "GeoJSON",           "/vsistdout/", absolute(file),
                          "-nlt", "CONVERT_TO_LINEAR", "-lco",        "SIGNIFICANT_FIGURES=20"};
+  // Text that looks like JSON stays text. GDAL before 3.8 does not know the option.
+  arguments.insert(arguments.end(), {"-lco", "AUTODETECT_JSON_STRINGS=NO", "--config",
+                                     "GDAL_VALIDATE_CREATION_OPTIONS", "NO"});
   arguments.insert(arguments.end(), source.arguments.begin(), source.arguments.end());
   const Conversion converted = run_ogr2ogr(arguments, file_size(file) + source.further_bytes);
 
@@ -111,9 +159,15 @@ LineWork read_gis_file(const path& file, LineFormat format, LineOptions options)
                     options.layer.empty() ? "" : " on the layer " + excerpt(options.layer));
   }
   LineWork lines = read_geojson(text, options);
-  if (lines.crs.empty() && !source.crs.empty()) lines.crs = crs_member(source.crs);
+  if (lines.crs.empty() && is_wkt(source.crs)) lines.crs = crs_member(source.crs);
+  if (lines.crs.empty() && !source.crs.empty()) {
+    lines.notices.emplace_back("its reference system is not in WKT, and is left out");
+  }
+  lines.notices.insert(lines.notices.end(), source.notices.begin(), source.notices.end());
   lines.left_out.insert(source.left_out.begin(), source.left_out.end());
   for (const std::string& warning : converted.warnings) {
+    // Some versions say this of heights too, which they do write.
+    if (warning.find("component will be discarded") != std::string::npos) continue;
     lines.notices.push_back("ogr2ogr: " + warning);
   }
   if (text != converted.text) {

@@ -150,7 +150,10 @@ LineWork read_line_work(const std::filesystem::path& path, std::optional<LineFor
     const std::string_view bytes = input.bytes();
     if (bytes.empty()) throw ReadError("{} is empty", path == "-" ? "it" : "the file");
     if (!format) format = format_by_name(path);
-    if (format >= LineFormat::shapefile) return read_gis_file(path, *format, options);
+    if (format == LineFormat::shapefile || format == LineFormat::geopackage ||
+        format == LineFormat::dxf) {
+      return read_gis_file(path, *format, options);
+    }
 
     std::size_t reported = 0;
     options.on_bytes_left = [&](std::size_t left) {

@@ -21,16 +21,17 @@ struct Conversion {
 };
 
 /// Runs it with no drivers but those of these formats, so that no file can pass for one that refers
-/// to other files or hosts. The text is held to an `UnpackingAllowance` for `input_bytes`.
+/// to other files or hosts. Its text and its time are held to what suits `input_bytes`.
 Conversion run_ogr2ogr(const Arguments& arguments, std::uint64_t input_bytes = 0);
 
 /// The properties of each feature that an SQL query of a file gives.
 [[nodiscard]] std::vector<Json> query_file(const std::filesystem::path& path,
-                                           const std::string& sql);
+                                           const std::string& sql, Arguments options = {});
 
 struct GeoPackageTable {
   std::string name;
   bool has_features;
+  bool has_measures;
   /// Its reference system, in WKT. Empty if it states none.
   std::string crs;
 };

@@ -3,6 +3,7 @@
 #include "hitscan/v1/picking.pb.h"
 #include "hitscan/v1/scene.pb.h"
 #include "hitscan/v1/segments.pb.h"
+#include "hitscan/v1/volumes.pb.h"
 
 namespace hitscan {
 
@@ -46,6 +47,12 @@ class Calls {
       const v1::FindClosestPointsRequest& request) const {
     return call<v1::FindClosestPointsResponse>("/hitscan.v1.QueryService/FindClosestPoints",
                                                request);
+  }
+  v1::SweepResponse sweep(const v1::SweepRequest& request) const {
+    return call<v1::SweepResponse>("/hitscan.v1.QueryService/Sweep", request);
+  }
+  v1::FindOverlapsResponse find_overlaps(const v1::FindOverlapsRequest& request) const {
+    return call<v1::FindOverlapsResponse>("/hitscan.v1.QueryService/FindOverlaps", request);
   }
   v1::IntersectSegmentsResponse intersect_segments(
       const v1::IntersectSegmentsRequest& request) const {

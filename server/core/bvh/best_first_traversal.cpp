@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/bvh/nodes/child_boxes.h"
+#include "core/bvh/nodes/nearest_first.h"
 
 namespace hitscan {
 
@@ -120,17 +121,6 @@ class BoxDistances {
   std::array<double, 3> high_;
   std::array<double, 3> step_;
 };
-
-/// Visits the slots whose keys are finite and within the bound, which falls meanwhile.
-template <class Visit>
-void nearest_first(std::array<double, bvh_width> keys, const double& bound, const Visit& visit) {
-  while (true) {
-    const auto least = std::ranges::min_element(keys);
-    if (*least > bound || *least == infinity) return;
-    *least = infinity;
-    visit(static_cast<std::size_t>(least - keys.begin()));
-  }
-}
 
 struct TlasPointQuery {
   const QueryFrame& frame;

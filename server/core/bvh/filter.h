@@ -40,6 +40,8 @@ struct Filter {
   double min_distance = 0;
   double max_distance = infinity;
   Detail detail = Detail::surface;
+  /// Where one of the first so many clip planes cuts a closed object, the cut is a face of it.
+  std::size_t capped_planes = 0;
 
   [[nodiscard]] bool admits(const Instance& instance) const {
     return (!layers || (*layers & instance.layers()) != 0) && (!only || only->contains(instance)) &&

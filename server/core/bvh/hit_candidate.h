@@ -61,7 +61,11 @@ auto with_solid(const Instance& instance, Detail detail, const Use& use) {
 /// The exact order of two hits on one instance: negative if `a` comes first, zero at one point.
 [[nodiscard]] inline Sign order_within_instance(const HitCandidate& a, const HitCandidate& b,
                                                 const LocalRay& ray) {
-  if (!a.is_on_mesh()) return a.crossing.front ? Sign::negative : Sign::positive;
+  if (!a.is_on_mesh()) {
+    // Neither is an entry only for a ray along a capsule's side.
+    const bool is_first = a.crossing.front || (!b.crossing.front && a.crossing.t < b.crossing.t);
+    return is_first ? Sign::negative : Sign::positive;
+  }
   if (b.crossing.t > surely_beyond(a.crossing.t)) return Sign::negative;
   if (a.crossing.t > surely_beyond(b.crossing.t)) return Sign::positive;
   return crossing_order(a.triangle(), b.triangle(), ray);

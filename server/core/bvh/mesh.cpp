@@ -1,6 +1,7 @@
 #include "core/bvh/mesh.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <utility>
 
@@ -43,6 +44,17 @@ Mesh::Mesh(MeshArrays arrays, const CancellationCheck& check_cancelled)
   const auto at = [&](std::size_t number) { return triangle_at(number); };
   blas_ = std::make_shared<Blas>(Triangles{arrays_.primitive_count(), at}, bounding_volume_->box,
                                  check_cancelled);
+}
+
+const Shells& Mesh::shells(const CancellationCheck& check_cancelled) const {
+  while (!has_shells_) {
+    check_cancelled();
+    const std::unique_lock lock(shells_mutex_, std::chrono::milliseconds(5));
+    if (!lock || has_shells_) continue;
+    shells_ = std::make_unique<Shells>(*this, check_cancelled);
+    has_shells_ = true;
+  }
+  return *shells_;
 }
 
 TriangleCorners Mesh::unlisted_vertices_of(std::size_t number) const {

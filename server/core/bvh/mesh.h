@@ -1,12 +1,15 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
 #include "core/bvh/primitive.h"
+#include "core/bvh/shells.h"
 #include "core/cancellation.h"
 #include "core/shapes/bounding_volume.h"
 #include "core/shapes/mesh_arrays.h"
@@ -37,6 +40,9 @@ class Mesh {
   [[nodiscard]] const std::optional<BoundingVolume>& bounding_volume() const {
     return bounding_volume_;
   }
+
+  /// Worked out for the first query that needs an inside. The mesh has a bounding volume.
+  [[nodiscard]] const Shells& shells(const CancellationCheck& check_cancelled) const;
 
   /// Whether each primitive has its corners b and c swapped, so that its front is the mesh's.
   [[nodiscard]] bool swaps_corners() const { return swaps_corners_; }
@@ -120,6 +126,9 @@ class Mesh {
   std::optional<BoundingVolume> bounding_volume_;
   /// Empty, or a flag for each face.
   std::vector<bool> is_double_sided_;
+  mutable std::timed_mutex shells_mutex_;
+  mutable std::atomic<bool> has_shells_ = false;
+  mutable std::unique_ptr<const Shells> shells_;
 };
 
 }  // namespace hitscan

@@ -38,8 +38,8 @@ class NearestSegment {
   std::atomic<std::uint32_t> segment_ = none;
 };
 
-/// Far below the length of a typical segment, so that few lie within it of any point.
-double first_reach(const SegmentSet& set) {
+/// Far below the length of a typical segment.
+double short_length_of(const SegmentSet& set) {
   std::vector<double> lengths;
   for (std::size_t i = 0; i < set.size(); i += 1 + set.size() / 1024) {
     const auto [from, to, extent] = set[i];
@@ -67,7 +67,7 @@ class NearestSearch {
   void run(double tolerance, const PassedOver& is_passed_over,
            const CancellationCheck& check_cancelled) {
     std::vector<NumberedPoint> open = ends_;
-    double reach = std::min(first_reach(targets_), tolerance);
+    double reach = tolerance > 0 ? std::min(first_reach(), tolerance) : 0;
     while (!open.empty()) {
       const PointTree tree(open, check_cancelled);
       tbb::parallel_for(std::size_t{0}, targets_.size(), [&](std::size_t index) {
@@ -94,6 +94,26 @@ class NearestSearch {
   }
 
  private:
+  /// So short that few segments lie within it of an end, even long ones that run side by side.
+  [[nodiscard]] double first_reach() const {
+    constexpr std::size_t sample_size = 8;
+    constexpr std::size_t few = 16;
+    const double reach = short_length_of(targets_);
+    std::vector<double> reaches(std::min(sample_size, ends_.size()), reach);
+    tbb::parallel_for(std::size_t{0}, reaches.size(), [&](std::size_t i) {
+      const Point2 end = ends_[i * ends_.size() / reaches.size()].point;
+      const Region near{{end.x - reach, end.y - reach}, {end.x + reach, end.y + reach}};
+      std::vector<double> gaps;
+      for (std::size_t segment = 0; segment < targets_.size(); ++segment) {
+        if (may_enter(targets_[segment], near)) gaps.push_back(distance(end, targets_[segment]));
+      }
+      if (gaps.size() <= few) return;
+      std::ranges::nth_element(gaps, gaps.begin() + few);
+      reaches[i] = std::clamp(gaps[few], reach * 0x1p-24, reach);
+    });
+    return reaches.empty() ? reach : std::ranges::min(reaches);
+  }
+
   const std::vector<NumberedPoint>& ends_;
   const SegmentSet& targets_;
   std::vector<NearestSegment> nearest_;
@@ -102,12 +122,16 @@ class NearestSearch {
 }  // namespace
 
 std::vector<SegmentPair> loose_ends(double tolerance, const SegmentSet& a, const SegmentSet* b,
-                                    const CancellationCheck& check_cancelled) {
+                                    const CancellationCheck& check_cancelled,
+                                    const MayReach& may_reach) {
   const Chains chains(a);
   const std::vector<SegmentEnd>& free_ends = chains.free_ends();
   std::vector<NumberedPoint> ends(free_ends.size());
   for (std::uint32_t i = 0; i < ends.size(); ++i) ends[i] = {point_of(a, free_ends[i]), i};
 
+  const auto counts = [&](std::uint32_t segment, const NumberedPoint& end) {
+    return !may_reach || may_reach(free_ends[end.number], segment);
+  };
   NearestSearch in_a(ends, a);
   tbb::parallel_for(std::size_t{0}, ends.size(), [&](std::size_t i) {
     double farthest = 0;
@@ -116,13 +140,15 @@ std::vector<SegmentPair> loose_ends(double tolerance, const SegmentSet& a, const
       const Point2 from = point_of(a, entry);
       const Point2 end = ends[i].point;
       farthest = std::max(farthest, std::hypot(from.x - end.x, from.y - end.y));
-      if (2 * distance(end, a[entry / 2]) < farthest) in_a.offer(entry / 2, ends[i]);
+      if (2 * distance(end, a[entry / 2]) < farthest && counts(entry / 2, ends[i]))
+        in_a.offer(entry / 2, ends[i]);
     });
   });
-  const auto is_own = [&](std::uint32_t segment, const NumberedPoint& end) {
-    return chains.chain_of(segment) == chains.chain_of(free_ends[end.number] / 2);
+  const auto is_passed_over = [&](std::uint32_t segment, const NumberedPoint& end) {
+    return chains.chain_of(segment) == chains.chain_of(free_ends[end.number] / 2) ||
+           !counts(segment, end);
   };
-  in_a.run(b == nullptr ? tolerance : 0, is_own, check_cancelled);
+  in_a.run(b == nullptr ? tolerance : 0, is_passed_over, check_cancelled);
 
   std::optional<NearestSearch> in_b;
   if (b != nullptr) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "core/limits.h"
@@ -11,6 +12,9 @@ namespace hitscan::planar {
 /// No two points within the limit on coordinates are farther apart.
 inline constexpr double any_distance = 4 * limits::coordinate;
 
+/// Whether a segment of `a` counts for an end. Any thread may ask. Empty: all do.
+using MayReach = std::function<bool(SegmentEnd end, std::uint32_t segment)>;
+
 /// The loose ends (dangles) of `a` that have a line within `tolerance`. In each pair, `a` is a
 /// `SegmentEnd`, in rising order, and `b` is the nearest segment: the lowest, if several are.
 ///
@@ -20,7 +24,8 @@ inline constexpr double any_distance = 4 * limits::coordinate;
 /// factor, all is decided exactly. The extents are `segment`.
 [[nodiscard]] std::vector<SegmentPair> loose_ends(double tolerance, const SegmentSet& a,
                                                   const SegmentSet* b,
-                                                  const CancellationCheck& check_cancelled);
+                                                  const CancellationCheck& check_cancelled,
+                                                  const MayReach& may_reach = {});
 
 /// How a pair of `loose_ends` misses. The point is the end, and `t_a` is 0 or 1.
 [[nodiscard]] Intersection gap_of(SegmentPair loose_end, const SegmentSet& a, const SegmentSet& b);

@@ -54,6 +54,7 @@ struct Hit {
   std::optional<Snap> snapped_to{};
   /// In viewport units.
   double cursor_distance = 0;
+  bool on_cap = false;
 };
 
 }  // namespace hitscan

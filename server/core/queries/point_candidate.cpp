@@ -35,6 +35,7 @@ Vec2 weights_of(const Vec3& local, const Triangle& triangle) {
 
 Vec3 PointCandidate::normal(const QueryFrame& query_frame) const {
   if (instance->topology() != Topology::faces) return Vec3(0);
+  if (cap != nullptr) return 0.0 - direction_of(cap->normal);
   const InstanceFrame frame(query_frame, *instance);
   Vec3 local;
   if (!primitive) {
@@ -52,7 +53,8 @@ Hit PointCandidate::describe(const QueryFrame& query_frame, double distance) con
           position(), vertex.local,
           outward,    glm::dot(outward, query_frame.line_of_sight(vertex.at)) < 0,
           {}};
-  if (primitive) {
+  hit.on_cap = cap != nullptr;
+  if (primitive && !hit.on_cap) {
     const Vec2 weights = weights_of(vertex.local, primitive->triangle);
     hit.on_mesh = Hit::OnMesh::of(*instance->mesh(), *primitive, weights.x, weights.y);
   }

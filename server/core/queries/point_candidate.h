@@ -16,6 +16,8 @@ struct PointCandidate {
   std::optional<Primitive> primitive{};
   Feature feature = Feature::whole;
   Vertex vertex{};
+  /// The clip plane on whose cap it lies, if any.
+  const Plane* cap = nullptr;
 
   /// Orders the points of one object.
   [[nodiscard]] std::uint32_t number() const {

@@ -22,10 +22,16 @@ Tessellation::Tessellation(const InstanceFrame& frame)
     : frame_(frame),
       solid_(with_solid(frame.instance(), frame.query_frame().filter.detail,
                         [](const auto& shape) { return Solid(shape); })) {
-  if_round(solid_, [&](const auto& shape) { round_ = round_surface_of(shape); });
-  if (!round_) return;
-  least_chord_error_ = 0x1p-44 * round_->radius +
-                       4 * unit_roundoff * (round_->magnitude + max_norm(frame.local_origin()));
+  if_round(solid_, [&](const auto& shape) {
+    rounds_[0] = round_surface_of(shape, Feature::near_side);
+    least_chord_error_ =
+        0x1p-44 * shape.radius +
+        4 * unit_roundoff * (rounds_[0].magnitude + max_norm(frame.local_origin()));
+  });
+  if (const auto* capsule = std::get_if<Capsule>(&solid_)) {
+    rounds_[1] = round_surface_of(*capsule, Feature::start_near);
+    rounds_[2] = round_surface_of(*capsule, Feature::end_near);
+  }
 }
 
 std::span<const Feature> Tessellation::features() const {
@@ -67,9 +73,10 @@ ConvexPolygon Tessellation::whole_polygon(const Patch& patch) const {
       std::visit([&](const auto& shape) { return polygon_of(shape, patch); }, solid_);
   ConvexPolygon polygon;
   for (const Vec3& local : std::span(vertices).first(size)) polygon.add(frame_.vertex(local));
-  if (round_) {
-    const Matrix3 radial{round_->radial({1, 0, 0}), round_->radial({0, 1, 0}),
-                         round_->radial({0, 0, 1})};
+  if (is_round()) {
+    const RoundSurface& surface = round(patch.feature);
+    const Matrix3 radial{surface.radial({1, 0, 0}), surface.radial({0, 1, 0}),
+                         surface.radial({0, 0, 1})};
     polygon.set_chord_error(frame_.linear() * radial * chord_error_of(patch));
   }
   return polygon;
@@ -85,8 +92,8 @@ void Tessellation::apply_filter(ConvexPolygon& polygon, const Patch& patch) cons
   const Feature feature = patch.feature;
   if (frame_.culls() && !patch.neighbour && !polygon.empty()) {
     const Vertex vertex = polygon.vertices()[0];
-    if (feature == Feature::near_side) {
-      polygon.clip(std::array{front_half_space()});
+    if (side_of(feature) == Feature::near_side) {
+      polygon.clip(std::array{front_half_space(feature)});
     } else if (!frame_.is_front(vertex.at, normal_at(feature, vertex.local))) {
       polygon = {};
     }
@@ -95,26 +102,37 @@ void Tessellation::apply_filter(ConvexPolygon& polygon, const Patch& patch) cons
 }
 
 // The part of a round surface that faces a point lies on one side of that point's polar plane.
-Plane Tessellation::front_half_space() const {
+Plane Tessellation::front_half_space(Feature feature) const {
+  const RoundSurface& surface = round(feature);
   const std::optional<Vec3>& direction = frame_.query_frame().direction;
-  const Vertex center = frame_.vertex(round_->center);
-  const Vec3 to_viewer = round_->radial(frame_.inverse() * -direction.value_or(center.at));
+  const Vertex center = frame_.vertex(surface.center);
+  const Vec3 to_viewer = surface.radial(frame_.inverse() * -direction.value_or(center.at));
   const Vec3 normal = to_viewer * frame_.inverse();
-  return {normal, -glm::dot(normal, center.at) - (direction ? 0 : round_->radius * round_->radius)};
+  return {normal, -glm::dot(normal, center.at) - (direction ? 0 : surface.radius * surface.radius)};
+}
+
+Plane Tessellation::half_space_of(Feature hemisphere) const {
+  const Vec3 pole = pole_of(std::get<Capsule>(solid_), hemisphere);
+  const Vec3 normal = pole * frame_.inverse();
+  return {normal, -glm::dot(normal, frame_.vertex(round(hemisphere).center).at)};
 }
 
 ConvexPolygon Tessellation::filtered(std::initializer_list<Vertex> vertices,
                                      Feature feature) const {
   ConvexPolygon polygon(vertices);
-  const double size = frame_.magnitude(round_->magnitude + round_->radius);
+  const double size = frame_.magnitude(round(feature).magnitude + round(feature).radius);
   polygon.set_chord_error(Matrix3(8 * unit_roundoff * size));
+  if (is_hemisphere(feature)) polygon.clip(std::array{half_space_of(feature)});
   apply_filter(polygon, {feature});
   return polygon;
 }
 
 std::vector<Plane> Tessellation::planes_that_cut(Feature feature) const {
   std::vector<Plane> planes = frame_.query_frame().clip_planes;
-  if (frame_.culls() && feature == Feature::near_side) planes.push_back(front_half_space());
+  if (frame_.culls() && side_of(feature) == Feature::near_side) {
+    planes.push_back(front_half_space(feature));
+  }
+  if (is_hemisphere(feature)) planes.push_back(half_space_of(feature));
   return planes;
 }
 

@@ -2,6 +2,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -62,14 +63,18 @@ class Tessellation {
 
   [[nodiscard]] const Solid& solid() const { return solid_; }
 
-  /// Empty for a box.
-  [[nodiscard]] const std::optional<RoundSurface>& round() const { return round_; }
+  [[nodiscard]] bool is_round() const { return !std::holds_alternative<Box>(solid_); }
+
+  /// The sphere or cylinder that a round solid's feature is a part or a cap of.
+  [[nodiscard]] const RoundSurface& round(Feature feature) const {
+    return rounds_[!is_hemisphere(feature) ? 0 : feature < Feature::end_near ? 1 : 2];
+  }
 
   /// What the filter leaves of a polygon that lies, within rounding, in a round solid's feature.
   [[nodiscard]] ConvexPolygon filtered(std::initializer_list<Vertex> vertices,
                                        Feature feature) const;
 
-  /// Those at which the filter cuts a round solid's feature.
+  /// Those at which the filter cuts a round solid's feature, and that which bounds a hemisphere.
   [[nodiscard]] std::vector<Plane> planes_that_cut(Feature feature) const;
 
  private:
@@ -77,11 +82,12 @@ class Tessellation {
   void apply_filter(ConvexPolygon& polygon, const Patch& patch) const;
 
   // For a round shape.
-  [[nodiscard]] Plane front_half_space() const;
+  [[nodiscard]] Plane front_half_space(Feature feature) const;
+  [[nodiscard]] Plane half_space_of(Feature hemisphere) const;
 
   const InstanceFrame& frame_;
   Solid solid_;
-  std::optional<RoundSurface> round_;
+  std::array<RoundSurface, 3> rounds_{};
   double least_chord_error_ = 0;
 };
 

@@ -4,6 +4,7 @@
 
 #include "core/bvh/ray_traversal.h"
 #include "core/queries/input_precision.h"
+#include "core/queries/raycast/caps.h"
 #include "core/queries/tessellation.h"
 
 namespace hitscan {
@@ -116,6 +117,12 @@ Ray Visibility::ray_at(Vec2 point) const {
 std::pair<PointCandidate, double> Visibility::first_hit(const Ray& ray) const {
   const HitCandidate candidate =
       traverse_ray(scene_.tlas(), filter_, ray, Nearest(), check_cancelled_);
+  if (const auto cap = cap_before(scene_.tlas(), filter_, ray, candidate.instance,
+                                  candidate.distance(ray), check_cancelled_)) {
+    const Hit hit = cap->describe(ray);
+    const Vertex vertex{hit.position - query_frame_.origin, hit.local_position};
+    return {{cap->instance, std::nullopt, Feature::whole, vertex, cap->plane}, cap->distance};
+  }
   if (candidate.instance == nullptr) return {{}, infinity};
   const Vec3 at = ray.origin - query_frame_.origin + ray.direction * candidate.crossing.t;
   const LocalRay local_ray(ray, candidate.instance->transform());

@@ -33,7 +33,20 @@ enum class Feature : std::uint8_t {
   end_cap,
   // Of a triangle.
   whole,
+  // Of a capsule's two hemispheres, as `near_side` and `far_side`.
+  start_near,
+  start_far,
+  end_near,
+  end_far,
 };
+
+/// `near_side` or `far_side` for a curved feature, and any other as it is.
+[[nodiscard]] constexpr Feature side_of(Feature feature) {
+  if (feature == Feature::start_near || feature == Feature::end_near) return Feature::near_side;
+  return feature > Feature::whole ? Feature::far_side : feature;
+}
+
+[[nodiscard]] constexpr bool is_hemisphere(Feature feature) { return feature > Feature::whole; }
 
 /// The least that is known of a hit. That there is one, and `front`, are exact.
 struct Crossing {

@@ -90,7 +90,7 @@ std::optional<BoundingVolume> bounding_volume_of(const Cylinder& cylinder) {
 Crossings crossings(const Cylinder& cylinder, const LocalRay& local_ray, Sides sides) {
   return decide([&]<class Number>(Judge<Number>& judge) {
     const RayIn<Number> ray(local_ray);
-    const Quadratic<Number> side = quadratic(cylinder, ray);
+    const Quadratic<Number> side = quadratic(cylinder, Feature::near_side, ray);
     const Fraction<Number> at_start = t_of_crossing(cylinder, Feature::start_cap, ray);
     const Fraction<Number> at_end = t_of_crossing(cylinder, Feature::end_cap, ray);
 
@@ -113,7 +113,7 @@ std::span<const Feature> features_of(const Cylinder& /*cylinder*/) {
 }
 
 std::vector<Patch> patches_of(const Cylinder& cylinder, Feature feature) {
-  const RoundSurface side = round_surface_of(cylinder);
+  const RoundSurface side = round_surface_of(cylinder, feature);
   std::vector<Patch> quadrants;
   for (const Vec3& a : {side.across, -side.across}) {
     for (const Vec3& b : {side.up, -side.up}) quadrants.push_back({feature, a, b});
@@ -143,12 +143,12 @@ PatchPolygon polygon_of(const Cylinder& cylinder, const Patch& patch) {
 }
 
 Vec3 normal_at(const Cylinder& cylinder, Feature feature, const Vec3& point) {
-  const RoundSurface side = round_surface_of(cylinder);
+  const RoundSurface side = round_surface_of(cylinder, feature);
   if (feature == Feature::start_cap) return -side.axis;
   return feature == Feature::end_cap ? side.axis : side.radial(point - cylinder.start);
 }
 
-RoundSurface round_surface_of(const Cylinder& cylinder) {
+RoundSurface round_surface_of(const Cylinder& cylinder, Feature /*feature*/) {
   const auto& [start, end, radius] = cylinder;
   RoundSurface side{start, radius, std::max(max_norm(start), max_norm(end)),
                     direction_of(end - start)};
@@ -171,7 +171,7 @@ void subdivide(const Cylinder& /*cylinder*/, const Patch& patch, std::vector<Pat
 
 Vec3 closest_point_on(const Cylinder& cylinder, Feature feature, const Vec3& point) {
   const auto& [start, end, radius] = cylinder;
-  const RoundSurface side = round_surface_of(cylinder);
+  const RoundSurface side = round_surface_of(cylinder, feature);
   const Vec3 spoke = side.spoke_toward(point);
   if (feature != Feature::near_side) {
     return center_of(cylinder, feature) +

@@ -32,14 +32,15 @@ struct Cylinder {
 [[nodiscard]] PatchPolygon polygon_of(const Cylinder& cylinder, const Patch& patch);
 [[nodiscard]] Vec3 normal_at(const Cylinder& cylinder, Feature feature, const Vec3& point);
 
-[[nodiscard]] RoundSurface round_surface_of(const Cylinder& cylinder);
+[[nodiscard]] RoundSurface round_surface_of(const Cylinder& cylinder, Feature feature);
 [[nodiscard]] double chord_error_of(const Cylinder& cylinder, const Patch& patch);
 void subdivide(const Cylinder& cylinder, const Patch& patch, std::vector<Patch>& patches);
 [[nodiscard]] Vec3 closest_point_on(const Cylinder& cylinder, Feature feature, const Vec3& point);
 
 /// The cross product with the axis turns the side into a circle.
 template <class Number>
-[[nodiscard]] Quadratic<Number> quadratic(const Cylinder& cylinder, const RayIn<Number>& ray) {
+[[nodiscard]] Quadratic<Number> quadratic(const Cylinder& cylinder, Feature /*feature*/,
+                                          const RayIn<Number>& ray) {
   const Vector<Number> axis = between<Number>(cylinder.start, cylinder.end);
   const Number radius = ray.magnify(cylinder.radius);
   return {cross(ray.from(cylinder.start), axis), cross(ray.direction(), axis),
@@ -50,7 +51,7 @@ template <class Number>
 [[nodiscard]] Fraction<Number> t_of_crossing(const Cylinder& cylinder, Feature feature,
                                              const RayIn<Number>& ray) {
   if (feature != Feature::start_cap && feature != Feature::end_cap)
-    return quadratic(cylinder, ray).root(feature);
+    return quadratic(cylinder, feature, ray).root(feature);
   return meet_plane(feature == Feature::start_cap ? cylinder.start : cylinder.end,
                     between<Number>(cylinder.start, cylinder.end), ray);
 }
@@ -61,7 +62,7 @@ template <class Number>
   Vector<Number> axis = between<Number>(cylinder.start, cylinder.end);
   if (feature == Feature::start_cap) return -axis;
   if (feature == Feature::end_cap) return axis;
-  return cross(axis, quadratic(cylinder, ray).offset_at(feature));
+  return cross(axis, quadratic(cylinder, feature, ray).offset_at(feature));
 }
 
 }  // namespace hitscan

@@ -15,9 +15,9 @@
 //     polygon_of           a patch as a flat polygon; empty if it has no area
 //     normal_at            outward, and of any length
 //
-// A round one has a single curved feature, and also:
+// A round one has curved features, and also:
 //
-//     quadratic            the equation of a ray and its curved surface
+//     quadratic            the equation of a ray and the surface that a curved feature lies on
 //     round_surface_of     that surface's centre, axis and radius
 //     chord_error_of       how far a patch can be from its polygon
 //     subdivide            adds the smaller patches that make up one
@@ -28,6 +28,7 @@
 #include <variant>
 
 #include "core/shapes/box.h"
+#include "core/shapes/capsule.h"
 #include "core/shapes/cylinder.h"
 #include "core/shapes/sphere.h"
 
@@ -35,11 +36,13 @@ namespace hitscan {
 
 /// The one list of solids.
 template <class... Others>
-using SolidOr = std::variant<Sphere, Box, Cylinder, Others...>;
+using SolidOr = std::variant<Sphere, Box, Cylinder, Capsule, Others...>;
 
 using Solid = SolidOr<>;
 
 template <class Shape>
-concept RoundShape = requires(const Shape& shape) { round_surface_of(shape); };
+concept RoundShape = requires(const Shape& shape) {
+  round_surface_of(shape, Feature());
+};
 
 }  // namespace hitscan

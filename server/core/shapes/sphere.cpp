@@ -17,7 +17,7 @@ std::optional<BoundingVolume> bounding_volume_of(const Sphere& sphere) {
 Crossings crossings(const Sphere& sphere, const LocalRay& ray, Sides /*sides*/) {
   if (const std::optional<Crossings> plain = PlainSphere::crossings(sphere, ray)) return *plain;
   return decide([&]<class Number>(Judge<Number>& judge) {
-    return round_crossings(judge, quadratic(sphere, RayIn<Number>(ray)));
+    return round_crossings(judge, quadratic(sphere, Feature::near_side, RayIn<Number>(ray)));
   });
 }
 
@@ -47,7 +47,7 @@ Vec3 normal_at(const Sphere& sphere, Feature /*feature*/, const Vec3& point) {
   return point - sphere.center;
 }
 
-RoundSurface round_surface_of(const Sphere& sphere) {
+RoundSurface round_surface_of(const Sphere& sphere, Feature /*feature*/) {
   return {sphere.center, sphere.radius, max_norm(sphere.center)};
 }
 
@@ -69,8 +69,8 @@ void subdivide(const Sphere& /*sphere*/, const Patch& patch, std::vector<Patch>&
       {{f, patch.a, ab, ca}, {f, patch.b, bc, ab}, {f, patch.c, ca, bc}, {f, ab, bc, ca}});
 }
 
-Vec3 closest_point_on(const Sphere& sphere, Feature /*feature*/, const Vec3& point) {
-  return sphere.center + round_surface_of(sphere).spoke_toward(point) * sphere.radius;
+Vec3 closest_point_on(const Sphere& sphere, Feature feature, const Vec3& point) {
+  return sphere.center + round_surface_of(sphere, feature).spoke_toward(point) * sphere.radius;
 }
 
 }  // namespace hitscan

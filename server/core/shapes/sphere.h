@@ -31,13 +31,14 @@ struct Sphere {
 [[nodiscard]] PatchPolygon polygon_of(const Sphere& sphere, const Patch& patch);
 [[nodiscard]] Vec3 normal_at(const Sphere& sphere, Feature feature, const Vec3& point);
 
-[[nodiscard]] RoundSurface round_surface_of(const Sphere& sphere);
+[[nodiscard]] RoundSurface round_surface_of(const Sphere& sphere, Feature feature);
 [[nodiscard]] double chord_error_of(const Sphere& sphere, const Patch& patch);
 void subdivide(const Sphere& sphere, const Patch& patch, std::vector<Patch>& patches);
 [[nodiscard]] Vec3 closest_point_on(const Sphere& sphere, Feature feature, const Vec3& point);
 
 template <class Number>
-[[nodiscard]] Quadratic<Number> quadratic(const Sphere& sphere, const RayIn<Number>& ray) {
+[[nodiscard]] Quadratic<Number> quadratic(const Sphere& sphere, Feature /*feature*/,
+                                          const RayIn<Number>& ray) {
   const Number radius = ray.magnify(sphere.radius);
   return {ray.from(sphere.center), ray.direction(), radius * radius};
 }
@@ -45,13 +46,13 @@ template <class Number>
 template <class Number>
 [[nodiscard]] Fraction<Number> t_of_crossing(const Sphere& sphere, Feature feature,
                                              const RayIn<Number>& ray) {
-  return quadratic(sphere, ray).root(feature);
+  return quadratic(sphere, feature, ray).root(feature);
 }
 
 template <class Number>
 [[nodiscard]] Vector<Number> outward(const Sphere& sphere, Feature feature,
                                      const RayIn<Number>& ray) {
-  return quadratic(sphere, ray).offset_at(feature);
+  return quadratic(sphere, feature, ray).offset_at(feature);
 }
 
 }  // namespace hitscan

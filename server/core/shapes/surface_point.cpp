@@ -18,8 +18,9 @@ Sign sign_at(Judge<Number>& judge, const SurfacePoint& point, const Number& heig
   const RayIn<Number> ray(point.ray);
   const auto on_shape = [&]<class Shape>(const Shape& shape) {
     if constexpr (RoundShape<Shape>) {
-      if (point.feature == Feature::near_side || point.feature == Feature::far_side) {
-        return quadratic(shape, ray).sign_at(judge, point.feature, height, slope);
+      const Feature side = side_of(point.feature);
+      if (side == Feature::near_side || side == Feature::far_side) {
+        return quadratic(shape, point.feature, ray).sign_at(judge, side, height, slope);
       }
     }
     const Fraction<Number> t = t_of_crossing(shape, point.feature, ray);

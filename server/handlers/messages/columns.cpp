@@ -4,7 +4,6 @@
 #include <bit>
 #include <span>
 
-#include "handlers/call.h"
 #include "handlers/messages/field.h"
 
 namespace hitscan::api {
@@ -62,6 +61,16 @@ void ObjectNumbers::write(const ColumnRoom& filled, std::size_t first, std::size
   for (const Instance* object : newcomers_) {
     Call::check_answer_size(id_bytes_ += object->id().size());
     message.add_object_ids(object->id());
+  }
+}
+
+void write_ids(Call& call, std::span<const Instance* const> objects,
+               google::protobuf::RepeatedPtrField<std::string>& ids) {
+  call.claim(objects.size() * ColumnRoom::most_entry_bytes);
+  std::size_t bytes = 0;
+  for (const Instance* object : objects) {
+    Call::check_answer_size(bytes += object->id().size(), "ask about a smaller region");
+    *ids.Add() = object->id();
   }
 }
 

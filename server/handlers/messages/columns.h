@@ -8,6 +8,7 @@
 
 #include "core/page_allocator.h"
 #include "core/queries/hit_columns.h"
+#include "handlers/call.h"
 #include "hitscan/v1/picking.pb.h"
 
 namespace hitscan::api {
@@ -43,5 +44,9 @@ class ObjectNumbers {
   std::vector<const Instance*> newcomers_;
   std::size_t id_bytes_ = 0;
 };
+
+/// Adds the ids of objects to an answer, within the call's limits.
+void write_ids(Call& call, std::span<const Instance* const> objects,
+               google::protobuf::RepeatedPtrField<std::string>& ids);
 
 }  // namespace hitscan::api

@@ -63,6 +63,11 @@ Cylinder read(const v1::Cylinder& cylinder, const Field& field) {
           read_length(cylinder.radius(), field / "radius")};
 }
 
+Capsule read(const v1::Capsule& capsule, const Field& field) {
+  return {read(capsule.start(), field / "start"), read(capsule.end(), field / "end"),
+          read_length(capsule.radius(), field / "radius")};
+}
+
 glm::dmat4 read_matrix(std::span<const double> entries, const Field& field) {
   if (entries.size() != 16) field.refuse("has {} numbers, but a matrix has 16", entries.size());
   check_numbers(entries, field);
@@ -110,6 +115,12 @@ void write(const Cylinder& cylinder, v1::Cylinder& message) {
   write(cylinder.start, *message.mutable_start());
   write(cylinder.end, *message.mutable_end());
   message.set_radius(cylinder.radius);
+}
+
+void write(const Capsule& capsule, v1::Capsule& message) {
+  write(capsule.start, *message.mutable_start());
+  write(capsule.end, *message.mutable_end());
+  message.set_radius(capsule.radius);
 }
 
 void write(const Affine& map, google::protobuf::RepeatedField<double>& entries) {

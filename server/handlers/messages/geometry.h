@@ -21,6 +21,7 @@ namespace hitscan::api {
 [[nodiscard]] Sphere read(const v1::Sphere& sphere, const Field& field);
 [[nodiscard]] Box read(const v1::Box& box, const Field& field);
 [[nodiscard]] Cylinder read(const v1::Cylinder& cylinder, const Field& field);
+[[nodiscard]] Capsule read(const v1::Capsule& capsule, const Field& field);
 
 [[nodiscard]] glm::dmat4 read_matrix(std::span<const double> entries, const Field& field);
 
@@ -33,6 +34,7 @@ void write(const Ray& ray, v1::Ray& message);
 void write(const Sphere& sphere, v1::Sphere& message);
 void write(const Box& box, v1::Box& message);
 void write(const Cylinder& cylinder, v1::Cylinder& message);
+void write(const Capsule& capsule, v1::Capsule& message);
 
 /// Writes no entries for the identity.
 void write(const Affine& map, google::protobuf::RepeatedField<double>& entries);

@@ -24,18 +24,18 @@ Detail read_detail(v1::Detail detail) {
   }
 }
 
-ObjectSet read(const v1::ObjectSet& set, const Field& field) {
-  const std::vector<std::string> ids = read_ids(set.ids(), field / "ids");
-  const std::vector<std::string> groups = read_ids(set.groups(), field / "groups");
-  return {{ids.begin(), ids.end()}, {groups.begin(), groups.end()}};
-}
-
 double read_distance(double distance, const Field& field) {
   if (!(distance >= 0)) field.refuse("is {}, but must be 0 or more", distance);
   return distance;
 }
 
 }  // namespace
+
+ObjectSet read(const v1::ObjectSet& set, const Field& field) {
+  const std::vector<std::string> ids = read_ids(set.ids(), field / "ids");
+  const std::vector<std::string> groups = read_ids(set.groups(), field / "groups");
+  return {{ids.begin(), ids.end()}, {groups.begin(), groups.end()}};
+}
 
 Filter read_filter(const v1::Filter& filter, v1::Detail detail) {
   const Field field("filter");
@@ -50,6 +50,7 @@ Filter read_filter(const v1::Filter& filter, v1::Detail detail) {
   for (int i = 0; i < filter.clip_planes_size(); ++i) {
     result.clip_planes.push_back(api::read(filter.clip_planes(i), planes.at(i)));
   }
+  if (filter.cap_clip_planes()) result.capped_planes = result.clip_planes.size();
 
   const Field min = field / "min_distance";
   result.min_distance = read_distance(filter.min_distance(), min);
@@ -105,6 +106,7 @@ void write(const Hit& hit, v1::Hit& message) {
     message.set_snapped_to(hit.snapped_to == Snap::vertex ? v1::SNAP_VERTEX : v1::SNAP_EDGE);
   }
   message.set_cursor_distance(hit.cursor_distance);
+  message.set_on_cap(hit.on_cap);
   message.mutable_metadata()->insert(hit.object->metadata().begin(), hit.object->metadata().end());
 }
 

@@ -6,6 +6,8 @@
 
 namespace hitscan::api {
 
+[[nodiscard]] ObjectSet read(const v1::ObjectSet& set, const Field& field);
+
 /// Reads a request's `filter` and `detail`.
 [[nodiscard]] Filter read_filter(const v1::Filter& filter, v1::Detail detail = v1::DETAIL_SURFACE);
 

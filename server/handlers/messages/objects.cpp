@@ -15,12 +15,14 @@ decltype(Object::shape) read_shape(const v1::Object& object, const Field& field)
       return read(object.box(), field / "box");
     case v1::Object::kCylinder:
       return read(object.cylinder(), field / "cylinder");
+    case v1::Object::kCapsule:
+      return read(object.capsule(), field / "capsule");
     case v1::Object::kMeshId:
       return MeshId{read_id(object.mesh_id(), field / "mesh_id")};
     case v1::Object::SHAPE_NOT_SET:
       break;
   }
-  field.refuse("has no shape; set its sphere, mesh_id, box or cylinder");
+  field.refuse("has no shape; set its sphere, mesh_id, box, cylinder or capsule");
 }
 
 }  // namespace
@@ -49,6 +51,7 @@ void write(const Object& object, v1::Object& message) {
                  [&](const Sphere& sphere) { write(sphere, *message.mutable_sphere()); },
                  [&](const Box& box) { write(box, *message.mutable_box()); },
                  [&](const Cylinder& cylinder) { write(cylinder, *message.mutable_cylinder()); },
+                 [&](const Capsule& capsule) { write(capsule, *message.mutable_capsule()); },
                  [&](const MeshId& mesh) { message.set_mesh_id(mesh.id); },
              },
              object.shape);

@@ -176,6 +176,13 @@ TEST(Collada, ARingMayEndWhereItStarts) {
               testing::ElementsAreArray(model_from("m.dae", wall).edit.put_meshes(0).indices()));
 }
 
+TEST(Collada, APolygonWhoseHolesOverlapIsLeftOut) {
+  EXPECT_THAT(complaint_about("m.dae", collada_wall({{2, 2}, {2, 2}})), HasSubstr("holed polygon"));
+  const std::string nested = replaced(collada_wall({{2, 2}, {4, 4}}), "2 2 0 3 2 0 3 3 0 2 3 0",
+                                      "2 2 0 8 2 0 8 8 0 2 8 0");
+  EXPECT_THAT(complaint_about("m.dae", nested), HasSubstr("holed polygon"));
+}
+
 TEST(Collada, APolygonWhoseHoleIsOutsideIsLeftOut) {
   for (const std::array<int, 2> window : {std::array{20, 1}, {-5, 1}}) {
     EXPECT_THAT(complaint_about("m.dae", collada_wall({window})), HasSubstr("holed polygon (1)"));

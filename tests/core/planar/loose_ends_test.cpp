@@ -137,6 +137,17 @@ TEST(Overpasses, StayWholeAndShareNoNode) {
               ElementsAre(0, 0, 0, 1, 2, 2, 3, 3));
 }
 
+TEST(Overpasses, NeitherTrimNorDrawALooseEnd) {
+  // A bridge at x = 4, a road at x = 4.5, and lanes that end under the bridge and short of it.
+  const Drawing drawing =
+      lines({{4, -9, 4, 9}, {4.5, -9, 4.5, 9}, {0, 0, 4.125, 0}, {0, 3, 3.875, 3}});
+  const std::vector<double> heights = {5, 5, 0, 0, 0, 0, 0, 0};
+  const Pieces pieces =
+      split_of(drawing, {.heights = heights, .max_gap = 1, .height_tolerance = 0});
+  EXPECT_THAT(pieces.sources, ElementsAre(0, 1, 1, 1, 2, 3));
+  EXPECT_THAT(pieces.nodes, ElementsAre(0, 1, 2, 3, 3, 4, 4, 5, 6, 3, 7, 4));
+}
+
 TEST(Overpasses, KeepTwoDecksApartUnlessARiserJoinsThem) {
   const std::vector<double> heights = {0, 0, 5, 5, 0, 5};
   const Pieces decks = split_of(lines({{0, 0, 9, 0}, {0, 0, 9, 0}, {9, 0, 9, 0}}),

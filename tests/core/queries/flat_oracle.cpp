@@ -45,6 +45,28 @@ std::vector<Flat> flats_of(const Cylinder& cylinder, double scale) {
   return flats;
 }
 
+/// Two hemispheres, and the band between their rims.
+std::vector<Flat> flats_of(const Capsule& capsule, double scale) {
+  const Vec3 z = glm::normalize(capsule.end - capsule.start);
+  const Vec3 x = glm::normalize(glm::cross(z, Vec3(0.3, -0.5, 0.8)));
+  const Vec3 y = glm::cross(z, x);
+  const auto at = [&](int i, int ring) {
+    const bool is_of_end = ring <= slices / 4;
+    const double from_pole = (is_of_end ? ring : ring - 1) * slice;
+    const Vec3 spoke = (x * std::cos(i * slice) + y * std::sin(i * slice)) * std::sin(from_pole);
+    return (is_of_end ? capsule.end : capsule.start) +
+           (spoke + z * std::cos(from_pole)) * (capsule.radius * scale);
+  };
+  std::vector<Flat> flats;
+  for (int i = 0; i < slices; ++i) {
+    for (int j = 0; j <= slices / 2; ++j) {
+      if (j > 0) flats.push_back({at(i, j), at(i + 1, j + 1), at(i + 1, j)});
+      if (j < slices / 2) flats.push_back({at(i, j), at(i, j + 1), at(i + 1, j + 1)});
+    }
+  }
+  return flats;
+}
+
 std::vector<Flat> flats_of(const Box& box) {
   const auto at = [&](int bits) {
     return glm::mix(box.min, box.max, glm::bvec3(bits & 1, bits & 2, bits & 4));
@@ -69,6 +91,8 @@ Model model_of(const Object& object, const Scene& scene) {
              sphere->radius};
   } else if (const auto* rod = std::get_if<Cylinder>(&object.shape)) {
     model = {object, Topology::faces, flats_of(*rod, 1), flats_of(*rod, growth), rod->radius};
+  } else if (const auto* pill = std::get_if<Capsule>(&object.shape)) {
+    model = {object, Topology::faces, flats_of(*pill, 1), flats_of(*pill, growth), pill->radius};
   } else if (const auto* box = std::get_if<Box>(&object.shape)) {
     model.inner = flats_of(*box);
   } else {
@@ -150,6 +174,7 @@ World::World(Random& random, int object_count) {
   for (int i = 0; i < object_count; ++i) {
     Object object = random_object(random, std::to_string(i));
     if (i % 4 == 0) object.shape = MeshId{i % 8 == 0 ? "wire" : "cloud"};
+    if (i % 8 == 3) object.shape = Capsule{Vec3(0), {1, 0.5, 1}, 0.5};
     object.hidden = false;
     object.world_from_local.translation = random_vector(random, 4);
     edit.put_objects.push_back(object);

@@ -20,13 +20,14 @@ Shape grid_solid(Random& random, double scale) {
   if (random.one_in(3)) return Sphere{a, radius};
   if (random.one_in(2)) return Box{glm::min(a, b), glm::max(a, b)};
   if (!random.one_in(3)) b = {a.x, b.y, a.z};
+  if (random.one_in(2)) return Capsule{a, b, radius};
   return Cylinder{a, b, radius};
 }
 
 TEST(Solids, OnASmallGridAgreeWithTheOracleAtEveryScale) {
   Random random(21);
   std::size_t hit_count = 0;
-  for (int round = 0; round < 900; ++round) {
+  for (int round = 0; round < 1400; ++round) {
     const double scale = random.one_of({1.0, 1.0, 1.0, 0x1p-565, 0x1p80});
     const Affine placement{random.one_in(3) ? grid_linear(random) : Matrix3(1),
                            grid_vector(random, 1) * scale};
@@ -162,7 +163,7 @@ TEST(PlainSphere, GivesTheBitsOfFilteredDoublesWhereverItAnswers) {
     if (!plain) continue;
     Judge<FilteredDouble> judge;
     const Crossings filtered =
-        round_crossings(judge, quadratic(sphere, RayIn<FilteredDouble>(local)));
+        round_crossings(judge, quadratic(sphere, Feature::near_side, RayIn<FilteredDouble>(local)));
     ASSERT_TRUE(judge.is_sure()) << trial;
     ASSERT_TRUE(std::ranges::equal(*plain, filtered, {}, &Crossing::t, &Crossing::t)) << trial;
     ++answered;

@@ -50,6 +50,8 @@ class Client : public Calls {
   using NextPart = std::function<std::optional<v1::SceneEdit>()>;
   using OnPart = std::function<void(const v1::ExportSceneResponse&)>;
   using OnRows = std::function<void(const v1::RenderResponse&)>;
+  using OnClashes = std::function<void(const v1::FindClashesResponse&)>;
+  using OnOutlines = std::function<void(const v1::SectionResponse&)>;
   using OnIntersections = std::function<void(const v1::StreamIntersectionsResponse&)>;
 
   /// Throws `RpcError`, with INVALID_ARGUMENT, for a key or certificate that cannot be used, and
@@ -68,13 +70,12 @@ class Client : public Calls {
   v1::UploadSceneResponse upload_parts(const v1::UploadSceneRequest& first,
                                        const NextPart& next_part) const;
 
-  /// Passes on each part of a scene in order. If `on_part` throws, the call is cancelled and the
-  /// exception reaches the caller.
+  // These pass on each message of the answer in order. If the callback throws, the call is
+  // cancelled and the exception reaches the caller.
   void export_scene(const v1::ExportSceneRequest& request, const OnPart& on_part) const;
-
-  /// Passes on each band of rows in order. If `on_rows` throws, the call is cancelled and the
-  /// exception reaches the caller.
   void render(const v1::RenderRequest& request, const OnRows& on_rows) const;
+  void find_clashes(const v1::FindClashesRequest& request, const OnClashes& on_clashes) const;
+  void section(const v1::SectionRequest& request, const OnOutlines& on_outlines) const;
 
   /// Sends segments of any number, in parts, and passes on each message of the answer in order.
   /// If a callback throws, the call is cancelled and the exception reaches the caller.

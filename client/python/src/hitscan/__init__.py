@@ -12,10 +12,11 @@ from ._edits import ObjectChange
 from ._errors import RpcError
 from ._listing import SceneContents, SceneInfo
 from ._meshes import Mesh
-from ._objects import Box, Cylinder, Object, ObjectSet, Sphere
+from ._objects import Box, Capsule, Cylinder, Object, ObjectSet, Sphere
 from ._picking import AreaResult, CastResult, Filter, Hit, PickResult, Snapping
 from ._scene import Scene
 from ._segments import Contact, Intersections, SegmentSet, SplitResult
+from ._volumes import Clash, ClashKind, ClashResult, Outline, SectionResult
 
 __version__ = "0.1.0"
 
@@ -23,7 +24,11 @@ __all__ = [
     "AreaResult",
     "Box",
     "Camera",
+    "Capsule",
     "CastResult",
+    "Clash",
+    "ClashKind",
+    "ClashResult",
     "Client",
     "Contact",
     "Cylinder",
@@ -35,11 +40,13 @@ __all__ = [
     "Object",
     "ObjectChange",
     "ObjectSet",
+    "Outline",
     "PickResult",
     "RpcError",
     "Scene",
     "SceneContents",
     "SceneInfo",
+    "SectionResult",
     "SegmentSet",
     "Snapping",
     "Sphere",

@@ -53,6 +53,17 @@ def vectors(values: ArrayLike, name: str) -> NDArray[Any]:
     return array
 
 
+def broadcast(**arrays: NDArray[Any]) -> list[NDArray[Any]]:
+    try:
+        return list(np.broadcast_arrays(*arrays.values()))
+    except ValueError:
+        (first, a), (second, b) = arrays.items()
+        raise ValueError(
+            f"{first} has the shape {a.shape} and {second} {b.shape}, "
+            "which cannot be broadcast together"
+        ) from None
+
+
 def matrix(values: ArrayLike, name: str) -> Doubles:
     """A copy of a 4 x 4 matrix."""
     array = numbers(values, name)

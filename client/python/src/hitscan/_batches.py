@@ -1,7 +1,8 @@
-"""Asking about any number of rays or points, in several calls that see one revision."""
+"""Asking about any number of rays, points or paths, in several calls that see one revision."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,23 +18,42 @@ from ._wire.picking_pb2 import (
     FindClosestPointsRequest,
     FindClosestPointsResponse,
 )
+from ._wire.volumes_pb2 import SweepRequest, SweepResponse
 
 # Few enough for the cache, and enough to hide the cost of a call.
 _USUAL_BATCH = 65_536
-# What one call is sure to take.
-_LARGEST_BATCH = 1_000_000
 
-_Request = CastRaysRequest | FindClosestPointsRequest
+_Request = CastRaysRequest | FindClosestPointsRequest | SweepRequest
+
+
+@dataclass(frozen=True)
+class _Call:
+    method: str
+    noun: str
+    answer: Any
+    vectors: tuple[str, ...]
+    """The answer's columns beside its hits."""
+    largest_batch: int = 1_000_000
+
+
+_CALLS = {
+    CastRaysRequest: _Call("CastRays", "ray", CastRaysResponse, ()),
+    FindClosestPointsRequest: _Call(
+        "FindClosestPoints", "point", FindClosestPointsResponse, ("positions",)
+    ),
+    SweepRequest: _Call("Sweep", "path", SweepResponse, ("stops", "positions", "normals"), 500_000),
+}
 
 
 def ask_in_batches(
     connection: Connection, request: _Request, vectors: Sequence[NDArray[Any]]
 ) -> HitColumns:
-    """`request` lacks only its numbers: a row from each of `vectors` for each ray or point.
+    """`request` lacks only its numbers: a row from each of `vectors` for each entry.
 
     If an edit falls between two batches, all is asked again in as few calls as can be.
     """
-    for size in _USUAL_BATCH, _LARGEST_BATCH:
+    call = _CALLS[type(request)]
+    for size in _USUAL_BATCH, call.largest_batch:
         answer = _ask(connection, request, vectors, size)
         if isinstance(answer, HitColumns):
             return answer
@@ -41,7 +61,7 @@ def ask_in_batches(
     raise RpcError(
         "ABORTED",
         f'scene "{request.scene}" kept changing between the batches of one query; ask again, '
-        f"or about at most {_LARGEST_BATCH:,} rays or points at a time",
+        f"or about at most {call.largest_batch:,} {call.noun}s at a time",
     )
 
 
@@ -49,25 +69,22 @@ def _ask(
     connection: Connection, request: _Request, vectors: Sequence[NDArray[Any]], size: int
 ) -> HitColumns | int:
     """The answer, or the later of two revisions that its batches saw."""
-    answer_type: Any
-    if isinstance(request, CastRaysRequest):
-        method, noun, answer_type = "CastRays", "ray", CastRaysResponse
-    else:
-        method, noun, answer_type = "FindClosestPoints", "point", FindClosestPointsResponse
-    joiner = ColumnJoiner(vectors[0].shape[:-1], request.want_normals, noun == "point")
-    batches = _batches(request, f"{noun}s", vectors, size)
+    call = _CALLS[type(request)]
+    has_normals = getattr(request, "want_normals", False)
+    joiner = ColumnJoiner(vectors[0].shape[:-1], has_normals, call.vectors)
+    batches = _batches(request, f"{call.noun}s", vectors, size)
     revisions = set()
-    with closing(connection.call_each(QUERIES + method, batches, answer_type)) as answers:
+    with closing(connection.call_each(QUERIES + call.method, batches, call.answer)) as answers:
         try:
             for answer in answers:
                 revisions.add(int(answer.revision))
                 if len(revisions) > 1:
                     return max(revisions)
-                joiner.add_batch(answer.hits, getattr(answer, "positions", b""))
+                joiner.add_batch(answer)
         except RpcError as error:
             if joiner.filled == 0 or error.code != "INVALID_ARGUMENT":
                 raise
-            place = f", counting from {noun} {joiner.filled}, where this batch starts"
+            place = f", counting from {call.noun} {joiner.filled}, where this batch starts"
             raise RpcError(error.code, error.message + place) from None
     return joiner.finish(revisions.pop())
 

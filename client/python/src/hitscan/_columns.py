@@ -3,7 +3,9 @@
 import itertools
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +18,7 @@ from ._wire import picking_pb2
 
 @dataclass(frozen=True, eq=False)
 class HitColumns:
-    """One entry for each ray, point or pixel, in the shape in which they were asked for."""
+    """One entry for each ray, point, path or pixel, in the shape in which they were asked for."""
 
     distances: Doubles
     """Infinity for a miss."""
@@ -24,10 +26,12 @@ class HitColumns:
     """An index into `object_ids`; -1 for a miss."""
     faces: NDArray[np.int32]
     """-1 for a miss, and for a shape without faces."""
-    normals: NDArray[np.float32] | None
-    """(..., 3), where asked for; zeros for a miss."""
+    normals: NDArray[np.floating[Any]] | None
+    """(..., 3), where asked for; zeros for a miss. Doubles from `sweep`, and otherwise floats."""
     positions: Doubles | None
-    """(..., 3), from `find_closest_points` alone; zeros for a miss."""
+    """(..., 3), from `find_closest_points` and `sweep`; zeros for a miss."""
+    stops: Doubles | None
+    """(..., 3), from `sweep` alone: the offset at which the volume ends."""
     object_ids: list[str] = field(repr=False)
     """In order of first mention."""
     revision: int
@@ -44,7 +48,8 @@ class HitColumns:
 class ColumnJoiner:
     """Fills the columns of one answer from its messages, in order."""
 
-    def __init__(self, shape: tuple[int, ...], has_normals: bool, has_positions: bool) -> None:
+    def __init__(self, shape: tuple[int, ...], has_normals: bool, vectors: Iterable[str] = ()) -> None:
+        """`vectors` names the answer's own columns of x, y, z in doubles."""
         count = math.prod(shape)
         self.filled = 0
         self._shape = shape
@@ -52,7 +57,7 @@ class ColumnJoiner:
         self._objects = np.empty(count, np.int32)
         self._faces = np.empty(count, np.int32)
         self._normals = np.empty((count, 3), np.float32) if has_normals else None
-        self._positions = np.empty((count, 3)) if has_positions else None
+        self._vectors = {name: np.empty((count, 3)) for name in vectors}
         # Looking up a new id gives it the next number.
         self._numbers: defaultdict[str, int] = defaultdict(itertools.count().__next__)
 
@@ -61,24 +66,28 @@ class ColumnJoiner:
         self._number(hits)
         self._objects[self._fill(hits)] = unpack(hits.objects, np.int32)
 
-    def add_batch(self, hits: picking_pb2.HitColumns, positions: bytes) -> None:
+    def add_batch(self, answer: Any) -> None:
         """Takes the answer of a call of its own, whose objects are numbered from 0."""
+        hits = answer.hits
         span = self._fill(hits)
         self._number(hits).take(unpack(hits.objects, np.int32), out=self._objects[span])
-        if self._positions is not None:
-            self._positions[span] = unpack(positions, np.float64).reshape(-1, 3)
+        for name, column in self._vectors.items():
+            column[span] = unpack(getattr(answer, name), np.float64).reshape(-1, 3)
 
     def finish(self, revision: int) -> HitColumns:
         if self.filled != len(self._distances):
             raise RpcError(
                 "INTERNAL", f"the answer has {self.filled} entries of {len(self._distances)}"
             )
+        vectors = {name: array.reshape(*self._shape, 3) for name, array in self._vectors.items()}
+        normals = None if self._normals is None else self._normals.reshape(*self._shape, 3)
         return HitColumns(
             distances=self._distances.reshape(self._shape),
             objects=self._objects.reshape(self._shape),
             faces=self._faces.reshape(self._shape),
-            normals=None if self._normals is None else self._normals.reshape(*self._shape, 3),
-            positions=None if self._positions is None else self._positions.reshape(*self._shape, 3),
+            normals=vectors.get("normals", normals),
+            positions=vectors.get("positions"),
+            stops=vectors.get("stops"),
             object_ids=list(self._numbers),
             revision=revision,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -31,9 +32,7 @@ class Box:
 
 
 @dataclass(frozen=True, init=False, eq=False)
-class Cylinder:
-    """Closed at both ends."""
-
+class _AboutAxis:
     start: Doubles
     end: Doubles
     radius: float
@@ -44,12 +43,23 @@ class Cylinder:
         )
 
 
+class Cylinder(_AboutAxis):
+    """Closed at both ends."""
+
+
+class Capsule(_AboutAxis):
+    """The points within `radius` of a segment."""
+
+
+Solid = Sphere | Box | Cylinder | Capsule
+
+
 @dataclass(frozen=True, init=False, eq=False)
 class Object:
     """A shape, placed in a scene."""
 
     id: str
-    shape: Sphere | Box | Cylinder | str
+    shape: Solid | str
     """A string is the id of a mesh."""
     transform: Doubles | None
     """Local to world, 4 x 4 and affine. None: the identity."""
@@ -65,7 +75,7 @@ class Object:
     def __init__(
         self,
         id: str,
-        shape: Sphere | Box | Cylinder | str,
+        shape: Solid | str,
         transform: ArrayLike | None = None,
         *,
         layers: int = 1,
@@ -74,9 +84,9 @@ class Object:
         groups: Iterable[str] = (),
         double_sided: bool = False,
     ) -> None:
-        if not isinstance(shape, Sphere | Box | Cylinder | str):
+        if not isinstance(shape, Solid | str):
             raise TypeError(
-                "shape must be a Sphere, a Box, a Cylinder or the id of a mesh, "
+                "shape must be a Sphere, a Box, a Cylinder, a Capsule or the id of a mesh, "
                 f"not {type(shape).__name__}"
             )
         vars(self).update(
@@ -111,7 +121,7 @@ def write_object_set(objects: ObjectSet, name: str) -> scene_pb2.ObjectSet:
 
 
 def write_object(source: Object) -> scene_pb2.Object:
-    message = scene_pb2.Object(
+    return scene_pb2.Object(
         id=source.id,
         transform=pack_matrix(source.transform),
         layers=None if source.layers == 1 else source.layers,
@@ -119,21 +129,21 @@ def write_object(source: Object) -> scene_pb2.Object:
         metadata=source.metadata,
         groups=source.groups,
         double_sided=source.double_sided,
+        **write_shape(source.shape),
     )
-    match source.shape:
+
+
+def write_shape(shape: Solid | str) -> dict[str, Any]:
+    """The name of the field that holds such a shape, and its value."""
+    match shape:
         case Sphere(center, radius):
-            message.sphere.CopyFrom(geometry_pb2.Sphere(center=write_vector(center), radius=radius))
+            return {"sphere": geometry_pb2.Sphere(center=write_vector(center), radius=radius)}
         case Box(low, high):
-            message.box.CopyFrom(geometry_pb2.Box(min=write_vector(low), max=write_vector(high)))
-        case Cylinder(start, end, radius):
-            message.cylinder.CopyFrom(
-                geometry_pb2.Cylinder(
-                    start=write_vector(start), end=write_vector(end), radius=radius
-                )
-            )
-        case str(mesh_id):
-            message.mesh_id = mesh_id
-    return message
+            return {"box": geometry_pb2.Box(min=write_vector(low), max=write_vector(high))}
+        case _AboutAxis(start, end, radius):
+            fields = {"start": write_vector(start), "end": write_vector(end), "radius": radius}
+            return {"capsule" if isinstance(shape, Capsule) else "cylinder": fields}
+    return {"mesh_id": shape}
 
 
 def read_box(message: geometry_pb2.Box) -> Box:
@@ -153,7 +163,7 @@ def read_object(message: scene_pb2.Object) -> Object:
     )
 
 
-def _read_shape(message: scene_pb2.Object) -> Sphere | Box | Cylinder | str:
+def _read_shape(message: scene_pb2.Object) -> Solid | str:
     if message.HasField("sphere"):
         return Sphere(read_vector(message.sphere.center), message.sphere.radius)
     if message.HasField("box"):
@@ -161,4 +171,7 @@ def _read_shape(message: scene_pb2.Object) -> Sphere | Box | Cylinder | str:
     if message.HasField("cylinder"):
         cylinder = message.cylinder
         return Cylinder(read_vector(cylinder.start), read_vector(cylinder.end), cylinder.radius)
+    if message.HasField("capsule"):
+        capsule = message.capsule
+        return Capsule(read_vector(capsule.start), read_vector(capsule.end), capsule.radius)
     return message.mesh_id

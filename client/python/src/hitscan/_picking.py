@@ -38,6 +38,8 @@ class Filter:
     """(n, 4): a row (a, b, c, d) keeps the points with ax + by + cz + d >= 0."""
     min_distance: float = 0
     max_distance: float | None = None
+    cap_clip_planes: bool = False
+    """Where a clip plane cuts a closed object, the cut is a face of it."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,8 @@ class Hit:
     snapped_to: Snap | None
     cursor_distance: float
     """In viewport units; 0 on the ray."""
+    on_cap: bool
+    """On the cut of a clip plane."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +105,10 @@ class AreaResult:
     revision: int
 
 
+def write_plane(row: Doubles) -> geometry_pb2.Plane:
+    return geometry_pb2.Plane(normal=write_vector(row[:3]), offset=row[3])
+
+
 def write_filter(source: Filter | None) -> picking_pb2.Filter | None:
     if source is None:
         return None
@@ -111,11 +119,11 @@ def write_filter(source: Filter | None) -> picking_pb2.Filter | None:
         skip=None if source.skip is None else write_object_set(source.skip, "filter.skip"),
         cull_back_faces=bool(source.cull_back_faces),
         clip_planes=[
-            geometry_pb2.Plane(normal=write_vector(plane[:3]), offset=plane[3])
-            for plane in doubles(source.clip_planes, "filter.clip_planes", None, 4)
+            write_plane(plane) for plane in doubles(source.clip_planes, "filter.clip_planes", None, 4)
         ],
         min_distance=source.min_distance,
         max_distance=source.max_distance,
+        cap_clip_planes=bool(source.cap_clip_planes),
     )
 
 
@@ -150,4 +158,5 @@ def read_hit(message: picking_pb2.Hit) -> Hit:
         metadata=dict(message.metadata),
         snapped_to=_SNAP_WORDS.get(message.snapped_to),
         cursor_distance=message.cursor_distance,
+        on_cap=message.on_cap,
     )

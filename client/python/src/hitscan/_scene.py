@@ -7,7 +7,7 @@ from contextlib import closing
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arguments import choice, doubles, instance, names, vector, vectors
+from ._arguments import broadcast, choice, doubles, instance, names, vector, vectors
 from ._batches import ask_in_batches
 from ._camera import Camera, write_camera
 from ._columns import ColumnJoiner, HitColumns
@@ -15,7 +15,7 @@ from ._connection import QUERIES, SCENES, Connection
 from ._edits import EditParts, ObjectChange
 from ._listing import SceneContents, SceneInfo, pages, read_contents, read_info
 from ._meshes import Mesh
-from ._objects import Object, read_object
+from ._objects import Object, ObjectSet, read_object, write_object_set
 from ._own_edits import OwnEdits
 from ._packing import read_vector, write_vector
 from ._picking import (
@@ -28,9 +28,11 @@ from ._picking import (
     Snapping,
     read_hit,
     write_filter,
+    write_plane,
     write_snapping,
 )
-from ._wire import geometry_pb2, picking_pb2, scene_pb2
+from ._volumes import ClashResult, SectionResult, Volume, read_clashes, read_section, write_volume
+from ._wire import geometry_pb2, picking_pb2, scene_pb2, volumes_pb2
 
 
 class Scene:
@@ -253,13 +255,7 @@ class Scene:
         A single origin is sent once, and arrays of float32 are sent as they are.
         """
         starts, ways = vectors(origins, "origins"), vectors(directions, "directions")
-        try:
-            rays = np.broadcast_arrays(starts, ways)
-        except ValueError:
-            raise ValueError(
-                f"origins has the shape {starts.shape} and directions {ways.shape}, "
-                "which cannot be broadcast together"
-            ) from None
+        rays = broadcast(origins=starts, directions=ways)
         request = picking_pb2.CastRaysRequest(
             scene=self._name,
             segments=bool(segments),
@@ -280,17 +276,128 @@ class Scene:
         *,
         filter: Filter | None = None,
         want_normals: bool = False,
+        signed_distances: bool = False,
         min_revision: int = 0,
     ) -> HitColumns:
-        """The nearest point of the scene to each of any number of (..., 3) points."""
+        """The nearest point of the scene to each of any number of (..., 3) points.
+
+        With `signed_distances`, a distance is negative inside any closed object.
+        """
         request = picking_pb2.FindClosestPointsRequest(
             scene=self._name,
             filter=write_filter(filter),
             want_normals=bool(want_normals),
+            signed_distances=bool(signed_distances),
             min_revision=min_revision,
         )
         with self._own_edits.seen_by(request):
             return ask_in_batches(self._connection, request, [vectors(points, "points")])
+
+    def sweep(
+        self,
+        volume: Volume,
+        starts: ArrayLike,
+        ends: ArrayLike,
+        *,
+        transform: ArrayLike | None = None,
+        skin: float = 0,
+        filter: Filter | None = None,
+        min_revision: int = 0,
+    ) -> HitColumns:
+        """Where a volume first touches the scene along each of any number of straight paths.
+
+        `starts` and `ends` are (..., 3) offsets of the volume, once `transform` has placed it, and
+        are broadcast together. A surface stops it, `skin` short, only if the path goes deeper into
+        that surface.
+        """
+        paths = broadcast(starts=vectors(starts, "starts"), ends=vectors(ends, "ends"))
+        request = volumes_pb2.SweepRequest(
+            scene=self._name,
+            volume=write_volume(volume, transform),
+            skin=skin,
+            filter=write_filter(filter),
+            min_revision=min_revision,
+        )
+        with self._own_edits.seen_by(request):
+            return ask_in_batches(self._connection, request, paths)
+
+    def find_overlaps(
+        self,
+        volume: Volume,
+        *,
+        transform: ArrayLike | None = None,
+        filter: Filter | None = None,
+        min_revision: int = 0,
+    ) -> AreaResult:
+        """The objects that a volume touches, holds or lies inside."""
+        request = volumes_pb2.FindOverlapsRequest(
+            scene=self._name,
+            volume=write_volume(volume, transform),
+            filter=write_filter(filter),
+            min_revision=min_revision,
+        )
+        with self._own_edits.seen_by(request):
+            answer = self._connection.call(
+                QUERIES + "FindOverlaps", request, volumes_pb2.FindOverlapsResponse
+            )
+        return AreaResult(answer.object_ids[:], answer.revision)
+
+    def find_clashes(
+        self,
+        a: ObjectSet | None = None,
+        b: ObjectSet | None = None,
+        *,
+        clearance: float = 0,
+        tolerance: float = 0,
+        omit_depths: bool = False,
+        filter: Filter | None = None,
+        min_revision: int = 0,
+    ) -> ClashResult:
+        """The pairs of objects that clash, touch, nest or are within `clearance`.
+
+        `a` is every object unless given, and `b` is `a`. A clash no deeper than `tolerance`, or a
+        gap no wider, is a TOUCH.
+        """
+        request = volumes_pb2.FindClashesRequest(
+            scene=self._name,
+            a=None if a is None else write_object_set(a, "a"),
+            b=None if b is None else write_object_set(b, "b"),
+            clearance=clearance,
+            tolerance=tolerance,
+            omit_depths=bool(omit_depths),
+            filter=write_filter(filter),
+            min_revision=min_revision,
+        )
+        parts = self._connection.stream(
+            QUERIES + "FindClashes", lambda: [request], volumes_pb2.FindClashesResponse
+        )
+        with self._own_edits.seen_by(request), closing(parts):
+            return read_clashes(parts)
+
+    def section(
+        self,
+        plane: ArrayLike,
+        *,
+        chord_error: float = 0,
+        filter: Filter | None = None,
+        min_revision: int = 0,
+    ) -> SectionResult:
+        """The outlines in which the plane (a, b, c, d), where ax + by + cz + d = 0, cuts the scene.
+
+        A round shape's is within `chord_error` of it; for 0, within a thousandth of its radius.
+        """
+        request = volumes_pb2.SectionRequest(
+            scene=self._name,
+            plane=write_plane(doubles(plane, "plane", 4)),
+            chord_error=chord_error,
+            filter=write_filter(filter),
+            min_revision=min_revision,
+        )
+        parts = self._connection.stream(
+            QUERIES + "Section", lambda: [request], volumes_pb2.SectionResponse
+        )
+        with self._own_edits.seen_by(request), closing(parts):
+            return read_section(parts)
 
     def render(
         self,
@@ -320,7 +427,7 @@ class Scene:
             # No room is made for an image until the server has accepted its size.
             first = next(bands)
             shape = int(camera.height), int(camera.width)
-            joiner = ColumnJoiner(shape, request.want_normals, has_positions=False)
+            joiner = ColumnJoiner(shape, request.want_normals)
             for band in itertools.chain([first], bands):
                 joiner.add_band(band.hits)
         return joiner.finish(first.revision)

@@ -24,11 +24,28 @@ struct Bridge {
   Point2 foot;
 };
 
+/// Whether an end is at the height of a segment's nearest point, or either has none.
+MayReach on_level(const Polylines& lines, double height_tolerance) {
+  std::vector<double> heights;  // Of each end.
+  lines.for_each_line([&](std::uint32_t, std::uint32_t first, std::uint32_t last) {
+    for (std::uint32_t i = first; i < last; ++i) {
+      heights.insert(heights.end(), {lines.heights[i], lines.heights[i + 1]});
+    }
+  });
+  return [=, set = lines.segments()](SegmentEnd end, std::size_t segment) {
+    const Point2 point = point_of(set, end);
+    const double t = intersect(set[segment], {point, point}, any_distance).t_a;
+    const double height = (1 - t) * heights[2 * segment] + t * heights[2 * segment + 1];
+    return !(std::abs(height - heights[end]) >
+             height_tolerance + height_rounding * std::abs(height));
+  };
+}
+
 /// Shortest first.
-std::vector<Bridge> bridges_within(double max_gap, const SegmentSet& set,
+std::vector<Bridge> bridges_within(double max_gap, const SegmentSet& set, const MayReach& may_reach,
                                    const CancellationCheck& check_cancelled) {
   std::vector<Bridge> bridges;
-  for (const auto [end, target] : loose_ends(max_gap, set, nullptr, check_cancelled)) {
+  for (const auto [end, target] : loose_ends(max_gap, set, nullptr, check_cancelled, may_reach)) {
     check_cancelled();
     const Point2 point = point_of(set, end);
     const Intersection foot = intersect(set[target], {point, point}, any_distance);
@@ -38,21 +55,26 @@ std::vector<Bridge> bridges_within(double max_gap, const SegmentSet& set,
   return bridges;
 }
 
-/// The bridges to build, by their ends.
-std::map<SegmentEnd, Bridge> chosen_bridges(const SegmentSet& set, double max_gap,
-                                            const CancellationCheck& check_cancelled) {
-  const Chains chains(set);
-  std::set<std::tuple<std::uint32_t, double, double>> passed;  // Of chains that a bridge reaches.
-  const std::vector<Bridge> bridges = bridges_within(max_gap, set, check_cancelled);
+/// The chain, x and y of each vertex of the chains that bridges reach.
+std::set<std::tuple<std::uint32_t, double, double>> vertices_reached(
+    const SegmentSet& set, const Chains& chains, const std::vector<Bridge>& bridges) {
   std::set<std::uint32_t> reached;
   for (const Bridge& bridge : bridges) reached.insert(chains.chain_of(bridge.target));
+  std::set<std::tuple<std::uint32_t, double, double>> vertices;
   for (std::uint32_t i = 0; i < set.size(); ++i) {
     if (!reached.contains(chains.chain_of(i))) continue;
     for (const Point2 p : {set[i].first, set[i].second}) {
-      passed.emplace(chains.chain_of(i), p.x, p.y);
+      vertices.emplace(chains.chain_of(i), p.x, p.y);
     }
   }
+  return vertices;
+}
 
+/// Those to build, by their ends.
+std::map<SegmentEnd, Bridge> chosen_of(const std::vector<Bridge>& bridges, const SegmentSet& set,
+                                       double max_gap, const CancellationCheck& check_cancelled) {
+  const Chains chains(set);
+  const auto passed = vertices_reached(set, chains, bridges);
   std::map<SegmentEnd, Bridge> chosen;
   // The feet of those, by the chain that each leaves and the one that it reaches.
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<Point2>> feet;
@@ -81,8 +103,10 @@ std::map<SegmentEnd, Bridge> chosen_bridges(const SegmentSet& set, double max_ga
 
 }  // namespace
 
-Polylines trim_overshoots(const Polylines& lines, double max_length) {
-  const Nodes nodes = nodes_in_plan(lines);
+Polylines trim_overshoots(const Polylines& lines, double max_length,
+                          std::optional<double> height_tolerance) {
+  Nodes nodes = nodes_in_plan(lines);
+  if (height_tolerance) nodes = nodes_by_level(lines, nodes, *height_tolerance);
   const std::vector<std::uint32_t> passages = passage_counts(lines, nodes);
   // The point at which the line is to end, in place of `end`.
   const auto trimmed_end = [&](std::uint32_t end, std::uint32_t other_end) {
@@ -106,9 +130,12 @@ Polylines trim_overshoots(const Polylines& lines, double max_length) {
 }
 
 Extensions extend_undershoots(const Polylines& lines, double max_gap,
+                              std::optional<double> height_tolerance,
                               const CancellationCheck& check_cancelled) {
   const SegmentSet set = lines.segments();
-  const std::map<SegmentEnd, Bridge> bridges = chosen_bridges(set, max_gap, check_cancelled);
+  const MayReach may_reach = height_tolerance ? on_level(lines, *height_tolerance) : MayReach();
+  const std::map<SegmentEnd, Bridge> bridges = chosen_of(
+      bridges_within(max_gap, set, may_reach, check_cancelled), set, max_gap, check_cancelled);
   Extensions extended;
   std::vector<std::uint32_t> new_numbers;  // Of each segment.
   lines.for_each_line([&](std::uint32_t line, std::uint32_t first, std::uint32_t last) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/cancellation.h"
@@ -7,12 +8,14 @@
 #include "core/planar/noding/polylines.h"
 
 /// The two repairs of a loose end: an overshoot is trimmed, and an undershoot extended. Both take
-/// lines that have a vertex wherever they meet.
+/// lines that have a vertex wherever they meet. With a `height_tolerance`, the lines have heights,
+/// and those that pass further above or below an end do not count for it.
 namespace hitscan::planar {
 
 /// Without the stretch from each loose end to the first node that it shares, where that is no
 /// longer than `max_length`. No line is removed whole.
-[[nodiscard]] Polylines trim_overshoots(const Polylines& lines, double max_length);
+[[nodiscard]] Polylines trim_overshoots(const Polylines& lines, double max_length,
+                                        std::optional<double> height_tolerance);
 
 struct Extensions {
   /// With a further vertex at each end that is extended, at the end's own height.
@@ -25,6 +28,7 @@ struct Extensions {
 /// Of two ends that would bridge one gap from both sides, only the nearer is extended. A spur no
 /// longer than `max_gap` is not led back to a line that it starts on.
 [[nodiscard]] Extensions extend_undershoots(const Polylines& lines, double max_gap,
+                                            std::optional<double> height_tolerance,
                                             const CancellationCheck& check_cancelled);
 
 }  // namespace hitscan::planar

@@ -158,12 +158,14 @@ Noded noded_on(const Grid& grid, const SegmentSet& lines, std::span<const double
 /// Trims twice, since a bridge that ends near another loose end leaves an overshoot there.
 Polylines with_gaps_closed(const SegmentSet& lines, const SplitOptions& options, std::size_t most,
                            const CancellationCheck& check_cancelled) {
+  const double gap = options.max_gap;
+  const auto tolerance = options.heights.empty() ? std::nullopt : options.height_tolerance;
   const Polylines trimmed =
-      trim_overshoots(noded(lines, options.heights, most, check_cancelled).lines, options.max_gap);
-  auto [extended, cuts] = extend_undershoots(trimmed, options.max_gap, check_cancelled);
+      trim_overshoots(noded(lines, options.heights, most, check_cancelled).lines, gap, tolerance);
+  auto [extended, cuts] = extend_undershoots(trimmed, gap, tolerance, check_cancelled);
   return trim_overshoots(
-      led_through(std::move(cuts), extended.segments(), extended.heights, std::identity()),
-      options.max_gap);
+      led_through(std::move(cuts), extended.segments(), extended.heights, std::identity()), gap,
+      tolerance);
 }
 
 /// Without the vertices that noding gave to lines where they pass over or under all others. Those

@@ -10,8 +10,8 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include "core/bvh/best_first_traversal.h"
-#include "core/queries/closest/solid_point.h"
-#include "core/queries/point_candidate.h"
+#include "core/queries/body.h"
+#include "core/queries/closest/instance_point.h"
 
 namespace hitscan {
 namespace {
@@ -20,7 +20,7 @@ class ClosestPointQuery {
  public:
   ClosestPointQuery(const Scene& scene, const QueryFrame& frame,
                     const CancellationCheck& check_cancelled)
-      : check_cancelled_(check_cancelled), distance_(frame.filter.max_distance) {
+      : search_(check_cancelled), distance_(frame.filter.max_distance) {
     rejected_count_ = for_each_within(scene.tlas(), frame, distance_,
                                       [&](const InstanceFrame& in) { visit(in); });
   }
@@ -32,73 +32,36 @@ class ClosestPointQuery {
  private:
   void visit(const InstanceFrame& frame) {
     const Instance& instance = frame.instance();
-    in_instance_ = {};
-    square_ = distance_ * distance_ * (1 + 8 * unit_roundoff);
-    if (frame.mesh() != nullptr) {
-      for_each_within(frame, square_, [&](const Primitive& primitive) { visit(frame, primitive); });
-    } else {
-      count_work(64);
-      const Tessellation solid(frame);
-      for (const Feature feature : solid.features()) {
-        const std::optional<Vertex> vertex =
-            closest_point(frame, solid, feature, std::sqrt(square_));
-        if (vertex) offer({&instance, std::nullopt, feature, *vertex});
-      }
-    }
-    if (in_instance_.instance == nullptr) return;
+    const PointCandidate& point = search_.find(frame, distance_);
+    if (point.instance == nullptr) return;
 
     // No instance is nearer than its bounds, so the BVH cannot change the answer even by rounding.
-    const double distance = std::max(
-        std::sqrt(square_), distance_to(instance.extent().bounds, frame.query_frame().origin));
+    const double distance =
+        std::max(glm::length(point.vertex.at),
+                 distance_to(instance.extent().bounds, frame.query_frame().origin));
     const bool wins_a_tie = best_.instance == nullptr || instance.id() < best_.instance->id();
     if (distance > distance_ || (distance == distance_ && !wins_a_tie)) return;
-    best_ = in_instance_;
+    best_ = point;
     distance_ = distance;
   }
 
-  void visit(const InstanceFrame& frame, const Primitive& primitive) {
-    count_work(1);
-    if (is_surely_farther(frame, primitive.triangle)) return;
-    ConvexPolygon polygon = frame.polygon(primitive);
-    polygon.clip(frame.query_frame().clip_planes);
-    if (!polygon.empty()) offer({&frame.instance(), primitive, Feature::whole, polygon.nearest()});
-  }
-
-  /// By a plane that faces the origin, and has the whole triangle behind it.
-  [[nodiscard]] bool is_surely_farther(const InstanceFrame& frame, const Triangle& triangle) const {
-    const Vec3 a = frame.vertex(triangle.a).at;
-    const Vec3 b = frame.vertex(triangle.b).at;
-    const Vec3 c = frame.vertex(triangle.c).at;
-    const Vec3 toward = a + b + c;
-    const double depth = smallest({glm::dot(a, toward), glm::dot(b, toward), glm::dot(c, toward)});
-    return depth > 0 && depth * depth > square_ * glm::dot(toward, toward) * (1 + 0x1p-30);
-  }
-
-  void offer(const PointCandidate& point) {
-    const double square = glm::dot(point.vertex.at, point.vertex.at);
-    const bool wins_a_tie =
-        in_instance_.instance == nullptr || point.number() < in_instance_.number();
-    if (square > square_ || (square == square_ && !wins_a_tie)) return;
-    in_instance_ = point;
-    square_ = square;
-  }
-
-  void count_work(std::size_t effort) {
-    effort_ += effort;
-    if (effort_ < 1024) return;
-    effort_ = 0;
-    check_cancelled_();
-  }
-
-  const CancellationCheck& check_cancelled_;
-  std::size_t effort_ = 0;
+  InstancePointSearch search_;
   std::size_t rejected_count_ = 0;
   PointCandidate best_;
   double distance_;
-  /// The best on the current instance, and its squared distance or that which it must beat.
-  PointCandidate in_instance_;
-  double square_ = infinity;
 };
+
+/// Whether a closed object that the filter admits has the frame's origin inside it.
+bool is_enclosed(const Scene& scene, const QueryFrame& frame,
+                 const CancellationCheck& check_cancelled) {
+  const OrientedBox point{Vec3(0), Matrix3(0), 0};
+  if (frame.clips_all_of(point)) return false;
+  double t_max = 1;
+  for_each_along(scene.tlas(), frame, {point}, t_max, [&](const InstanceFrame& candidate) {
+    if (Body(candidate, check_cancelled).encloses(frame.origin)) t_max = -1;
+  });
+  return t_max < 0;
+}
 
 }  // namespace
 
@@ -143,6 +106,33 @@ void find_closest_points(const Scene& scene, std::span<const double> points, con
   if (rejected_count <= max_rejected) return;
   searched = scene.narrowed(filter, object_count);
   answer_until(std::numeric_limits<std::size_t>::max());
+}
+
+void negate_inside(const Scene& scene, std::span<const double> points, const Filter& filter,
+                   std::span<double> distances, const CancellationCheck& check_cancelled) {
+  // With no surface left out, none lies between two points whose empty balls overlap.
+  const bool balls_are_empty = filter.clip_planes.empty() && filter.sides == Sides::both;
+  tbb::parallel_for(
+      tbb::blocked_range<std::size_t>(0, distances.size(), 256), [&](const auto& range) {
+        Vec3 last(0);
+        double last_radius = -infinity;
+        bool is_inside = false;
+        for (std::size_t i = range.begin(); i < range.end(); ++i) {
+          if (i % 64 == 0) check_cancelled();
+          const Vec3 point = vector_at(&points[3 * i]);
+          const double distance = std::min(distances[i], filter.max_distance);
+          const double radius =
+              0.99 * std::min(distance, limits::coordinate) - 0x1p-30 * max_norm(point);
+          if (!balls_are_empty || radius <= 0 || last_radius <= 0 ||
+              glm::distance(point, last) >= radius + last_radius) {
+            is_inside =
+                is_enclosed(scene, QueryFrame(point, std::nullopt, filter), check_cancelled);
+          }
+          last = point;
+          last_radius = radius;
+          if (is_inside) distances[i] = 0 - distances[i];
+        }
+      });
 }
 
 }  // namespace hitscan

@@ -17,4 +17,10 @@ void find_closest_points(const Scene& scene, std::span<const double> points, con
                          const HitColumns& columns, std::span<double> positions,
                          const CancellationCheck& check_cancelled = never_cancelled);
 
+/// Negates each of those distances whose point the clip planes keep and a closed object that the
+/// filter admits has inside it. That is exact, and zero stays positive.
+void negate_inside(const Scene& scene, std::span<const double> points, const Filter& filter,
+                   std::span<double> distances,
+                   const CancellationCheck& check_cancelled = never_cancelled);
+
 }  // namespace hitscan

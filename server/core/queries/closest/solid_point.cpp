@@ -48,11 +48,13 @@ std::optional<Vertex> closest_on_section(const InstanceFrame& frame, const Round
 class RoundSearch {
  public:
   RoundSearch(const InstanceFrame& frame, const Tessellation& solid, Feature feature)
-      : frame_(frame), solid_(solid), round_(*solid.round()), feature_(feature) {}
+      : frame_(frame), solid_(solid), round_(solid.round(feature)), feature_(feature) {}
 
   [[nodiscard]] std::optional<Vertex> run(double bound) {
     if (round_.is_spherical()) {
       search_sphere(bound);
+    } else if (const auto* capsule = std::get_if<Capsule>(&solid_.solid())) {
+      search_cylinder({capsule->start, capsule->end, capsule->radius});
     } else {
       search_cylinder(std::get<Cylinder>(solid_.solid()));
     }
@@ -193,11 +195,11 @@ class RoundSearch {
 
 std::optional<Vertex> closest_point(const InstanceFrame& frame, const Tessellation& solid,
                                     Feature feature, double bound) {
-  if (!solid.round()) {
+  if (!solid.is_round()) {
     const ConvexPolygon face = solid.polygon({feature});
     return face.empty() ? std::nullopt : std::optional(face.nearest());
   }
-  const RoundSurface& round = *solid.round();
+  const RoundSurface& round = solid.round(feature);
   if (stays_round(frame, round)) {
     const auto is_kept = [&](const Vertex& at) { return !solid.filtered({at}, feature).empty(); };
     const Vertex closest = solid.project_onto({feature}, frame.local_origin());
@@ -205,7 +207,8 @@ std::optional<Vertex> closest_point(const InstanceFrame& frame, const Tessellati
     if (glm::length(closest.at) > bound) return std::nullopt;
     // The best that one plane leaves is the best of all, if the others leave it too.
     for (const Plane& plane : frame.query_frame().clip_planes) {
-      if (!round.is_spherical() || plane.height_of(closest.at) >= 0) continue;
+      if (!std::holds_alternative<Sphere>(solid.solid()) || plane.height_of(closest.at) >= 0)
+        continue;
       const std::optional<Vertex> on_rim = closest_on_section(frame, round, plane);
       if (on_rim && is_kept(*on_rim)) return on_rim;
     }

@@ -40,10 +40,10 @@ class CandidateQueue {
 
   /// Drops a candidate that is outside the radius.
   void push(CursorCandidate candidate) {
-    const auto& [instance, primitive, feature, vertex] = candidate.point;
+    const auto& [instance, primitive, feature, vertex, cap] = candidate.point;
     candidate.rank = metric_.rank_of(vertex.at);
     if (!((candidate.rank.quanta - 1) * metric_.quantum <= metric_.radius)) return;
-    if (primitive) {
+    if (primitive && cap == nullptr) {
       candidate.is_back =
           !InstanceFrame(frame_, *instance).is_front(vertex.at, normal_of(primitive->triangle));
     }

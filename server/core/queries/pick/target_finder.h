@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "core/bvh/best_first_traversal.h"
+#include "core/queries/body.h"
 #include "core/queries/pick/candidate_queue.h"
 #include "core/queries/pick/solid_edges.h"
 #include "core/queries/visibility.h"
@@ -42,6 +43,10 @@ class TargetFinder final : public BestFirstQuery {
   void add_creases(const InstanceFrame& frame);
   /// Bit i of `sides` is set if the side from vertex i to the next is an edge.
   void add_primitive(const InstanceFrame& frame, const Primitive& primitive, unsigned sides);
+  /// The edge in which each capped plane cuts a face, or its ends on those `sides` of the face.
+  void add_cuts(const Body& body, const std::optional<Primitive>& primitive,
+                std::span<const Vertex> face, unsigned sides);
+  void add_round_cuts(const Body& body);
   void add_polygon(CursorCandidate candidate, ConvexPolygon& polygon);
 
   Target target_;

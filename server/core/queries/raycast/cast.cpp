@@ -4,9 +4,11 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "core/bvh/ray_traversal.h"
+#include "core/queries/raycast/caps.h"
 
 namespace hitscan {
 namespace {
@@ -24,6 +26,25 @@ Hit describe(const HitCandidate& candidate, const Ray& ray, Detail detail) {
           point.normal(),     candidate.crossing.front, on_mesh};
 }
 
+/// Merges them in. One point of one object stays one hit.
+void add_caps(const Scene& scene, const Ray& ray, const Filter& filter, std::size_t max_hits,
+              std::vector<Hit>& hits, const CancellationCheck& check_cancelled) {
+  const double reach = hits.size() == max_hits ? hits.back().distance : infinity;
+  for (const CapHit& cap : cap_hits(scene.tlas(), filter, ray, reach, check_cancelled)) {
+    const auto is_same_point = [&](const Hit& hit) {
+      return hit.object == cap.instance && surely_beyond(cap.distance) >= hit.distance &&
+             surely_beyond(hit.distance) >= cap.distance;
+    };
+    const auto place = std::ranges::partition_point(hits, [&](const Hit& hit) {
+      return std::tie(hit.distance, hit.object->id()) < std::tie(cap.distance, cap.instance->id());
+    });
+    if (std::cmp_equal(place - hits.begin(), max_hits)) return;
+    if (std::ranges::any_of(hits, is_same_point)) continue;
+    hits.insert(place, cap.describe(ray));
+    if (hits.size() > max_hits) hits.pop_back();
+  }
+}
+
 }  // namespace
 
 std::vector<Hit> cast(const Scene& scene, const Ray& ray, const Filter& filter,
@@ -36,6 +57,7 @@ std::vector<Hit> cast(const Scene& scene, const Ray& ray, const Filter& filter,
     if (hits.size() % 16 == 15) check_cancelled();
     hits.push_back(describe(candidate, ray, filter.detail));
   }
+  if (filter.capped_planes > 0) add_caps(scene, ray, filter, max_hits, hits, check_cancelled);
   return hits;
 }
 
@@ -52,6 +74,9 @@ void cast_batch(const Scene& scene, const RayBatch& batch, const Filter& filter,
 
   const auto finish = [&](std::size_t i, const RayQuery<Nearest>& query) {
     columns.set(i, query, filter.detail);
+    if (filter.capped_planes > 0) [[unlikely]] {
+      put_cap_first(scene.tlas(), filter, query.ray(), columns, i, check_cancelled);
+    }
   };
   const std::size_t count = columns.distances.size();
   std::size_t next = 0;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/bvh/ray_traversal.h"
+#include "core/queries/raycast/caps.h"
 
 namespace hitscan {
 namespace {
@@ -30,9 +31,21 @@ class TileRenderer {
         picture_.scene.tlas(), picture_.filter,
         {tile.width, tile.height, camera.is_perspective(), camera.projection_of(tile), rays}, hits_,
         check_cancelled);
-    if (hits_.candidates.empty()) return write_misses(tile);
-    write_hits(tile);
-    if (picture_.view_depth || !columns_.normals.empty()) write_extras(tile);
+    const bool has_caps = picture_.filter.capped_planes > 0;
+    if (hits_.candidates.empty()) {
+      write_misses(tile);
+      if (!has_caps) return;
+    } else {
+      write_hits(tile);
+      if (!columns_.normals.empty()) write_normals(tile);
+    }
+    if (has_caps) {
+      for_each_pixel(tile, [&, &grid = rays()](std::size_t place, std::size_t i) {
+        put_cap_first(picture_.scene.tlas(), picture_.filter, grid.ray_at(i), columns_, place,
+                      check_cancelled);
+      });
+    }
+    if (picture_.view_depth) convert_to_depths(tile);
   }
 
  private:
@@ -80,19 +93,21 @@ class TileRenderer {
     });
   }
 
-  void write_extras(const Tile& tile) const {
-    const DepthAxis axis = picture_.camera.depth_axis(rays_.ray_at(0));
-    for_each_pixel(tile, [&](std::size_t place, std::size_t i) {
-      write_extras(place, hits_.candidates[hits_.numbers[i]], rays_.ray_at(i), axis);
-    });
+  void write_normals(const Tile& tile) const {
+    for_each_pixel(tile, [&](std::size_t place, std::size_t i) { write_normal(place, i); });
   }
 
-  [[gnu::noinline]] void write_extras(std::size_t place, const HitCandidate& hit, const Ray& ray,
-                                      const DepthAxis& axis) const {
-    if (!columns_.normals.empty()) columns_.set_normal(place, hit, ray, Detail::surface);
-    if (picture_.view_depth && hit.instance != nullptr) {
-      columns_.distances[place] = axis.depth_at(ray, columns_.distances[place]);
-    }
+  [[gnu::noinline]] void write_normal(std::size_t place, std::size_t i) const {
+    columns_.set_normal(place, hits_.candidates[hits_.numbers[i]], rays_.ray_at(i),
+                        Detail::surface);
+  }
+
+  void convert_to_depths(const Tile& tile) const {
+    const DepthAxis axis = picture_.camera.depth_axis(rays_.ray_at(0));
+    for_each_pixel(tile, [&](std::size_t place, std::size_t i) {
+      if (columns_.objects[place] == nullptr) return;
+      columns_.distances[place] = axis.depth_at(rays_.ray_at(i), columns_.distances[place]);
+    });
   }
 
   const Picture& picture_;

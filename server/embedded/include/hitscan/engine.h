@@ -41,6 +41,10 @@ class Engine : public Calls {
   void export_scene(const v1::ExportSceneRequest& request,
                     const OnMessage<v1::ExportSceneResponse>& on_part) const;
   void render(const v1::RenderRequest& request, const OnMessage<v1::RenderResponse>& on_rows) const;
+  void find_clashes(const v1::FindClashesRequest& request,
+                    const OnMessage<v1::FindClashesResponse>& on_clashes) const;
+  void section(const v1::SectionRequest& request,
+               const OnMessage<v1::SectionResponse>& on_outlines) const;
   void stream_intersections(
       const v1::IntersectSegmentsRequest& request,
       const OnMessage<v1::StreamIntersectionsResponse>& on_intersections) const;

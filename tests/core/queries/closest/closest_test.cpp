@@ -33,6 +33,9 @@ double height_over(const Object& object, const Vec3& point) {
   if (const auto* sphere = std::get_if<Sphere>(&object.shape)) {
     return glm::distance(local, sphere->center) - sphere->radius;
   }
+  if (const auto* pill = std::get_if<Capsule>(&object.shape)) {
+    return distance_between(local, {{pill->start, pill->end}}) - pill->radius;
+  }
   const auto& [start, end, radius] = std::get<Cylinder>(object.shape);
   const Vec3 axis = glm::normalize(end - start);
   return std::max({glm::length(glm::cross(local - start, axis)) - radius,

@@ -87,7 +87,7 @@ TEST(PickRadius, FindsALoneObjectAtItsPointNearestTheCursorInEveryConvention) {
       found_by_shape[model.object.shape.index()] += static_cast<int>(hits.size());
     }
   }
-  for (std::size_t shape = 0; shape < 4; ++shape) EXPECT_GT(found_by_shape[shape], 20) << shape;
+  for (std::size_t shape = 0; shape < 5; ++shape) EXPECT_GT(found_by_shape[shape], 20) << shape;
 }
 
 TEST(PickRadius, FindsAllThatShowsAndNothingHiddenInEveryConvention) {

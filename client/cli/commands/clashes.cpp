@@ -1,0 +1,102 @@
+#include <algorithm>
+
+#include "client/cli/commands/commands.h"
+#include "client/cli/commands/pages.h"
+#include "client/cli/output/terminal.h"
+
+namespace hitscan::cli {
+namespace {
+
+using ClashList = google::protobuf::RepeatedPtrField<v1::Clash>;
+
+std::string name_of(v1::ClashKind kind) {
+  return std::string(v1::ClashKind_Name(kind)).substr(std::string_view("CLASH_KIND_").size());
+}
+
+std::string summary_of(const ClashList& clashes, const v1::FindClashesRequest& request) {
+  const auto count = [&](v1::ClashKind kind) {
+    return grouped(std::ranges::count(clashes, kind, &v1::Clash::kind)) + ' ' + name_of(kind);
+  };
+  return fmt::format("{}: {}, {}, {}, {}{}\n", counted(clashes.size(), "pair"),
+                     count(v1::CLASH_KIND_CLASH), count(v1::CLASH_KIND_TOUCH),
+                     count(v1::CLASH_KIND_INSIDE), count(v1::CLASH_KIND_CONTAINS),
+                     request.clearance() > 0 ? ", " + count(v1::CLASH_KIND_NEAR) : "");
+}
+
+void write_table(const ClashList& clashes, bool has_depths, Output& out) {
+  if (clashes.empty()) return;
+  const auto rounded = [](double x) { return fmt::format("{:.10g}", x + 0.0); };
+  Table rows = {{"A", "B", "KIND", "DISTANCE", "DEPTH", "POINT"}};
+  for (const v1::Clash& clash : clashes) {
+    const v1::Vec3& point = clash.point_a();
+    rows.push_back(
+        {clash.a(), clash.b(), name_of(clash.kind()), rounded(clash.distance()),
+         has_depths ? fmt::format("{:.3g}", clash.depth()) : "-",
+         fmt::format("{}, {}, {}", rounded(point.x()), rounded(point.y()), rounded(point.z()))});
+  }
+  out.write(format_table(rows) + '\n');
+}
+
+void write_csv(const ClashList& clashes, bool has_depths, Output& out) {
+  const auto cells = [](const v1::Vec3& point) {
+    return fmt::format("{},{},{}", number(point.x()), number(point.y()), number(point.z()));
+  };
+  out.write("a,b,kind,distance,depth,max_depth,a_x,a_y,a_z,b_x,b_y,b_z\n");
+  for (const v1::Clash& clash : clashes) {
+    out.write(
+        fmt::format("{},{},{},{},{},{},{}\n", csv_cell(clash.a()), csv_cell(clash.b()),
+                    name_of(clash.kind()), number(clash.distance()),
+                    has_depths ? number(clash.depth()) + ',' + number(clash.max_depth()) : ",",
+                    cells(clash.point_a()), cells(clash.point_b())));
+  }
+}
+
+}  // namespace
+
+void run(const Clashes& clashes, const Settings& settings) {
+  const ResultPlan plan = plan_result(clashes.result, settings.json);
+  if (plan.format && plan.format != ResultFormat::table && plan.format != ResultFormat::csv) {
+    throw UsageError("clashes: a report is a table (.txt) or CSV; --json gives JSON");
+  }
+  Output out(clashes.result.output_file, plan.format);
+  v1::FindClashesRequest request = clashes.request;
+  request.set_scene(settings.scene);
+  if (!plan.format && !settings.json) request.set_omit_depths(true);
+
+  // A misspelt name would pass any check.
+  const Client client(settings.connection);
+  for (const v1::ObjectSet& set : {request.a(), request.b()}) {
+    require_objects(client, settings.scene, set.ids());
+    if (set.groups().empty()) continue;
+    const auto sizes = group_sizes(client, settings.scene);
+    for (const std::string& name : set.groups()) require_group(sizes, settings.scene, name);
+  }
+  Progress progress;
+  progress.show("Searching");
+  v1::FindClashesResponse found;
+  client.find_clashes(request, [&](const v1::FindClashesResponse& part) {
+    found.MergeFrom(part);
+    progress.show("Found " + grouped(found.clashes_size()));
+  });
+  progress.erase();
+
+  const std::string summary = summary_of(found.clashes(), request);
+  ClashList& listed = *found.mutable_clashes();
+  if (clashes.check && request.clearance() == 0) {
+    listed.erase(std::ranges::remove(listed, v1::CLASH_KIND_TOUCH, &v1::Clash::kind).begin(),
+                 listed.end());
+  }
+  if (plan.format == ResultFormat::csv) write_csv(listed, !request.omit_depths(), out);
+  if (plan.format == ResultFormat::table) {
+    write_table(listed, !request.omit_depths(), out);
+    out.write(summary);
+  }
+  out.finish();
+  if (settings.json) print_json(found);
+  if (plan.prints_summary) fmt::print("{}", summary);
+  if (clashes.check && !listed.empty()) {
+    throw CheckFailure("check failed: " + counted(listed.size(), "pair"));
+  }
+}
+
+}  // namespace hitscan::cli

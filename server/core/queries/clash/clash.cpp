@@ -1,0 +1,189 @@
+#include "core/queries/clash/clash.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+#include "core/queries/clash/depth.h"
+#include "core/queries/clash/surface_contact.h"
+#include "core/queries/clash/touching.h"
+#include "core/queries/edge_probe.h"
+
+namespace hitscan {
+namespace {
+
+using Instances = std::vector<const Instance*>;
+
+/// Whether a shell of `part` whose surface meets nothing is inside `whole`.
+bool has_shell_inside(const Body& part, const Body& whole) {
+  const Vec3& origin = part.frame().query_frame().origin;
+  if (part.round()) return whole.encloses(origin + part.round()->support({1, 0, 0}));
+  return std::ranges::any_of(part.shells(), [&](std::uint32_t number) {
+    part.count_step();
+    const PlacedTriangle first = part.place(part.primitive_at(number));
+    return whole.round() ? whole.encloses(origin + first[0].at)
+                         : EdgeProbe(first, Sign::zero).is_inside(whole);
+  });
+}
+
+/// Finds how two objects stand to each other.
+class PairTest {
+ public:
+  PairTest(const Instance& a, const Instance& b, const ClashQuery& query, const Filter& filter,
+           const CancellationCheck& check_cancelled)
+      : query_(query),
+        frame_(origin_for(a, b), std::nullopt, filter),
+        a_({frame_, a}, check_cancelled),
+        b_({frame_, b}, check_cancelled) {}
+
+  [[nodiscard]] std::optional<Clash> run() {
+    const bool needs_all = query_.tolerance > 0 && !(a_.is_closed() && b_.is_closed());
+    const SurfaceContact contact = surface_contact(a_, b_, needs_all);
+    if (contact.point)
+      return report(clashes(contact) ? ClashKind::clash : ClashKind::touch,
+                    {0, *contact.point, *contact.point});
+
+    // What a clip plane leaves of a shell may be inside, though its first vertex is not.
+    const bool is_clipped = !frame_.clip_planes.empty();
+    const bool is_inside = !is_clipped && has_shell_inside(a_, b_);
+    const bool contains = !is_clipped && !is_inside && has_shell_inside(b_, a_);
+    const double reach = std::max(query_.clearance, query_.tolerance);
+    const bool needs_distance = is_clipped || is_inside || contains;
+    if (reach == 0 && !needs_distance) return std::nullopt;
+    const auto gap = surface_gap(a_, b_, needs_distance ? infinity : reach);
+    if (!gap) return std::nullopt;
+    if (is_inside || (is_clipped && b_.encloses(frame_.origin + gap->on_a))) {
+      return report(ClashKind::inside, *gap);
+    }
+    if (contains || (is_clipped && a_.encloses(frame_.origin + gap->on_b))) {
+      return report(ClashKind::contains, *gap);
+    }
+    if (gap->distance > reach) return std::nullopt;
+    const bool touches = query_.tolerance > 0 && gap->distance <= query_.tolerance;
+    depth_ = Depth();
+    return report(touches ? ClashKind::touch : ClashKind::near, *gap);
+  }
+
+ private:
+  /// The same whichever comes first.
+  static Vec3 origin_for(const Instance& a, const Instance& b) {
+    const Box of_a = a.extent().tight_bounds;
+    const Box of_b = b.extent().tight_bounds;
+    return Box{glm::max(of_a.min, of_b.min), glm::min(of_a.max, of_b.max)}.center();
+  }
+
+  [[nodiscard]] bool clashes(const SurfaceContact& contact) {
+    const double tolerance = query_.tolerance;
+    const bool are_closed = a_.is_closed() && b_.is_closed();
+    if (a_.is_polyhedral() && b_.is_polyhedral()) {
+      const bool is_exact = tolerance == 0 || !are_closed;
+      if (!contact.crosses &&
+          (are_parted_by_a_face(a_, b_, contact.pairs) || (is_exact && !penetrates(contact)))) {
+        depth_ = Depth();
+        return false;
+      }
+      if (tolerance == 0 || (!are_closed && pass_through(a_, b_, contact.pairs, tolerance)))
+        return true;
+    }
+    // A thin solid passes through an open surface without any of that being deep inside it.
+    double least = tolerance;
+    for (const Body* body : {&a_, &b_}) {
+      if (body->round() && !are_closed) least = std::min(least, body->round()->inradius() / 2);
+    }
+    depth_ = depth_of(a_, b_, least, query_.wants_depths);
+    return depth_->found > least;
+  }
+
+  [[nodiscard]] bool penetrates(const SurfaceContact& contact) const {
+    return penetrate_where_touching(a_, b_, contact.pairs) ||
+           (frame_.clip_planes.empty() &&
+            (has_untouched_shell_inside(a_, b_) || has_untouched_shell_inside(b_, a_)));
+  }
+
+  /// A shell that touches is judged by a point just off its first triangle, as any other is.
+  static bool has_untouched_shell_inside(const Body& part, const Body& whole) {
+    return part.shells().size() > 1 &&
+           std::ranges::any_of(part.shells(), [&](std::uint32_t number) {
+             part.count_step();
+             return enters(part, {part.place(part.primitive_at(number)), Sign::positive}, whole);
+           });
+  }
+
+  [[nodiscard]] Clash report(ClashKind kind, const SurfaceGap& gap) {
+    if (!query_.wants_depths) depth_ = Depth();
+    if (!depth_) depth_ = depth_of(a_, b_, 0, /*wants_value=*/true);
+    return {&a_.instance(),           &b_.instance(),           kind,          gap.distance,
+            frame_.origin + gap.on_a, frame_.origin + gap.on_b, depth_->found, depth_->most};
+  }
+
+  const ClashQuery& query_;
+  QueryFrame frame_;
+  Body a_;
+  Body b_;
+  std::optional<Depth> depth_;
+};
+
+/// The objects whose bounds are near enough to be the `b` of `a`, sorted.
+Instances partners_of(const Instance& a, const Scene& scene, const ClashQuery& query,
+                      const Filter& filter) {
+  const auto is_in = [](const std::optional<ObjectSet>& set, const Instance& object) {
+    return !set || set->contains(object);
+  };
+  const std::optional<ObjectSet>& second = query.b ? query.b : query.a;
+  const Box bounds = grown(a.extent().tight_bounds, std::max(query.clearance, query.tolerance));
+  const QueryFrame frame(Vec3(0), std::nullopt, filter);
+  Instances partners;
+  for_each_along(scene.tlas(), frame, {OrientedBox::around(bounds, frame.origin)}, 1,
+                 [&](const InstanceFrame& candidate) {
+                   const Instance& b = candidate.instance();
+                   if (&b == &a || !is_in(second, b)) return;
+                   if (a.id() < b.id() || !is_in(query.a, b) || !is_in(second, a)) {
+                     partners.push_back(&b);
+                   }
+                 });
+  std::ranges::sort(partners, {}, &Instance::id);
+  return partners;
+}
+
+}  // namespace
+
+void find_clashes(const Scene& scene, const ClashQuery& query, const Filter& filter,
+                  absl::FunctionRef<void(const Clash&)> on_clash,
+                  const CancellationCheck& check_cancelled) {
+  constexpr std::size_t objects_at_a_time = 256;
+  constexpr std::size_t pairs_at_a_time = 4096;
+  Instances firsts;
+  scene.objects().for_each([&](const std::string& /*id*/, const auto& object) {
+    const bool is_first = !query.a || query.a->contains(*object);
+    if (is_first && object->can_be_found() && filter.admits(*object)) firsts.push_back(&*object);
+  });
+
+  std::vector<std::array<const Instance*, 2>> pairs;
+  const auto test_pairs = [&] {
+    std::vector<std::optional<Clash>> results(pairs.size());
+    tbb::parallel_for(std::size_t{0}, pairs.size(), [&](std::size_t i) {
+      check_cancelled();
+      results[i] = PairTest(*pairs[i][0], *pairs[i][1], query, filter, check_cancelled).run();
+    });
+    for (const std::optional<Clash>& result : results) {
+      if (result) on_clash(*result);
+    }
+    pairs.clear();
+  };
+  for (std::size_t first = 0; first < firsts.size(); first += objects_at_a_time) {
+    std::vector<Instances> partners(std::min(objects_at_a_time, firsts.size() - first));
+    tbb::parallel_for(std::size_t{0}, partners.size(), [&](std::size_t i) {
+      check_cancelled();
+      partners[i] = partners_of(*firsts[first + i], scene, query, filter);
+    });
+    for (std::size_t i = 0; i < partners.size(); ++i) {
+      for (const Instance* const partner : partners[i]) {
+        pairs.push_back({firsts[first + i], partner});
+        if (pairs.size() == pairs_at_a_time) test_pairs();
+      }
+    }
+  }
+  test_pairs();
+}
+
+}  // namespace hitscan

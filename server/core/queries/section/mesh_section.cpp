@@ -1,0 +1,225 @@
+#include "core/queries/section/mesh_section.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <map>
+
+#include "core/bvh/overlap_traversal.h"
+#include "core/queries/edge_probe.h"
+
+namespace hitscan {
+namespace {
+
+/// Where the plane cuts an edge, or holds a vertex.
+struct Node {
+  /// The edge's welded vertices, or the vertex twice.
+  std::uint64_t key;
+  Vec3 at;
+  /// On the diagonal of a box's face.
+  bool is_inner = false;
+};
+
+struct Link {
+  /// Of the primitive, which fixes the order of the links.
+  std::uint32_t number;
+  std::array<Node, 2> ends;
+};
+
+struct Corner {
+  std::uint32_t vertex;
+  Vec3 at;
+  Sign side;
+  double height;
+};
+
+/// Collects the segments in which the plane cuts primitives.
+///
+/// For a closed body, a vertex in the plane counts as above it, which gives the cut just below the
+/// plane. The faces in the plane that have nothing under them are then added to that.
+class Slicer {
+ public:
+  Slicer(const Body& body, const Plane& plane)
+      : body_(body), plane_(plane), closure_(body.closure()), weights_(magnitudes(plane.normal)) {}
+
+  void add(const Primitive& primitive) {
+    body_.count_step();
+    const PlacedTriangle placed = body_.place(primitive);
+    std::array<Corner, 3> corners{corner_of(placed[0]), corner_of(placed[1]), corner_of(placed[2])};
+    const auto [lowest, highest] = std::minmax({corners[0].side, corners[1].side, corners[2].side});
+    if (lowest == Sign::positive || highest == Sign::negative) return;
+    const TriangleCorners vertices = body_.welded_corners_of(primitive);
+    for (std::size_t i = 0; i < 3; ++i) corners[i].vertex = vertices[i];
+
+    if (lowest == Sign::zero && highest == Sign::zero)
+      return add_in_plane(primitive, placed, corners);
+    if (!body_.is_polyhedral()) return;
+    if (closure_ == Closure::open && lowest != Sign::negative) {
+      for (Corner& corner : corners) corner.side = -corner.side;
+    }
+    std::array<std::optional<Node>, 2> ends;
+    for (std::size_t i = 0; i < 3; ++i) {
+      const Corner& from = corners[i];
+      const Corner& to = corners[(i + 1) % 3];
+      if ((from.side == Sign::negative) == (to.side == Sign::negative)) continue;
+      const bool is_diagonal = !body_.is_mesh() && std::popcount(from.vertex ^ to.vertex) == 2;
+      ends[from.side == Sign::negative ? 1 : 0] = from.side == Sign::negative
+                                                      ? node_between(from, to, is_diagonal)
+                                                      : node_between(to, from, is_diagonal);
+    }
+    if (!ends[0] || !ends[1] || ends[0]->key == ends[1]->key) return;
+    const bool is_edge =
+        is_vertex(*ends[0]) && is_vertex(*ends[1]) && lowest * highest == Sign::zero;
+    if (is_edge) return add_edge(*ends[0], *ends[1], /*always=*/closure_ == Closure::open);
+    links_.push_back({primitive.number, {*ends[0], *ends[1]}});
+  }
+
+  /// In an order that depends on the mesh alone.
+  [[nodiscard]] std::vector<Link> links() && {
+    std::ranges::sort(links_, {}, &Link::number);
+    for (const auto& [keys, edge] : edges_) {
+      const auto& [ends, balance, is_kept] = edge;
+      int count = closure_ == Closure::oriented ? std::abs(balance) : std::abs(balance) % 2;
+      if (is_kept) count = 1;
+      links_.insert(links_.end(), count, {0, balance < 0 ? std::array{ends[1], ends[0]} : ends});
+    }
+    return std::move(links_);
+  }
+
+ private:
+  /// An edge that lies in the plane.
+  struct Edge {
+    std::array<Node, 2> ends;
+    /// How many more times it is run from its first end than from its second.
+    int balance = 0;
+    bool is_kept = false;
+  };
+
+  [[nodiscard]] static bool is_vertex(const Node& node) {
+    return node.key >> 32 == (node.key & 0xffffffff);
+  }
+
+  [[nodiscard]] Corner corner_of(const PlacedPoint& point) const {
+    const double height = plane_.height_of(point.at);
+    const double error = 2 * (weights_.x + weights_.y + weights_.z) * point.error +
+                         4 * unit_roundoff * std::abs(plane_.offset) + FilteredDouble::underflow;
+    if (std::abs(height) > error) return {0, point.at, sign_of(height), height};
+    return decide_in_steps([&]<class Number>(Judge<Number>& judge) {
+      const Number exact =
+          dot(Vector<Number>::of(plane_.normal), point.in_world<Number>()) + plane_.offset;
+      return Corner{0, point.at, judge.sign(exact), judge.to_double(exact, 0x1p-10)};
+    });
+  }
+
+  [[nodiscard]] static Node node_at(const Corner& corner) {
+    return {std::uint64_t{corner.vertex} << 32 | corner.vertex, corner.at};
+  }
+
+  [[nodiscard]] static Node node_between(const Corner& below, const Corner& above, bool is_inner) {
+    if (above.side == Sign::zero) return node_at(above);
+    const double share = below.height / (below.height - above.height);
+    return {std::uint64_t{below.vertex} << 32 | above.vertex,
+            below.at + (above.at - below.at) * (share > 0 ? share : 0), is_inner};
+  }
+
+  void add_edge(const Node& from, const Node& to, bool always) {
+    if (from.key == to.key) return;
+    const bool rises = from.key < to.key;
+    Edge& edge = edges_[std::minmax(from.key, to.key)];
+    edge.ends = rises ? std::array{from, to} : std::array{to, from};
+    edge.balance += rises ? 1 : -1;
+    edge.is_kept = edge.is_kept || always;
+  }
+
+  void add_in_plane(const Primitive& primitive, const PlacedTriangle& placed,
+                    const std::array<Corner, 3>& corners) {
+    if (!body_.is_polyhedral()) return add_edge(node_at(corners[0]), node_at(corners[1]), true);
+    if (closure_ != Closure::open) {
+      if (!body_.counts(primitive)) return;
+      const int axis = dominant_axis(plane_.normal);
+      const Sign upward = orientation_along(axis, placed[0], placed[1], placed[2]) *
+                          sign_of(component(plane_.normal, axis));
+      if (EdgeProbe(placed, -upward).is_inside(body_)) return;
+    }
+    for (std::size_t i = 0; i < 3; ++i)
+      add_edge(node_at(corners[(i + 1) % 3]), node_at(corners[i]), false);
+  }
+
+  const Body& body_;
+  Plane plane_;
+  Closure closure_;
+  Vec3 weights_;
+  std::vector<Link> links_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, Edge> edges_;
+};
+
+/// An end of a link is twice its number, plus 1 for its second.
+constexpr std::uint32_t no_end = std::numeric_limits<std::uint32_t>::max();
+
+/// For each end, the one at which its chain goes on. Where it can, a link that arrives at a node
+/// goes on with one that leaves it.
+std::vector<std::uint32_t> join_ends(const std::vector<Link>& links) {
+  std::vector<std::tuple<std::uint64_t, std::uint32_t, std::uint32_t>> ends(2 * links.size());
+  for (std::uint32_t end = 0; end < ends.size(); ++end) {
+    ends[end] = {links[end / 2].ends[end % 2].key, end % 2, end};
+  }
+  std::ranges::sort(ends);
+  std::vector<std::uint32_t> joined(ends.size(), no_end);
+  for (std::size_t first = 0, next = 0; first < ends.size(); first = next) {
+    while (next < ends.size() && std::get<0>(ends[next]) == std::get<0>(ends[first])) ++next;
+    for (std::size_t low = first, high = next - 1; low < high; ++low, --high) {
+      joined[std::get<2>(ends[low])] = std::get<2>(ends[high]);
+      joined[std::get<2>(ends[high])] = std::get<2>(ends[low]);
+    }
+  }
+  return joined;
+}
+
+std::vector<SectionOutline> chain(const std::vector<Link>& links) {
+  const std::vector<std::uint32_t> joined = join_ends(links);
+  std::vector<bool> is_used(links.size());
+  std::vector<SectionOutline> outlines;
+  const auto follow = [&](std::uint32_t start) {
+    if (is_used[start / 2]) return;
+    SectionOutline& outline = outlines.emplace_back(SectionOutline{{}, joined[start] != no_end});
+    const auto add = [&](std::uint32_t end) {
+      const Node& node = links[end / 2].ends[end % 2];
+      if (!node.is_inner) outline.points.push_back(node.at);
+    };
+    for (std::uint32_t end = start; end != no_end && !is_used[end / 2]; end = joined[end ^ 1]) {
+      is_used[end / 2] = true;
+      add(end);
+      if (joined[end ^ 1] == no_end) add(end ^ 1);
+    }
+  };
+  for (const std::uint32_t side : {0, 1}) {
+    for (std::uint32_t end = side; end < joined.size(); end += 2) {
+      if (joined[end] == no_end) follow(end);
+    }
+  }
+  for (std::uint32_t end = 0; end < joined.size(); end += 2) follow(end);
+  return outlines;
+}
+
+}  // namespace
+
+std::vector<SectionOutline> mesh_section(const Body& body, const Plane& plane) {
+  Slicer slicer(body, plane);
+  if (body.is_mesh()) {
+    any_overlapping(
+        body.frame(),
+        [&](const OrientedBox& box) {
+          const auto [low, high] = box.heights_over(plane);
+          return low <= 0 && high >= 0;
+        },
+        [&](const Primitive& primitive) {
+          slicer.add(primitive);
+          return false;
+        });
+  } else {
+    body.for_each_near({}, [&](const Primitive& primitive) { slicer.add(primitive); });
+  }
+  return chain(std::move(slicer).links());
+}
+
+}  // namespace hitscan
