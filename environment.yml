@@ -44,6 +44,8 @@ dependencies:
   - assimp
   - cgal-cpp
   - curl
+  - bullet-cpp
+  - fcl
   - geos
   - gmock
   - grpcio

@@ -50,6 +50,7 @@ add_library(hitscan_bvh STATIC
   bvh/nodes/frame.cpp
   bvh/nodes/leaf.cpp
   bvh/nodes/node.cpp
+  bvh/nodes/slot_tests.cpp
   bvh/nodes/tlas_build.cpp
   bvh/nodes/tlas_draft.cpp
   bvh/nodes/tlas_node.cpp

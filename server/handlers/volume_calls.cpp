@@ -42,10 +42,19 @@ Volume read_volume(const v1::Volume& message) {
   return volume;
 }
 
-void write(const Clash& clash, v1::Clash& message) {
+ClashDetail read_detail(v1::ClashDetail detail) {
+  if (!v1::ClashDetail_IsValid(detail)) {
+    Field("detail").refuse("is {}, which is no ClashDetail", static_cast<int>(detail));
+  }
+  if (detail == v1::CLASH_DETAIL_KINDS) return ClashDetail::kinds;
+  return detail == v1::CLASH_DETAIL_POINTS ? ClashDetail::points : ClashDetail::depths;
+}
+
+void write(const Clash& clash, ClashDetail detail, v1::Clash& message) {
   message.set_a(clash.a->id());
   message.set_b(clash.b->id());
   message.set_kind(static_cast<v1::ClashKind>(clash.kind));
+  if (detail == ClashDetail::kinds) return;
   message.set_distance(clash.distance);
   api::write(clash.point_a, *message.mutable_point_a());
   api::write(clash.point_b, *message.mutable_point_b());
@@ -112,7 +121,7 @@ void find_clashes(Call& call) {
   call.read_first(request);
   ClashQuery query{.clearance = read_length(request.clearance(), "clearance"),
                    .tolerance = read_length(request.tolerance(), "tolerance"),
-                   .wants_depths = !request.omit_depths()};
+                   .detail = read_detail(request.detail())};
   if (request.has_a()) query.a = read(request.a(), "a");
   if (request.has_b()) query.b = read(request.b(), "b");
   const Filter filter = read_filter(request.filter());
@@ -122,7 +131,7 @@ void find_clashes(Call& call) {
   PartWriter<v1::FindClashesResponse> parts(call, snapshot->revision);
   const auto add = [&](const Clash& clash) {
     const std::size_t bytes = sizeof(v1::Clash) + clash.a->id().size() + clash.b->id().size();
-    write(clash, *parts.make_room(bytes).add_clashes());
+    write(clash, query.detail, *parts.make_room(bytes).add_clashes());
   };
   hitscan::find_clashes(snapshot->scene, query, filter, add, call.cancellation());
   parts.finish();

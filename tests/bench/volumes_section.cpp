@@ -76,22 +76,25 @@ v1::SceneEdit scattered_parts(std::vector<v1::Mesh> meshes, int count) {
 }
 
 void compare_clashes(const Settings& settings, const Remote& remote, const std::string& parts,
-                     const std::vector<v1::Mesh>& meshes, int count, bool with_depths) {
-  const std::string work =
-      fmt::format("Clashes among {} {}{}", count, parts, with_depths ? ", with depths" : "");
+                     const std::vector<v1::Mesh>& meshes, int count, v1::ClashDetail detail) {
+  const bool with_depths = detail == v1::CLASH_DETAIL_DEPTHS;
+  const std::string work = fmt::format("Clashes among {} {}{}", count, parts,
+                                       with_depths                         ? ", with depths"
+                                       : detail == v1::CLASH_DETAIL_POINTS ? ", with points"
+                                                                           : ", kinds");
   if (!settings.wants(work)) return;
   const v1::SceneEdit edit = scattered_parts(meshes, count);
   replace_scene(remote, edit);
   const auto fcl = fcl_collisions_in(edit);
   v1::FindClashesRequest request;
-  request.set_omit_depths(!with_depths);
+  request.set_detail(detail);
   ObjectPairs ours;
   ObjectPairs theirs;
   int unsure_count = 0;
   const auto keep = [&](const v1::FindClashesResponse& part) {
     for (const v1::Clash& clash : part.clashes()) {
       unsure_count += clash.max_depth() > 1.005 * clash.depth() + 1e-9 ? 1 : 0;
-      if (clash.distance() == 0)
+      if (clash.kind() == v1::CLASH_KIND_CLASH || clash.kind() == v1::CLASH_KIND_TOUCH)
         ours.emplace_back(std::minmax(std::stoi(clash.a()), std::stoi(clash.b())));
     }
   };
@@ -249,11 +252,12 @@ void compare_volumes(const Settings& settings) {
   const v1::SceneEdit assembly = formats::read_model(settings.assembly).edit;
   const std::vector parts(assembly.put_meshes().begin(), assembly.put_meshes().end());
   for (const int count : {1000, 10'000}) {
-    compare_clashes(settings, remote, "CAD parts", parts, count, false);
+    compare_clashes(settings, remote, "CAD parts", parts, count, v1::CLASH_DETAIL_KINDS);
   }
-  compare_clashes(settings, remote, "small scans", {small}, 10'000, false);
-  compare_clashes(settings, remote, "CAD parts", parts, 1000, true);
-  compare_clashes(settings, remote, "small scans", {small}, 100, true);
+  compare_clashes(settings, remote, "small scans", {small}, 10'000, v1::CLASH_DETAIL_KINDS);
+  compare_clashes(settings, remote, "CAD parts", parts, 10'000, v1::CLASH_DETAIL_POINTS);
+  compare_clashes(settings, remote, "CAD parts", parts, 1000, v1::CLASH_DETAIL_DEPTHS);
+  compare_clashes(settings, remote, "small scans", {small}, 100, v1::CLASH_DETAIL_DEPTHS);
   compare_sweeps(settings, remote, "small scan", small);
   compare_sweeps(settings, remote, "large scan", large);
   for (const std::size_t side : {64, 128}) compare_signed_distances(settings, remote, small, side);

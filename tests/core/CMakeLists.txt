@@ -66,4 +66,4 @@ add_subdirectory(planar)
 
 add_test_program(answer_tests
   SOURCES answer_hashes_test.cpp
-  LIBRARIES core_fixtures hitscan_planar ZLIB::ZLIB)
+  LIBRARIES core_fixtures hitscan_planar hwy::hwy ZLIB::ZLIB)

@@ -2,6 +2,8 @@
 // judge whether the answers are right. A change that is meant to alter one renews its hash here.
 
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
+#include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 #include <zlib.h>
 
@@ -127,7 +129,7 @@ TEST_F(AnswerHash, OfClosestPoints) {
   EXPECT_EQ(hash, 2846381745U);
 }
 
-TEST_F(AnswerHash, OfVolumesOnAnyNumberOfThreads) {
+TEST_F(AnswerHash, OfVolumesOnAnyThreadsAndInstructionSet) {
   std::vector<double> paths(1800);
   for (double& coordinate : paths) coordinate = random.real(-9, 9);
   const auto add_vector = [&](const Vec3& v) { add(v.x, v.y, v.z); };
@@ -156,11 +158,14 @@ TEST_F(AnswerHash, OfVolumesOnAnyNumberOfThreads) {
       std::ranges::for_each(outline.points, add_vector);
     });
   };
-  for (const int threads : {1, 4}) {
+  for (int threads = 1; const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hash = 0;
-    tbb::task_arena(threads).execute(add_all);
-    EXPECT_EQ(hash, 1U);
+    hwy::SetSupportedTargetsForTest(target);
+    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+    tbb::task_arena(threads++).execute(add_all);
+    EXPECT_EQ(hash, 2498113015U) << hwy::TargetName(target);
   }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST_F(AnswerHash, OfIntersections) {

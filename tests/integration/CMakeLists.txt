@@ -15,6 +15,7 @@ add_test_program(cli_tests
     cli_load_test.cpp
     cli_query_test.cpp
     cli_test.cpp
+    cli_volumes_test.cpp
     export_test.cpp
     raw_stream.cpp
   LIBRARIES gRPC::grpc++ hitscan_client hitscan_formats hitscan_services server_process)
@@ -36,4 +37,5 @@ add_test_program(server_tests
     render_test.cpp
     scene_calls_test.cpp
     server_life_test.cpp
+    volume_calls_test.cpp
   LIBRARIES gRPC::grpc++ hitscan_client nlohmann_json::nlohmann_json server_process)

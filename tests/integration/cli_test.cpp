@@ -13,8 +13,8 @@ const std::string ball = R"({"id": "ball", "sphere": {"radius": 1}})";
 
 TEST_F(Cli, EveryCommandHasHelpWithAnExample) {
   for (const std::string command :
-       {"load", "export", "pick", "cast", "select", "closest", "render", "segments", "split",
-        "list", "edit", "show", "delete", "health"}) {
+       {"load", "export", "pick", "cast", "select", "closest", "sweep", "overlaps", "clashes",
+        "section", "render", "segments", "split", "list", "edit", "show", "delete", "health"}) {
     EXPECT_THAT(output_of({command, "--help"}), HasSubstr("Example:\n  hitscan " + command));
     EXPECT_THAT(output_of({"--help"}), HasSubstr("\n  " + command));
   }

@@ -23,31 +23,40 @@ std::string summary_of(const ClashList& clashes, const v1::FindClashesRequest& r
                      request.clearance() > 0 ? ", " + count(v1::CLASH_KIND_NEAR) : "");
 }
 
-void write_table(const ClashList& clashes, bool has_depths, Output& out) {
+bool has_depths(v1::ClashDetail detail) {
+  return detail == v1::CLASH_DETAIL_UNSPECIFIED || detail == v1::CLASH_DETAIL_DEPTHS;
+}
+
+void write_table(const ClashList& clashes, v1::ClashDetail detail, Output& out) {
   if (clashes.empty()) return;
   const auto rounded = [](double x) { return fmt::format("{:.10g}", x + 0.0); };
-  Table rows = {{"A", "B", "KIND", "DISTANCE", "DEPTH", "POINT"}};
+  Table rows = {{"A", "B", "KIND", "DISTANCE", "POINT", "DEPTH"}};
   for (const v1::Clash& clash : clashes) {
     const v1::Vec3& point = clash.point_a();
     rows.push_back(
         {clash.a(), clash.b(), name_of(clash.kind()), rounded(clash.distance()),
-         has_depths ? fmt::format("{:.3g}", clash.depth()) : "-",
-         fmt::format("{}, {}, {}", rounded(point.x()), rounded(point.y()), rounded(point.z()))});
+         fmt::format("{}, {}, {}", rounded(point.x()), rounded(point.y()), rounded(point.z())),
+         fmt::format("{:.3g}", clash.depth())});
   }
+  for (auto& row : rows)
+    row.resize(has_depths(detail) ? 6 : detail == v1::CLASH_DETAIL_POINTS ? 5 : 3);
   out.write(format_table(rows) + '\n');
 }
 
-void write_csv(const ClashList& clashes, bool has_depths, Output& out) {
-  const auto cells = [](const v1::Vec3& point) {
-    return fmt::format("{},{},{}", number(point.x()), number(point.y()), number(point.z()));
+void write_csv(const ClashList& clashes, v1::ClashDetail detail, Output& out) {
+  const auto cells = [](std::initializer_list<double> values, bool are_known) {
+    std::string text;
+    for (const double value : values) text += ',' + (are_known ? number(value) : "");
+    return text;
   };
-  out.write("a,b,kind,distance,depth,max_depth,a_x,a_y,a_z,b_x,b_y,b_z\n");
+  out.write("a,b,kind,distance,a_x,a_y,a_z,b_x,b_y,b_z,depth,max_depth\n");
   for (const v1::Clash& clash : clashes) {
-    out.write(
-        fmt::format("{},{},{},{},{},{},{}\n", csv_cell(clash.a()), csv_cell(clash.b()),
-                    name_of(clash.kind()), number(clash.distance()),
-                    has_depths ? number(clash.depth()) + ',' + number(clash.max_depth()) : ",",
-                    cells(clash.point_a()), cells(clash.point_b())));
+    const v1::Vec3& a = clash.point_a();
+    const v1::Vec3& b = clash.point_b();
+    out.write(fmt::format(
+        "{},{},{}{}{}\n", csv_cell(clash.a()), csv_cell(clash.b()), name_of(clash.kind()),
+        cells({clash.distance(), a.x(), a.y(), a.z(), b.x(), b.y(), b.z()}, clash.has_point_a()),
+        cells({clash.depth(), clash.max_depth()}, has_depths(detail))));
   }
 }
 
@@ -61,7 +70,7 @@ void run(const Clashes& clashes, const Settings& settings) {
   Output out(clashes.result.output_file, plan.format);
   v1::FindClashesRequest request = clashes.request;
   request.set_scene(settings.scene);
-  if (!plan.format && !settings.json) request.set_omit_depths(true);
+  if (!plan.format && !settings.json) request.set_detail(v1::CLASH_DETAIL_KINDS);
 
   // A misspelt name would pass any check.
   const Client client(settings.connection);
@@ -86,9 +95,9 @@ void run(const Clashes& clashes, const Settings& settings) {
     listed.erase(std::ranges::remove(listed, v1::CLASH_KIND_TOUCH, &v1::Clash::kind).begin(),
                  listed.end());
   }
-  if (plan.format == ResultFormat::csv) write_csv(listed, !request.omit_depths(), out);
+  if (plan.format == ResultFormat::csv) write_csv(listed, request.detail(), out);
   if (plan.format == ResultFormat::table) {
-    write_table(listed, !request.omit_depths(), out);
+    write_table(listed, request.detail(), out);
     out.write(summary);
   }
   out.finish();

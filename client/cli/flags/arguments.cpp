@@ -243,7 +243,7 @@ std::optional<Invocation> parse_arguments(std::span<char*> arguments) {
       "--against-group, those are tested against each other. A missing id or group is refused.\n\n"
       "--check fails on CLASH, INSIDE and CONTAINS, and with a clearance on TOUCH and NEAR too.\n"
       "The summary still counts every pair. The table rounds its numbers. CSV has the columns a,\n"
-      "b, kind, distance, depth, max_depth, and a_x to b_z for a point of each surface.\n"
+      "b, kind, distance, a_x to b_z for a point of each surface, depth and max_depth.\n"
       "--json prints a FindClashesResponse, also with --output.");
   add_command<Section>(
       app, command, "section", "The outlines in which a plane cuts a scene",

@@ -378,8 +378,13 @@ void describe(Flags flags, Clashes& clashes) {
               [&](Text text) { request.set_clearance(to_length("--clearance", text)); });
   flags.value("--tolerance", "D", "A clash no deeper than D, or a gap no wider, is a TOUCH [0]",
               [&](Text text) { request.set_tolerance(to_length("--tolerance", text)); });
-  flags.toggle("--omit-depths", "Leave out the depths, which take most of the time",
-               [&] { request.set_omit_depths(true); });
+  flags.value("--detail", "KIND", "depths, points or kinds, each faster than the last [depths]",
+              [&](Text word) {
+                request.set_detail(choose<v1::ClashDetail>("--detail", word,
+                                                           {{"depths", v1::CLASH_DETAIL_DEPTHS},
+                                                            {"points", v1::CLASH_DETAIL_POINTS},
+                                                            {"kinds", v1::CLASH_DETAIL_KINDS}}));
+              });
   flags.toggle("--check", "List only the pairs that fail, and exit with 3 if there are any",
                [&] { clashes.check = true; });
   describe(flags, clashes.result, "table or csv");

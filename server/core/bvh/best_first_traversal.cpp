@@ -76,51 +76,28 @@ void BestFirstTraversal::open(const InstanceFrame& frame, const Pending& pending
 
 namespace {
 
-/// Bounds from below the squared distance, in the world, to the boxes of a BLAS.
-class BoxDistances {
- public:
-  BoxDistances(const InstanceFrame& frame, const BlasFrame& blas) {
-    const auto& [origin, scale] = blas.unrotated;
-    const Vec3 point = blas.to_frame(frame.local_origin());
-    // A rotation rounds more, and gathers the errors of all three axes.
-    const double slack =
-        (blas.rotation ? 8 : 1) * (4 * unit_roundoff * max_norm(point) +
-                                   scale * frame.local_rounding(max_norm(origin) + 1 / scale));
-    // A step along each axis has its own length. Where the axes are not square, steps can cancel:
-    // by the least eigenvalue of their cosines, which each of these two bounds from below.
-    const Matrix3 m = blas.along_axes(frame.linear());
-    const Matrix3 axes{direction_of(m[0]), direction_of(m[1]), direction_of(m[2])};
-    const double volume = glm::dot(axes[0], glm::cross(axes[1], axes[2]));
-    const double squareness =
-        std::max(2 - largest(row_sums(glm::transpose(axes) * axes)), volume * volume / 2.25);
-    const double unit = std::sqrt(std::max(squareness - 0x1p-40, 0.0)) / scale;
-    for (int axis = 0; axis < 3; ++axis) {
-      low_[axis] = point[axis] - slack;
-      high_[axis] = point[axis] + slack;
-      step_[axis] = std::max(safe_length(m[axis]) * unit, 0x1p-1000);
-    }
+/// The origin of a query's frame, in one of a BLAS.
+PointInFrame origin_in(const BlasFrame& blas, const InstanceFrame& frame) {
+  const auto& [origin, scale] = blas.unrotated;
+  const Vec3 point = blas.to_frame(frame.local_origin());
+  // A rotation rounds more, and gathers the errors of all three axes.
+  const double slack =
+      (blas.rotation ? 8 : 1) * (4 * unit_roundoff * max_norm(point) +
+                                 scale * frame.local_rounding(max_norm(origin) + 1 / scale));
+  if (frame.instance().transform().only_translates()) {
+    return {point, slack, Vec3(std::max((1 - 0x1p-41) / scale, 0x1p-1000))};
   }
-
-  /// Infinite for an empty slot.
-  [[nodiscard]] std::array<double, bvh_width> operator()(const Node& node) const {
-    std::array<double, bvh_width> squares{};
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      for (std::size_t slot = 0; slot < bvh_width; ++slot) {
-        const double below = node.boxes.mins(axis)[slot] - high_[axis];
-        const double above = low_[axis] - node.boxes.maxes(axis)[slot];
-        const double outside = below > above ? below : above;
-        const double gap = (outside > 0 ? outside : 0) * step_[axis];
-        squares[slot] += gap * gap;
-      }
-    }
-    return squares;
-  }
-
- private:
-  std::array<double, 3> low_;
-  std::array<double, 3> high_;
-  std::array<double, 3> step_;
-};
+  // A step along each axis has its own length. Where the axes are not square, steps can cancel:
+  // by the least eigenvalue of their cosines, which each of these two bounds from below.
+  const Matrix3 m = blas.along_axes(frame.linear());
+  const Vec3 lengths(safe_length(m[0]), safe_length(m[1]), safe_length(m[2]));
+  const Matrix3 axes{m[0] / lengths.x, m[1] / lengths.y, m[2] / lengths.z};
+  const double volume = glm::dot(axes[0], glm::cross(axes[1], axes[2]));
+  const double squareness =
+      std::max(2 - largest(row_sums(glm::transpose(axes) * axes)), volume * volume / 2.25);
+  const double unit = std::sqrt(std::max(squareness - 0x1p-40, 0.0)) / scale;
+  return {point, slack, glm::max(lengths * unit, 0x1p-1000)};
+}
 
 struct TlasPointQuery {
   const QueryFrame& frame;
@@ -154,7 +131,7 @@ struct BlasPointQuery {
   const double& squared_radius;
   absl::FunctionRef<void(const Primitive&)> visit;
   std::size_t frame_number = 0;
-  BoxDistances squared_distances{frame, blas.frame(frame_number)};
+  PointInFrame point = origin_in(blas.frame(frame_number), frame);
 
   void descend(NodeRef ref) const {
     if (ref.kind() == RefKind::leaf) return visit_leaf(blas.leaves()[ref.index()]);
@@ -163,7 +140,9 @@ struct BlasPointQuery {
       return BlasPointQuery{frame, blas, squared_radius, visit, node.frame_number}.descend(ref);
     }
     const QueryFrame& query = frame.query_frame();
-    nearest_first(squared_distances(node), squared_radius, [&](std::size_t slot) {
+    SlotKeys squares;
+    const SlotMask slots = slots_within(node, point, squared_radius, squares);
+    nearest_first(slots, squares, squared_radius, [&](std::size_t slot) {
       if (query.clip_planes.empty() || !query.clips_all_of(child_box(frame, blas, node, slot))) {
         descend(node.children[slot]);
       }
@@ -171,14 +150,13 @@ struct BlasPointQuery {
   }
 
   void visit_leaf(const Leaf& leaf) const {
-    const std::array<double, bvh_width> squares = squared_distances(leaf.as_node());
-    const std::size_t size = leaf.size();
-    for (std::size_t slot = 0; slot < size; ++slot) {
-      if (squares[slot] <= squared_radius) frame.mesh()->prefetch_positions(leaf.numbers[slot]);
+    SlotKeys squares;
+    const SlotMask slots = slots_within(leaf, point, squared_radius, squares);
+    for (SlotMask rest = slots; rest != 0; rest &= rest - 1) {
+      frame.mesh()->prefetch_positions(leaf.numbers[std::countr_zero(rest)]);
     }
-    for (std::size_t slot = 0; slot < size; ++slot) {
-      if (squares[slot] <= squared_radius) visit(frame.mesh()->primitive_at(leaf.numbers[slot]));
-    }
+    nearest_first(slots, squares, squared_radius,
+                  [&](std::size_t slot) { visit(frame.mesh()->primitive_at(leaf.numbers[slot])); });
   }
 };
 

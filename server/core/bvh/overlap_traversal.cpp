@@ -1,6 +1,8 @@
 #include "core/bvh/overlap_traversal.h"
 
 #include "core/bvh/nodes/child_boxes.h"
+#include "core/bvh/nodes/placed_frame.h"
+#include "core/bvh/nodes/slot_tests.h"
 
 namespace hitscan {
 namespace {
@@ -63,6 +65,49 @@ struct BlasOverlap {
   }
 };
 
+class BlasCut {
+ public:
+  BlasCut(const InstanceFrame& frame, const Plane& plane, std::size_t frame_number,
+          std::vector<std::uint32_t>& numbers)
+      : frame_(frame), plane_(plane), frame_number_(frame_number), numbers_(numbers) {
+    const PlacedFrame placed(frame, frame.mesh()->blas().frame(frame_number));
+    in_frame_ = {plane.normal * placed.to_query, plane.height_of(placed.origin)};
+    slack_ =
+        0x1p-43 * (max_norm(plane.normal) * placed.magnitude + std::abs(plane.offset)) + 0x1p-900;
+  }
+
+  void descend(NodeRef ref) const {
+    const Blas& blas = frame_.mesh()->blas();
+    if (ref.kind() == RefKind::leaf) {
+      const Leaf& leaf = blas.leaves()[ref.index()];
+      for (SlotMask rest = slots_across(leaf, in_frame_, slack_); rest != 0; rest &= rest - 1) {
+        numbers_.push_back(leaf.numbers[std::countr_zero(rest)]);
+      }
+      return;
+    }
+    const Node& node = blas.nodes()[ref.index()];
+    if (node.frame_number != frame_number_) {
+      return BlasCut(frame_, plane_, node.frame_number, numbers_).descend(ref);
+    }
+    const SlotMask slots = slots_across(node, in_frame_, slack_);
+    for (SlotMask rest = slots; rest != 0; rest &= rest - 1) {
+      const auto* const child =
+          static_cast<const char*>(blas.address_of(node.children[std::countr_zero(rest)]));
+      for (const int offset : {0, 64, 128}) __builtin_prefetch(child + offset);
+    }
+    for (SlotMask rest = slots; rest != 0; rest &= rest - 1)
+      descend(node.children[std::countr_zero(rest)]);
+  }
+
+ private:
+  const InstanceFrame& frame_;
+  const Plane& plane_;
+  std::size_t frame_number_;
+  std::vector<std::uint32_t>& numbers_;
+  Plane in_frame_;
+  double slack_;
+};
+
 }  // namespace
 
 void for_each_overlapping(const Tlas& tlas, const QueryFrame& frame,
@@ -77,6 +122,12 @@ bool any_overlapping(const InstanceFrame& frame, absl::FunctionRef<bool(const Or
                      absl::FunctionRef<bool(const Primitive&)> visit) {
   const Blas& blas = frame.mesh()->blas();
   return BlasOverlap{frame, blas, test, visit}.descend(blas.root());
+}
+
+std::vector<std::uint32_t> primitives_across(const InstanceFrame& frame, const Plane& plane) {
+  std::vector<std::uint32_t> numbers;
+  BlasCut(frame, plane, 0, numbers).descend(frame.mesh()->blas().root());
+  return numbers;
 }
 
 }  // namespace hitscan

@@ -3,6 +3,7 @@
 #include <absl/functional/function_ref.h>
 
 #include <cstdint>
+#include <vector>
 
 #include "core/bvh/query_frame.h"
 #include "core/bvh/tlas.h"
@@ -23,5 +24,10 @@ void for_each_overlapping(const Tlas& tlas, const QueryFrame& frame,
 /// `visit` returns true. Returns whether it did.
 bool any_overlapping(const InstanceFrame& frame, absl::FunctionRef<bool(const OrientedBox&)> test,
                      absl::FunctionRef<bool(const Primitive&)> visit);
+
+/// The numbers of a mesh instance's primitives that a plane may cut or touch, in no order. Clip
+/// planes are left to the query.
+[[nodiscard]] std::vector<std::uint32_t> primitives_across(const InstanceFrame& frame,
+                                                           const Plane& plane);
 
 }  // namespace hitscan

@@ -19,12 +19,13 @@ class PairQuery {
 
   /// Boxes that are farther apart are culled.
   double reach = 0;
-  /// So are those whose lower bound is above this.
+  /// So are those whose lower bound is above this. While it is infinite, no bound is asked for, and
+  /// minus infinity ends the traversal.
   double bound = infinity;
 };
 
 /// Descends the BLASes of two instances together, the larger box first and its children by their
-/// lower bounds. Both are in one query's frame.
+/// lower bounds, or else by the distances of their centres. Both are in one query's frame.
 void for_each_pair(const InstanceFrame& a, const InstanceFrame& b, PairQuery& query);
 
 /// Around an instance, along its own axes.

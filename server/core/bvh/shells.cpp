@@ -14,8 +14,8 @@ namespace {
 
 constexpr std::size_t steps_between_checks = 1 << 14;
 
-std::vector<std::uint32_t> weld(const MeshArrays& arrays,
-                                const CancellationCheck& check_cancelled) {
+std::vector<std::uint32_t> weld_all(const MeshArrays& arrays,
+                                    const CancellationCheck& check_cancelled) {
   // On one thread: a parallel algorithm could take up a task that waits for these shells.
   const auto position = [&](std::size_t vertex) {
     const double* const xyz = &arrays.positions[3 * vertex];
@@ -89,8 +89,11 @@ std::vector<std::uint32_t> first_primitives_of(const Mesh& mesh,
 }  // namespace
 
 Shells::Shells(const Mesh& mesh, const CancellationCheck& check_cancelled)
-    : welded(weld(mesh.arrays(), check_cancelled)),
+    : welded(weld_all(mesh.arrays(), check_cancelled)),
       first_primitives(first_primitives_of(mesh, welded, check_cancelled)),
-      closure(closure_of(mesh, welded, check_cancelled)) {}
+      closure(closure_of(mesh, welded, check_cancelled)) {
+  if (std::ranges::adjacent_find(welded, std::greater_equal()) == welded.end())
+    welded = std::vector<std::uint32_t>();
+}
 
 }  // namespace hitscan

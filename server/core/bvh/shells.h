@@ -24,7 +24,12 @@ enum class Closure : std::uint8_t {
 struct Shells {
   Shells(const Mesh& mesh, const CancellationCheck& check_cancelled);
 
-  /// For each vertex, the lowest at the same position.
+  /// The lowest vertex at the same position.
+  [[nodiscard]] std::uint32_t weld(std::uint32_t vertex) const {
+    return welded.empty() ? vertex : welded[vertex];
+  }
+
+  /// That for each vertex. Empty if no two coincide.
   std::vector<std::uint32_t> welded;
   /// The lowest primitive of each connected part.
   std::vector<std::uint32_t> first_primitives;

@@ -1,8 +1,8 @@
 #include "core/bvh/sweep_traversal.h"
 
-#include "core/bvh/nodes/box_in_frame.h"
 #include "core/bvh/nodes/child_boxes.h"
 #include "core/bvh/nodes/nearest_first.h"
+#include "core/bvh/nodes/placed_frame.h"
 
 namespace hitscan {
 namespace {
@@ -78,9 +78,9 @@ struct BlasSweep {
   absl::FunctionRef<void(const Primitive&)> visit;
   std::size_t frame_number = 0;
   const Mesh& mesh = *frame.mesh();
-  ToBlasFrame to_frame{frame, mesh.blas(), frame_number};
-  MovingSlabs slabs{to_frame.bound(swept.box, 0, max_norm(swept.motion)),
-                    to_frame.vector(swept.motion)};
+  PlacedFrame placed{frame, mesh.blas().frame(frame_number)};
+  MovingSlabs slabs{placed.bound(swept.box, max_norm(swept.motion)),
+                    placed.from_query* swept.motion};
 
   void descend(NodeRef ref) const {
     const Blas& blas = mesh.blas();

@@ -47,6 +47,13 @@ Closure Body::closure() const {
   return round_ || long_axes_of(box_) == 7 ? Closure::oriented : Closure::open;
 }
 
+bool Body::may_enclose(const Vec3& at, double error) const {
+  const Box box = instance().bounding_volume().box;
+  const double stretch = largest(row_sums(frame_.inverse()));
+  return grown(box, stretch * (error + 0x1p-48 * max_norm(at) + rounding(max_norm(box))))
+      .holds(frame_.inverse() * at + frame_.local_origin());
+}
+
 bool Body::encloses(const Vec3& world) const {
   if (is_mesh())
     return hitscan::encloses(*this, PlainProbe{world, world - frame_.query_frame().origin});
@@ -79,9 +86,10 @@ TriangleCorners Body::welded_corners_of(const Primitive& primitive) const {
     return {a & mask, b & mask, c & mask};
   }
   const Mesh& mesh = *frame_.mesh();
-  const std::vector<std::uint32_t>& welded = mesh.shells(check_cancelled_).welded;
-  const auto [a, b, c] = mesh.vertices_of(primitive.number);
-  return {welded[a], welded[mesh.swaps_corners() ? c : b], welded[mesh.swaps_corners() ? b : c]};
+  const Shells& shells = mesh.shells(check_cancelled_);
+  auto [a, b, c] = mesh.vertices_of(primitive.number);
+  if (mesh.swaps_corners()) std::swap(b, c);
+  return {shells.weld(a), shells.weld(b), shells.weld(c)};
 }
 
 std::span<const std::uint32_t> Body::shells() const {

@@ -48,6 +48,9 @@ class Body {
     return rounding(max_norm(instance().bounding_volume().box));
   }
 
+  /// False if a point of the query's frame is outside its bounding box by more than `error`.
+  [[nodiscard]] bool may_enclose(const Vec3& at, double error) const;
+
   /// Whether a point of the world is inside. Exact, but either answer is right on the surface.
   [[nodiscard]] bool encloses(const Vec3& world) const;
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <glm/matrix.hpp>
+
 namespace hitscan {
 
 ConvexCell::ConvexCell(const OrientedBox& box) : plane_count_(6) {
@@ -52,11 +54,23 @@ ConvexCell ConvexCell::clipped(const Plane& plane) const {
   return kept;
 }
 
-Vec3 ConvexCell::longest_spoke() const {
-  const Vec3 middle = center();
-  return *std::ranges::max_element(hull_.points, {}, [&](const Vec3& point) {
-    return glm::distance(point, middle);
-  }) - middle;
+Vec3 ConvexCell::center() const {
+  Matrix3 across(1);
+  Vec3 sum(0);
+  const Vec3 mean = hull_.center();
+  for (int round = 0; round < 3; ++round) {
+    const auto square = [&](const Vec3& p) { return glm::dot(p - mean, across * (p - mean)); };
+    const Vec3 axis = direction_of(across * (std::ranges::max(hull_.points, {}, square) - mean));
+    if (axis == Vec3(0)) return round == 0 ? mean : sum / (2.0 * round);
+    sum += hull_.core_support(axis) + hull_.core_support(-axis);
+    across -= glm::outerProduct(axis, axis);
+  }
+  return sum / 6.0;
+}
+
+Vec3 ConvexCell::longest_spoke(const Vec3& from) const {
+  const auto square = [&](const Vec3& p) { return glm::dot(p - from, p - from); };
+  return std::ranges::max(hull_.points, {}, square) - from;
 }
 
 }  // namespace hitscan

@@ -26,10 +26,13 @@ class ConvexCell {
   // The rest is for a cell that is not empty.
 
   [[nodiscard]] const ConvexSet& hull() const { return hull_; }
-  [[nodiscard]] Vec3 center() const { return hull_.center(); }
 
-  /// From the centre to the farthest vertex.
-  [[nodiscard]] Vec3 longest_spoke() const;
+  /// The mean of its extremes along its longest axis and two across that. The mean of all vertices
+  /// would drift toward earlier cuts.
+  [[nodiscard]] Vec3 center() const;
+
+  /// From a point to the farthest vertex.
+  [[nodiscard]] Vec3 longest_spoke(const Vec3& from) const;
 
  private:
   ConvexCell() = default;

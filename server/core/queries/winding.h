@@ -41,6 +41,21 @@ struct PlainProbe {
 /// 0 unless the ray along x from a probe meets a triangle. Then 1 if it leaves by the front, or -1.
 template <class Probe>
 [[nodiscard]] int winding_of(const PlacedTriangle& triangle, const Probe& probe) {
+  // Seen along x, the rounded points nearly always decide.
+  const double error =
+      probe.error + std::max({triangle[0].error, triangle[1].error, triangle[2].error});
+  const Matrix3 to{triangle[0].at - probe.at, triangle[1].at - probe.at, triangle[2].at - probe.at};
+  const double size = std::max({max_norm(to[0]), max_norm(to[1]), max_norm(to[2])}) + error;
+  const double bound = 8 * (error + unit_roundoff * size) * size + FilteredDouble::underflow;
+  const Vec3 turns(glm::cross(to[0], to[1]).x, glm::cross(to[1], to[2]).x,
+                   glm::cross(to[2], to[0]).x);
+  if (smallest(turns) < -bound && largest(turns) > bound) return 0;
+  if (smallest(turns) > bound || largest(turns) < -bound) {
+    const double volume = glm::dot(turns, Vec3(to[2].x, to[0].x, to[1].x));
+    if (std::abs(volume) > 6 * bound * size)
+      return volume * turns.x > 0 ? static_cast<int>(sign_of(turns.x)) : 0;
+  }
+
   return decide_in_steps([&]<class Number>(Judge<Number>& judge) {
     using Exact = Vector<Number>;
     const std::array corners{triangle[0].in_world<Number>(), triangle[1].in_world<Number>(),
@@ -70,10 +85,11 @@ template <class Probe>
 /// For a body that is not round. False if it is open.
 template <class Probe>
 [[nodiscard]] bool encloses(const Body& body, const Probe& probe) {
+  if (!body.may_enclose(probe.at, probe.error) || !body.is_closed()) return false;
   const Vec3& origin = body.frame().query_frame().origin;
   const Box bounds = body.instance().extent().tight_bounds;
   const double error = probe.error + 8 * unit_roundoff * (max_norm(origin) + max_norm(bounds));
-  if (!grown(bounds, error).holds(origin + probe.at) || !body.is_closed()) return false;
+  if (!grown(bounds, error).holds(origin + probe.at)) return false;
   const double length = bounds.max.x - (origin.x + probe.at.x) + 2 * error;
   int winding = 0;
   body.for_each_along({{probe.at, Matrix3(0), probe.error}, {length, 0, 0}}, 1,

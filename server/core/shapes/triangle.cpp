@@ -5,6 +5,10 @@
 namespace hitscan {
 
 bool has_area(const Triangle& triangle) {
+  const double sides = max_norm(triangle.b - triangle.a) * max_norm(triangle.c - triangle.a);
+  if (max_norm(normal_of(triangle)) > 0x1p-48 * sides + FilteredDouble::underflow) return true;
+  if (triangle.a == triangle.b || triangle.b == triangle.c || triangle.c == triangle.a)
+    return false;
   const auto shows_along = [&](int axis) {
     const auto flat = [&](const Vec3& p) { return Point2{p[(axis + 1) % 3], p[(axis + 2) % 3]}; };
     return orientation(flat(triangle.a), flat(triangle.b), flat(triangle.c)) != Sign::zero;

@@ -154,7 +154,12 @@ class Client:
 
         def requests() -> Iterator[segments_pb2.StreamPiecesRequest]:
             of_lines = write_segments(lines)
-            first = part(lines=next(of_lines), grid_size=grid_size, max_gap=max_gap, height_tolerance=height_tolerance)
+            first = part(
+                lines=next(of_lines),
+                grid_size=grid_size,
+                max_gap=max_gap,
+                height_tolerance=height_tolerance,
+            )
             parts = itertools.chain(
                 [first],
                 (part(lines=s) for s in of_lines),

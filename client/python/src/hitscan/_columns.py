@@ -48,7 +48,9 @@ class HitColumns:
 class ColumnJoiner:
     """Fills the columns of one answer from its messages, in order."""
 
-    def __init__(self, shape: tuple[int, ...], has_normals: bool, vectors: Iterable[str] = ()) -> None:
+    def __init__(
+        self, shape: tuple[int, ...], has_normals: bool, vectors: Iterable[str] = ()
+    ) -> None:
         """`vectors` names the answer's own columns of x, y, z in doubles."""
         count = math.prod(shape)
         self.filled = 0

@@ -119,7 +119,8 @@ def write_filter(source: Filter | None) -> picking_pb2.Filter | None:
         skip=None if source.skip is None else write_object_set(source.skip, "filter.skip"),
         cull_back_faces=bool(source.cull_back_faces),
         clip_planes=[
-            write_plane(plane) for plane in doubles(source.clip_planes, "filter.clip_planes", None, 4)
+            write_plane(plane)
+            for plane in doubles(source.clip_planes, "filter.clip_planes", None, 4)
         ],
         min_distance=source.min_distance,
         max_distance=source.max_distance,

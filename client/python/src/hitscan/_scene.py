@@ -31,7 +31,16 @@ from ._picking import (
     write_plane,
     write_snapping,
 )
-from ._volumes import ClashResult, SectionResult, Volume, read_clashes, read_section, write_volume
+from ._volumes import (
+    CLASH_DETAILS,
+    ClashDetail,
+    ClashResult,
+    SectionResult,
+    Volume,
+    read_clashes,
+    read_section,
+    write_volume,
+)
 from ._wire import geometry_pb2, picking_pb2, scene_pb2, volumes_pb2
 
 
@@ -349,14 +358,15 @@ class Scene:
         *,
         clearance: float = 0,
         tolerance: float = 0,
-        omit_depths: bool = False,
+        detail: ClashDetail = "depths",
         filter: Filter | None = None,
         min_revision: int = 0,
     ) -> ClashResult:
         """The pairs of objects that clash, touch, nest or are within `clearance`.
 
         `a` is every object unless given, and `b` is `a`. A clash no deeper than `tolerance`, or a
-        gap no wider, is a TOUCH.
+        gap no wider, is a TOUCH. A `detail` of "points" leaves the depths at 0, and "kinds" the
+        distances and points too; each is several times faster.
         """
         request = volumes_pb2.FindClashesRequest(
             scene=self._name,
@@ -364,7 +374,7 @@ class Scene:
             b=None if b is None else write_object_set(b, "b"),
             clearance=clearance,
             tolerance=tolerance,
-            omit_depths=bool(omit_depths),
+            detail=choice(detail, "detail", CLASH_DETAILS),
             filter=write_filter(filter),
             min_revision=min_revision,
         )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +14,13 @@ from ._packing import pack_matrix, read_vector, unpack
 from ._wire import volumes_pb2
 
 Volume = Sphere | Capsule | Box
+ClashDetail = Literal["depths", "points", "kinds"]
+
+CLASH_DETAILS = {
+    "depths": volumes_pb2.CLASH_DETAIL_DEPTHS,
+    "points": volumes_pb2.CLASH_DETAIL_POINTS,
+    "kinds": volumes_pb2.CLASH_DETAIL_KINDS,
+}
 
 
 class ClashKind(IntEnum):

@@ -21,6 +21,7 @@ bool has_shell_inside(const Body& part, const Body& whole) {
   return std::ranges::any_of(part.shells(), [&](std::uint32_t number) {
     part.count_step();
     const PlacedTriangle first = part.place(part.primitive_at(number));
+    if (!whole.may_enclose(first[0].at, first[0].error)) return false;
     return whole.round() ? whole.encloses(origin + first[0].at)
                          : EdgeProbe(first, Sign::zero).is_inside(whole);
   });
@@ -38,7 +39,11 @@ class PairTest {
 
   [[nodiscard]] std::optional<Clash> run() {
     const bool needs_all = query_.tolerance > 0 && !(a_.is_closed() && b_.is_closed());
-    const SurfaceContact contact = surface_contact(a_, b_, needs_all);
+    const SurfaceContact contact =
+        surface_contact(a_, b_,
+                        needs_all                             ? ContactSearch::all_pairs
+                        : query_.detail == ClashDetail::kinds ? ContactSearch::no_point
+                                                              : ContactSearch::lowest_point);
     if (contact.point)
       return report(clashes(contact) ? ClashKind::clash : ClashKind::touch,
                     {0, *contact.point, *contact.point});
@@ -47,6 +52,9 @@ class PairTest {
     const bool is_clipped = !frame_.clip_planes.empty();
     const bool is_inside = !is_clipped && has_shell_inside(a_, b_);
     const bool contains = !is_clipped && !is_inside && has_shell_inside(b_, a_);
+    if (query_.detail == ClashDetail::kinds && (is_inside || contains)) {
+      return report(is_inside ? ClashKind::inside : ClashKind::contains, {});
+    }
     const double reach = std::max(query_.clearance, query_.tolerance);
     const bool needs_distance = is_clipped || is_inside || contains;
     if (reach == 0 && !needs_distance) return std::nullopt;
@@ -90,7 +98,7 @@ class PairTest {
     for (const Body* body : {&a_, &b_}) {
       if (body->round() && !are_closed) least = std::min(least, body->round()->inradius() / 2);
     }
-    depth_ = depth_of(a_, b_, least, query_.wants_depths);
+    depth_ = depth_of(a_, b_, least, query_.detail == ClashDetail::depths);
     return depth_->found > least;
   }
 
@@ -110,7 +118,8 @@ class PairTest {
   }
 
   [[nodiscard]] Clash report(ClashKind kind, const SurfaceGap& gap) {
-    if (!query_.wants_depths) depth_ = Depth();
+    if (query_.detail == ClashDetail::kinds) return {&a_.instance(), &b_.instance(), kind};
+    if (query_.detail == ClashDetail::points) depth_ = Depth();
     if (!depth_) depth_ = depth_of(a_, b_, 0, /*wants_value=*/true);
     return {&a_.instance(),           &b_.instance(),           kind,          gap.distance,
             frame_.origin + gap.on_a, frame_.origin + gap.on_b, depth_->found, depth_->most};
@@ -150,7 +159,7 @@ Instances partners_of(const Instance& a, const Scene& scene, const ClashQuery& q
 void find_clashes(const Scene& scene, const ClashQuery& query, const Filter& filter,
                   absl::FunctionRef<void(const Clash&)> on_clash,
                   const CancellationCheck& check_cancelled) {
-  constexpr std::size_t objects_at_a_time = 256;
+  constexpr std::size_t objects_at_a_time = 2048;
   constexpr std::size_t pairs_at_a_time = 4096;
   Instances firsts;
   scene.objects().for_each([&](const std::string& /*id*/, const auto& object) {

@@ -25,6 +25,9 @@ struct Clash {
   double max_depth = 0;
 };
 
+/// How much of a `Clash` is worked out, beyond its kind. Each includes those before it.
+enum class ClashDetail : std::uint8_t { kinds, points, depths };
+
 struct ClashQuery {
   /// Empty: every object.
   std::optional<ObjectSet> a{};
@@ -32,7 +35,7 @@ struct ClashQuery {
   std::optional<ObjectSet> b{};
   double clearance = 0;
   double tolerance = 0;
-  bool wants_depths = true;
+  ClashDetail detail = ClashDetail::depths;
 };
 
 /// Passes on the pairs of objects that clash, touch, nest or are near, sorted by

@@ -1,6 +1,7 @@
 #include "core/queries/clash/depth.h"
 
 #include <algorithm>
+#include <tuple>
 #include <vector>
 
 #include "core/bvh/pair_traversal.h"
@@ -24,137 +25,181 @@ constexpr std::size_t few_faces = 8;
 Plane opposite(const Plane& plane) { return {-plane.normal, -plane.offset}; }
 Plane raised(const Plane& plane, double by) { return {plane.normal, plane.offset - by}; }
 
-/// Finds the point of `part` that is deepest in the closed body `whole`.
+/// Where a point of `part` may lie deeper in the closed body `whole` than any so far.
+struct Candidate {
+  ConvexCell cell;
+  const Body* part;
+  const Body* whole;
+  /// No point of the cell is deeper.
+  double most = infinity;
+  /// Settles ties.
+  std::size_t number = 0;
+
+  bool operator<(const Candidate& other) const {
+    return std::tie(most, number) < std::tie(other.most, other.number);
+  }
+};
+
 class DepthSearch {
  public:
-  DepthSearch(const Body& part, const Body& whole, double tolerance, bool wants_value, Depth& depth)
-      : part_(part),
-        whole_(whole),
-        tolerance_(tolerance),
+  DepthSearch(const Body& a, const Body& b, double tolerance, bool wants_value)
+      : tolerance_(tolerance),
         wants_value_(wants_value),
-        depth_(depth) {}
+        rounding_((oriented_bounds_of(a.frame()).slack + oriented_bounds_of(b.frame()).slack) / 8 +
+                  0x1p-50 * max_norm(a.frame().query_frame().origin)) {
+    if (b.is_closed()) add_first_cells(a, b);
+    if (a.is_closed()) add_first_cells(b, a);
+  }
 
-  void run() {
-    add_first_cells();
-    const std::size_t limit = most_steps + 16 * cells_.size();
-    for (; !cells_.empty() && steps_ < limit; ++steps_) {
-      if (!wants_value_ && depth_.found > tolerance_) return;
-      if (steps_ % 16 == 15) part_.cancellation()();
-      const ConvexCell cell = std::move(cells_.back());
-      cells_.pop_back();
-      refine(cell);
+  [[nodiscard]] Depth run() {
+    const std::size_t limit = most_steps + 16 * heap_.size();
+    for (; !heap_.empty() && heap_.front().most > level() + slack() && steps_ < limit; ++steps_) {
+      if (!wants_value_ && found_ > tolerance_) break;
+      std::ranges::pop_heap(heap_, std::less());
+      Candidate next = std::move(heap_.back());
+      heap_.pop_back();
+      if (steps_ % 16 == 15) next.part->cancellation()();
+      refine(next);
     }
-    depth_.most = std::max(depth_.most, steps_ == 0 ? 0 : level() + slack());
-    for (const ConvexCell& cell : cells_) {
-      const double at_center = SurfaceSample(whole_, cell.center(), rounding_).depth;
-      depth_.most = std::max(depth_.most, at_center + glm::length(cell.longest_spoke()));
-    }
+    const double unsettled = heap_.empty() ? 0 : heap_.front().most;
+    return {found_, steps_ == 0 ? 0 : std::max(level() + slack(), unsettled)};
   }
 
  private:
   /// The depth that a point must pass to matter.
   [[nodiscard]] double level() const {
     const double least = wants_value_ && steps_ < quick_steps ? 0 : tolerance_ / (1 + accuracy);
-    return std::max(least, depth_.found * (1 + accuracy) + 4 * rounding_);
+    return std::max(least, found_ * (1 + accuracy) + 4 * rounding_);
   }
 
   /// The gap that is left between a cell and a surface, to tell them apart.
   [[nodiscard]] double slack() const { return std::max(level() * accuracy / 2, 2 * rounding_); }
 
-  void add(ConvexCell cell) {
-    if (!cell.empty()) cells_.push_back(std::move(cell));
+  /// Adds a part of a candidate's cell.
+  void add(const Candidate& parent, ConvexCell cell) {
+    if (cell.empty()) return;
+    heap_.push_back({std::move(cell), parent.part, parent.whole, parent.most, ++added_});
+    std::ranges::push_heap(heap_, std::less());
   }
 
-  void add_first_cells() {
-    const OrientedBox bounds = oriented_bounds_of(whole_.frame());
-    const OrientedBox own_bounds = oriented_bounds_of(part_.frame());
-    const QueryFrame& frame = whole_.frame().query_frame();
-    rounding_ = (bounds.slack + own_bounds.slack) / 8 + 0x1p-50 * max_norm(frame.origin);
-    std::vector<Plane> planes = frame.clip_planes;
+  void add_first_cells(const Body& part, const Body& whole) {
+    const OrientedBox bounds = oriented_bounds_of(whole.frame());
+    const Candidate all{ConvexCell(oriented_bounds_of(part.frame())), &part, &whole};
+    std::vector<Plane> planes = whole.frame().query_frame().clip_planes;
     for (int axis = 0; axis < 3; ++axis) {
-      const Vec3 normal = direction_of(Matrix3(1)[axis] * whole_.frame().inverse());
+      const Vec3 normal = direction_of(Matrix3(1)[axis] * whole.frame().inverse());
       const auto [low, high] = bounds.heights_over({normal, 0});
       planes.insert(planes.end(), {{normal, -low}, {-normal, high}});
     }
     const auto add_within_bounds = [&](ConvexCell cell) {
       for (const Plane& plane : planes) cell = cell.clipped(plane);
-      add(std::move(cell));
+      add(all, std::move(cell));
     };
-    if (part_.is_closed()) return add_within_bounds(ConvexCell(own_bounds));
+    if (part.is_closed()) return add_within_bounds(all.cell);
     std::vector<std::uint32_t> numbers;
-    part_.for_each_near(bounds, [&](const Primitive& near) {
-      part_.count_step();
-      if (part_.counts(near)) numbers.push_back(near.number);
+    part.for_each_near(bounds, [&](const Primitive& near) {
+      part.count_step();
+      if (part.counts(near)) numbers.push_back(near.number);
     });
     std::ranges::sort(numbers);
     for (const std::uint32_t number : numbers) {
-      part_.count_step();
-      add_within_bounds(ConvexCell(part_.clipped(part_.primitive_at(number)).points));
+      part.count_step();
+      add_within_bounds(ConvexCell(part.clipped(part.primitive_at(number)).points));
     }
   }
 
   void note(double depth) {
-    if (depth > 4 * rounding_) depth_.found = std::max(depth_.found, depth);
+    if (depth > 4 * rounding_) found_ = std::max(found_, depth);
   }
 
-  void refine(const ConvexCell& cell) {
-    const Vec3 center = cell.center();
-    const SurfaceSample in_whole(whole_, center, rounding_);
-    if (in_whole.depth + glm::length(cell.longest_spoke()) <= level()) return;
-    if (!part_.is_closed()) {
+  void refine(Candidate& candidate) {
+    const Body& part = *candidate.part;
+    const Body& whole = *candidate.whole;
+    const Vec3 center = candidate.cell.center();
+    const SurfaceSample in_whole(whole, center, rounding_);
+    candidate.most = std::min(candidate.most,
+                              in_whole.depth + glm::length(candidate.cell.longest_spoke(center)));
+    if (whole.is_mesh())
+      candidate.most =
+          std::min(candidate.most, glm::length(farthest_from(whole, in_whole, candidate.cell)));
+    if (candidate.most <= level() + slack()) return;
+    if (!part.is_closed()) {
       note(in_whole.depth);
-      return cut(cell, whole_, in_whole, level());
+      return cut(candidate, whole, in_whole, level());
     }
-    const SurfaceSample in_part(part_, center, rounding_);
-    if (in_part.depth < -slack()) {
+    const SurfaceSample in_part(part, center, rounding_);
+    // Well beyond where it is cut, or a cell that is flat in that plane would never shrink.
+    if (in_part.depth < -1.5 * slack()) {
       // Of two cuts, that of a body which is convex leaves nothing over.
-      if (in_whole.depth < 0 && !whole_.is_mesh()) return cut(cell, whole_, in_whole, level());
-      return cut(cell, part_, in_part, -slack());
+      if (in_whole.depth < 0 && !whole.is_mesh()) return cut(candidate, whole, in_whole, level());
+      return cut(candidate, part, in_part, -slack());
     }
     note(in_whole.depth + std::min(in_part.depth, 0.0));
-    if (in_whole.depth > 0 && in_whole.depth + in_part.depth > level()) {
+    if (in_whole.depth > 0 && in_part.depth > 0 && in_whole.depth + in_part.depth > level()) {
       // As far as is surely within the part. Between two flat faces that is the deepest point.
-      const Vec3 deeper = center + in_whole.inward * std::max(in_part.depth, 0.0);
-      if (in_part.depth > 0 &&
-          !whole_.frame().query_frame().clips_all_of({deeper, Matrix3(0), 0})) {
-        note(SurfaceSample(whole_, deeper, rounding_).depth);
+      const Vec3 deeper = center + in_whole.inward * in_part.depth;
+      if (!whole.frame().query_frame().clips_all_of({deeper, Matrix3(0), 0})) {
+        note(SurfaceSample(whole, deeper, rounding_).depth);
       }
     }
-    cut(cell, whole_, in_whole, level());
+    cut(candidate, whole, in_whole, level());
+  }
+
+  /// The longest way from the face that a sample is nearest to a point of a cell. The distance to
+  /// one face is convex, so that point is a vertex.
+  static Vec3 farthest_from(const Body& mesh, const SurfaceSample& sample, const ConvexCell& cell) {
+    const PlacedTriangle face = mesh.place(*sample.primitive);
+    Vec3 longest(0);
+    for (const Vec3& p : cell.hull().points) {
+      const ConvexPolygon about{{p - face[0].at, {}}, {p - face[1].at, {}}, {p - face[2].at, {}}};
+      const Vec3 way = about.nearest().at;
+      if (glm::dot(way, way) > glm::dot(longest, longest)) longest = way;
+    }
+    return longest;
   }
 
   /// Keeps what may be deeper in `body` than `level`.
-  void cut(const ConvexCell& cell, const Body& body, const SurfaceSample& sample, double level) {
+  void cut(const Candidate& candidate, const Body& body, const SurfaceSample& sample,
+           double level) {
     const Plane plane = raised(sample.tangent_plane(), level);
-    if (body.is_mesh()) sort_out(cell.clipped(opposite(plane)), body, sample, level);
-    add(cell.clipped(plane));
+    if (body.is_mesh()) {
+      const ConvexCell rest = candidate.cell.clipped(opposite(plane));
+      if (const auto parting =
+              rest.empty() ? std::nullopt : plane_to_split(rest, body, sample, level)) {
+        add(candidate, rest.clipped(*parting));
+        add(candidate, rest.clipped(opposite(*parting)));
+      }
+    }
+    add(candidate, candidate.cell.clipped(plane));
   }
 
-  /// Drops a cell that is no deeper in a mesh than `level`, or else splits it.
-  void sort_out(const ConvexCell& cell, const Body& mesh, const SurfaceSample& sample,
-                double level) {
-    if (cell.empty()) return;
+  /// For a cell that is at most `level` above a sample's tangent plane. Empty if it is nowhere
+  /// deeper than that in the mesh.
+  [[nodiscard]] std::optional<Plane> plane_to_split(const ConvexCell& cell, const Body& mesh,
+                                                    const SurfaceSample& sample,
+                                                    double level) const {
+    const Vec3 center = cell.center();
+    const Vec3 spoke = cell.longest_spoke(center);
+    if (max_norm(spoke) <= rounding_) return std::nullopt;
+    const Vec3 way = level > 0 ? farthest_from(mesh, sample, cell) : spoke;
+    if (glm::length(way) <= level + slack()) return std::nullopt;
     const Plane tangent = sample.tangent_plane();
     const double top = cell.hull().reach_along(tangent.normal) + tangent.offset;
     const Vec3 shift = tangent.normal * -std::max(0.0, top + slack());
     ConvexSet moved = cell.hull();
     for (Vec3& point : moved.points) point += shift;
     const std::vector<std::uint32_t> faces = faces_in(moved, mesh, tangent);
-    if (faces.empty() && !mesh.encloses(mesh.frame().query_frame().origin + moved.center())) return;
+    if (faces.empty() && !mesh.encloses(mesh.frame().query_frame().origin + moved.center()))
+      return std::nullopt;
 
-    // The distance to one face is convex, so it is greatest at a vertex.
-    const ConvexSet nearest = triangle_of(mesh, *sample.primitive);
-    const auto is_near = [&](const Vec3& p) { return separation({{p}}, nearest).gap <= level; };
-    if (level > 0 && std::ranges::all_of(cell.hull().points, is_near)) return;
-
-    const Vec3 spoke = cell.longest_spoke();
-    if (max_norm(spoke) <= rounding_) return;
-    const Plane halving{spoke, -glm::dot(spoke, cell.center())};
-    const Plane plane = faces.size() > few_faces
-                            ? halving
-                            : plane_beside(faces, mesh, cell, shift).value_or(halving);
-    add(cell.clipped(plane));
-    add(cell.clipped(opposite(plane)));
+    if (glm::length(way) < 2 * level) {
+      // Across the direction in which the depth curves, so that a cell stays long beside an edge.
+      const Vec3 turn = direction_of(way) - sample.inward;
+      return Plane{turn, -glm::dot(turn, center)};
+    }
+    const Plane halving{spoke, -glm::dot(spoke, center)};
+    return faces.size() > few_faces ? halving
+                                    : plane_beside(faces, mesh, cell, shift).value_or(halving);
   }
 
   static ConvexSet triangle_of(const Body& mesh, const Primitive& primitive) {
@@ -167,6 +212,7 @@ class DepthSearch {
                                                     const Plane& tangent) const {
     const double top = -slack() / 2;
     std::vector<std::uint32_t> faces;
+    const Box other = set.bounds();
     double t_max = 1;
     mesh.for_each_along(
         {set.oriented_bounds(rounding_)}, t_max,
@@ -176,7 +222,6 @@ class DepthSearch {
           const ConvexSet face = triangle_of(mesh, primitive);
           if (tangent.offset - face.reach_along(-tangent.normal) > top) return;
           const Box own = face.bounds();
-          const Box other = set.bounds();
           if (largest(glm::max(own.min - other.max, other.min - own.max)) > 0) return;
           if (are_apart(set, face) || !mesh.counts(primitive)) return;
           faces.push_back(primitive.number);
@@ -203,24 +248,20 @@ class DepthSearch {
     return std::nullopt;
   }
 
-  const Body& part_;
-  const Body& whole_;
   double tolerance_;
   bool wants_value_;
-  Depth& depth_;
-  double rounding_ = 0;
+  double rounding_;
+  double found_ = 0;
   std::size_t steps_ = 0;
-  std::vector<ConvexCell> cells_;
+  std::size_t added_ = 0;
+  /// The candidate that may be deepest is on top.
+  std::vector<Candidate> heap_;
 };
 
 }  // namespace
 
 Depth depth_of(const Body& a, const Body& b, double tolerance, bool wants_value) {
-  Depth depth;
-  if (b.is_closed()) DepthSearch(a, b, tolerance, wants_value, depth).run();
-  if (a.is_closed()) DepthSearch(b, a, tolerance, wants_value, depth).run();
-  depth.most = std::max(depth.most, depth.found);
-  return depth;
+  return DepthSearch(a, b, tolerance, wants_value).run();
 }
 
 }  // namespace hitscan

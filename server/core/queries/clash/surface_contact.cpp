@@ -29,7 +29,7 @@ class BodyPairQuery : public PairQuery {
       return b_.for_each_near(anywhere, [&](const Primitive& face) { visit(a, &face); });
     }
     a_.count_step();
-    test(a, b);
+    if (bound > -infinity) test(a, b);
   }
 
  protected:
@@ -70,8 +70,9 @@ Box bounds_of(const PlacedTriangle& triangle) {
 
 class ContactQuery final : public BodyPairQuery {
  public:
-  ContactQuery(const Body& a, const Body& b, bool wants_all_pairs)
-      : BodyPairQuery(a, b), wants_all_pairs_(wants_all_pairs) {
+  ContactQuery(const Body& a, const Body& b, ContactSearch search)
+      : BodyPairQuery(a, b), search_(search) {
+    if (search == ContactSearch::lowest_point) bound = std::numeric_limits<double>::max();
     // A round body may touch what is a little outside its box.
     for (const Body* body : {&a, &b}) {
       if (body->round()) reach = 4 * smooth_resolution(*body->round(), {{Vec3(0)}});
@@ -104,8 +105,9 @@ class ContactQuery final : public BodyPairQuery {
       contact = contact_of(of_a, of_b);
       if (contact == TriangleContact::none) return;
     }
-    const std::optional<SurfaceGap> gap = gap_of(a, b);
     const bool is_clipped = !a_.frame().query_frame().clip_planes.empty();
+    const bool needs_gap = is_clipped || !is_exact || search_ != ContactSearch::no_point;
+    const std::optional<SurfaceGap> gap = needs_gap ? gap_of(a, b) : SurfaceGap{};
     if (!gap || (gap->distance > 0 && (is_clipped || !is_exact))) return;
 
     const PrimitivePair numbers = numbers_of(a, b);
@@ -116,10 +118,11 @@ class ContactQuery final : public BodyPairQuery {
     }
     found_.crosses = found_.crosses || contact == TriangleContact::cross;
     if (is_exact) found_.pairs.push_back(numbers);
-    if (!is_exact || (found_.crosses && !wants_all_pairs_)) bound = std::get<0>(least_);
+    if (is_exact && (!found_.crosses || search_ == ContactSearch::all_pairs)) return;
+    bound = search_ == ContactSearch::no_point ? -infinity : std::get<0>(least_);
   }
 
-  bool wants_all_pairs_;
+  ContactSearch search_;
   SurfaceContact found_;
   std::tuple<double, PrimitivePair> least_;
 };
@@ -127,7 +130,7 @@ class ContactQuery final : public BodyPairQuery {
 class GapQuery final : public BodyPairQuery {
  public:
   GapQuery(const Body& a, const Body& b, double most) : BodyPairQuery(a, b) {
-    reach = bound = most;
+    reach = bound = std::min(most, 8 * limits::coordinate);
   }
 
   [[nodiscard]] double lower_bound(const OrientedBox& a, const OrientedBox& b) override {
@@ -156,12 +159,12 @@ class GapQuery final : public BodyPairQuery {
 
 }  // namespace
 
-SurfaceContact surface_contact(const Body& a, const Body& b, bool wants_all_pairs) {
+SurfaceContact surface_contact(const Body& a, const Body& b, ContactSearch search) {
   if (a.round() && b.round()) {
     const std::optional<SurfaceGap> gap = gap_between_round(a, b);
     return {gap && gap->distance == 0 ? std::optional(gap->on_a) : std::nullopt, false, {}};
   }
-  ContactQuery query(a, b, wants_all_pairs);
+  ContactQuery query(a, b, search);
   query.run();
   return std::move(query).result();
 }

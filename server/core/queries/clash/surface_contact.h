@@ -7,7 +7,7 @@
 #include "core/queries/body.h"
 
 /// Where the surfaces of two bodies meet or come nearest, of what the clip planes keep. Both bodies
-/// are in one query frame, as the points are. No answer depends on the BVHs.
+/// are in one query frame, as the points are.
 namespace hitscan {
 
 /// The numbers of a primitive of each body.
@@ -19,11 +19,14 @@ struct SurfaceContact {
   std::optional<Vec3> point;
   /// Two triangles pass through each other.
   bool crosses = false;
-  /// Those that meet, sorted. All of them, unless `crosses` and not all were asked for.
+  /// Those that meet, sorted. With `crosses`, all of them only if that was asked for.
   std::vector<PrimitivePair> pairs;
 };
 
-[[nodiscard]] SurfaceContact surface_contact(const Body& a, const Body& b, bool wants_all_pairs);
+/// With the first, the point has no meaning.
+enum class ContactSearch : std::uint8_t { no_point, lowest_point, all_pairs };
+
+[[nodiscard]] SurfaceContact surface_contact(const Body& a, const Body& b, ContactSearch search);
 
 struct SurfaceGap {
   double distance;

@@ -1,7 +1,10 @@
 #include "core/queries/section/mesh_section.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 #include <bit>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <limits>
 #include <map>
 
@@ -20,11 +23,7 @@ struct Node {
   bool is_inner = false;
 };
 
-struct Link {
-  /// Of the primitive, which fixes the order of the links.
-  std::uint32_t number;
-  std::array<Node, 2> ends;
-};
+using Link = std::array<Node, 2>;
 
 struct Corner {
   std::uint32_t vertex;
@@ -39,8 +38,10 @@ struct Corner {
 /// plane. The faces in the plane that have nothing under them are then added to that.
 class Slicer {
  public:
-  Slicer(const Body& body, const Plane& plane)
-      : body_(body), plane_(plane), closure_(body.closure()), weights_(magnitudes(plane.normal)) {}
+  Slicer(const Body& body, const Plane& plane, std::size_t expected_count)
+      : body_(body), plane_(plane), closure_(body.closure()), weights_(magnitudes(plane.normal)) {
+    links_.reserve(expected_count);
+  }
 
   void add(const Primitive& primitive) {
     body_.count_step();
@@ -71,17 +72,15 @@ class Slicer {
     const bool is_edge =
         is_vertex(*ends[0]) && is_vertex(*ends[1]) && lowest * highest == Sign::zero;
     if (is_edge) return add_edge(*ends[0], *ends[1], /*always=*/closure_ == Closure::open);
-    links_.push_back({primitive.number, {*ends[0], *ends[1]}});
+    links_.push_back({*ends[0], *ends[1]});
   }
 
-  /// In an order that depends on the mesh alone.
   [[nodiscard]] std::vector<Link> links() && {
-    std::ranges::sort(links_, {}, &Link::number);
     for (const auto& [keys, edge] : edges_) {
       const auto& [ends, balance, is_kept] = edge;
       int count = closure_ == Closure::oriented ? std::abs(balance) : std::abs(balance) % 2;
       if (is_kept) count = 1;
-      links_.insert(links_.end(), count, {0, balance < 0 ? std::array{ends[1], ends[0]} : ends});
+      links_.insert(links_.end(), count, balance < 0 ? Link{ends[1], ends[0]} : ends);
     }
     return std::move(links_);
   }
@@ -159,18 +158,24 @@ constexpr std::uint32_t no_end = std::numeric_limits<std::uint32_t>::max();
 /// For each end, the one at which its chain goes on. Where it can, a link that arrives at a node
 /// goes on with one that leaves it.
 std::vector<std::uint32_t> join_ends(const std::vector<Link>& links) {
-  std::vector<std::tuple<std::uint64_t, std::uint32_t, std::uint32_t>> ends(2 * links.size());
-  for (std::uint32_t end = 0; end < ends.size(); ++end) {
-    ends[end] = {links[end / 2].ends[end % 2].key, end % 2, end};
-  }
-  std::ranges::sort(ends);
-  std::vector<std::uint32_t> joined(ends.size(), no_end);
-  for (std::size_t first = 0, next = 0; first < ends.size(); first = next) {
-    while (next < ends.size() && std::get<0>(ends[next]) == std::get<0>(ends[first])) ++next;
-    for (std::size_t low = first, high = next - 1; low < high; ++low, --high) {
-      joined[std::get<2>(ends[low])] = std::get<2>(ends[high]);
-      joined[std::get<2>(ends[high])] = std::get<2>(ends[low]);
+  std::vector<std::uint32_t> joined(2 * links.size(), no_end);
+  // For each node, the last of the ends that wait there, which `joined` lists. They are of one
+  // kind.
+  absl::flat_hash_map<std::uint64_t, std::uint32_t> waiting(links.size());
+  const auto join = [&](std::uint32_t a, std::uint32_t b) {
+    joined[a] = b;
+    return std::exchange(joined[b], a);
+  };
+  for (std::uint32_t end = 0; end < joined.size(); ++end) {
+    std::uint32_t& last = waiting.try_emplace(links[end / 2][end % 2].key, no_end).first->second;
+    if (last != no_end && last % 2 != end % 2) {
+      last = join(end, last);
+    } else {
+      joined[end] = std::exchange(last, end);
     }
+  }
+  for (auto [node, last] : waiting) {
+    while (last != no_end && joined[last] != no_end) last = join(last, joined[last]);
   }
   return joined;
 }
@@ -183,7 +188,7 @@ std::vector<SectionOutline> chain(const std::vector<Link>& links) {
     if (is_used[start / 2]) return;
     SectionOutline& outline = outlines.emplace_back(SectionOutline{{}, joined[start] != no_end});
     const auto add = [&](std::uint32_t end) {
-      const Node& node = links[end / 2].ends[end % 2];
+      const Node& node = links[end / 2][end % 2];
       if (!node.is_inner) outline.points.push_back(node.at);
     };
     for (std::uint32_t end = start; end != no_end && !is_used[end / 2]; end = joined[end ^ 1]) {
@@ -204,20 +209,23 @@ std::vector<SectionOutline> chain(const std::vector<Link>& links) {
 }  // namespace
 
 std::vector<SectionOutline> mesh_section(const Body& body, const Plane& plane) {
-  Slicer slicer(body, plane);
-  if (body.is_mesh()) {
-    any_overlapping(
-        body.frame(),
-        [&](const OrientedBox& box) {
-          const auto [low, high] = box.heights_over(plane);
-          return low <= 0 && high >= 0;
-        },
-        [&](const Primitive& primitive) {
-          slicer.add(primitive);
-          return false;
-        });
-  } else {
+  if (!body.is_mesh()) {
+    Slicer slicer(body, plane, 0);
     body.for_each_near({}, [&](const Primitive& primitive) { slicer.add(primitive); });
+    return chain(std::move(slicer).links());
+  }
+  // In an order that depends on the mesh alone.
+  std::vector<std::uint32_t> numbers = primitives_across(body.frame(), plane);
+  boost::sort::pdqsort_branchless(numbers.begin(), numbers.end());
+  Slicer slicer(body, plane, numbers.size());
+  const Mesh& mesh = *body.frame().mesh();
+  constexpr std::size_t ahead = 8;
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    if (i + 2 * ahead < numbers.size()) {
+      __builtin_prefetch(mesh.triangle_array() + sizeof(TriangleCorners) * numbers[i + 2 * ahead]);
+      mesh.prefetch_positions(numbers[i + ahead]);
+    }
+    slicer.add(mesh.primitive_at(numbers[i]));
   }
   return chain(std::move(slicer).links());
 }

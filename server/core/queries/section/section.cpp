@@ -51,7 +51,10 @@ class PlaneView {
 void drop_straight_points(SectionOutline& outline) {
   std::vector<Vec3>& points = outline.points;
   const auto is_straight = [](const Vec3& a, const Vec3& b, const Vec3& c) {
-    return glm::dot(b - a, c - b) >= 0 && !has_area({a, b, c});
+    const Vec3 in = b - a;
+    const Vec3 out = c - b;
+    const bool bends = max_norm(glm::cross(in, out)) > 0x1p-48 * max_norm(in) * max_norm(out);
+    return !bends && glm::dot(in, out) >= 0 && !has_area({a, b, c});
   };
   std::size_t size = 0;
   for (const Vec3& point : points) {

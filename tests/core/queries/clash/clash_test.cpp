@@ -47,7 +47,7 @@ std::optional<Clash> clash_of(const Part& a, const Part& b, const ClashQuery& qu
 }
 
 Kind kind_of(const Part& a, const Part& b, double tolerance = 0, const Filter& filter = {}) {
-  const auto found = clash_of(a, b, {.tolerance = tolerance, .wants_depths = false}, filter);
+  const auto found = clash_of(a, b, {.tolerance = tolerance, .detail = ClashDetail::kinds}, filter);
   return found ? Kind(found->kind) : std::nullopt;
 }
 
@@ -156,7 +156,7 @@ TEST(Clashes, OfTetrahedraOnAGridAreExactAndTheirDistancesCountEdgeAgainstEdge) 
     const Kind truth = true_kind(triangles_of(unit, a), triangles_of(unit, b));
     const auto found = clash_of({unit, {a.linear, a.translation + origin}},
                                 {unit, {b.linear, b.translation + origin}},
-                                {.clearance = 99, .wants_depths = false});
+                                {.clearance = 99, .detail = ClashDetail::points});
     ASSERT_EQ(found->kind, truth.value_or(near)) << trial;
     ASSERT_NEAR(found->distance, distance_between(triangles_of(unit, a), triangles_of(unit, b)),
                 1e-12);
