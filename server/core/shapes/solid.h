@@ -41,8 +41,6 @@ using SolidOr = std::variant<Sphere, Box, Cylinder, Capsule, Others...>;
 using Solid = SolidOr<>;
 
 template <class Shape>
-concept RoundShape = requires(const Shape& shape) {
-  round_surface_of(shape, Feature());
-};
+concept RoundShape = requires(const Shape& shape) { round_surface_of(shape, Feature()); };
 
 }  // namespace hitscan
