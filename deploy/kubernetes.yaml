@@ -5,6 +5,10 @@ metadata:
   name: hitscan
 spec:
   replicas: 3
+  # An old replica goes only once the new one has been in DNS for longer than caches keep an answer.
+  minReadySeconds: 35
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   selector:
     matchLabels: {app: hitscan}
   template:
@@ -29,11 +33,16 @@ spec:
                 secretKeyRef: {name: hitscan, key: api-key}
             - name: HITSCAN_LOG_FORMAT
               value: json
+            # Without a CPU limit, it would start a thread for each of the node's processors.
             - name: HITSCAN_THREADS
               value: "2"
           ports:
             - {name: grpc, containerPort: 50051}
             - {name: http, containerPort: 8080}
+          lifecycle:
+            # It goes on serving while its address is taken out of DNS and load balancers.
+            preStop:
+              exec: {command: [sleep, "10"]}
           # Neither depends on the database, since loaded scenes answer without it.
           readinessProbe:
             httpGet: {path: /readyz, port: http}

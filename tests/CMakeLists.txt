@@ -41,3 +41,7 @@ add_subdirectory(package)
 if(HITSCAN_BENCH)
   add_subdirectory(bench)
 endif()
+
+add_executable(steady_caller replicas/steady_caller.cpp)
+target_link_libraries(steady_caller PRIVATE hitscan_client)
+set_target_properties(steady_caller PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

@@ -43,6 +43,9 @@ std::shared_ptr<grpc::Channel> open_channel(const ClientOptions& options) {
   // A server that freezes or vanishes during a call is given up.
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 10'000);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  // Otherwise the replicas of a rolling update stay unknown for up to 30 s.
+  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 500);
   // Otherwise a replica that is back can wait minutes for its first call.
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 3000);
 

@@ -2,7 +2,6 @@
 #include <hwy/targets.h>
 #include <malloc.h>
 #include <tbb/global_control.h>
-#include <tbb/info.h>
 
 #include <chrono>
 #include <csignal>
@@ -11,6 +10,7 @@
 #include "app/access.h"
 #include "app/open_catalog.h"
 #include "app/options.h"
+#include "catalog/process_resources.h"
 #include "rpc/log.h"
 #include "transport/grpc/grpc_server.h"
 #include "transport/http/http_server.h"
@@ -72,12 +72,12 @@ void run(const Options& options) {
   tune_allocator();
   if (options.no_avx512) hwy::DisableTargets(HWY_AVX2 - 1);  // Better targets have lower bits.
   const sigset_t stop_signals = block_stop_signals();
-  const std::size_t threads =
-      options.threads != 0 ? options.threads : tbb::info::default_concurrency();
+  const std::size_t threads = options.threads != 0 ? options.threads : usable_processors();
   const tbb::global_control thread_limit(tbb::global_control::max_allowed_parallelism, threads);
 
   const std::optional<api::Tls> tls = tls_for(options);
-  MemoryBudget memory(options.max_memory != 0 ? options.max_memory : MemoryBudget::default_limit());
+  MemoryBudget memory(options.max_memory != 0 ? options.max_memory : MemoryBudget::default_limit(),
+                      in_ticks(options.max_query_seconds));
   const std::unique_ptr<Catalog> catalog = open_catalog(options, memory);
   api::Service service{{*catalog, memory, in_ticks(options.max_query_seconds)},
                        keys_for(options),

@@ -16,7 +16,7 @@ struct Options {
   std::optional<std::string> http_listen = "127.0.0.1:8080";
   /// Whether that was asked for. If not, the server does without HTTP when the port is taken.
   bool is_http_required = false;
-  /// 0: one for each processor.
+  /// 0: `usable_processors`.
   std::size_t threads = 0;
   bool no_avx512 = false;
   bool demo = false;

@@ -1,4 +1,10 @@
-add_library(hitscan_catalog STATIC catalog.cpp commit_queue.cpp local_catalog.cpp memory_budget.cpp)
+add_library(hitscan_catalog STATIC
+  admission_queue.cpp
+  catalog.cpp
+  commit_queue.cpp
+  local_catalog.cpp
+  memory_budget.cpp
+  process_resources.cpp)
 target_link_libraries(hitscan_catalog PUBLIC hitscan_scene PRIVATE fmt::fmt)
 
 if(HITSCAN_PROGRAMS)

@@ -198,7 +198,7 @@ Replica::SceneState Replica::catch_up(CachedScene& entry,
   if (scope == missing) {
     state.snapshot = nullptr;
   } else {
-    MemoryBudget::Claim claim(memory_);
+    MemoryBudget::Claim claim(memory_, check_cancelled);
     claim.set(arrays.bytes_to_build());
     Snapshot next{version.revision, scope == whole ? Scene() : state.snapshot->scene};
     if (scope == whole) next.left_out = leave_out_broken_objects(entry, arrays);

@@ -79,7 +79,6 @@ add_library(hitscan_queries STATIC
   queries/clash/depth.cpp
   queries/clash/round_pairs.cpp
   queries/clash/surface_contact.cpp
-  queries/clash/surface_sample.cpp
   queries/clash/touching.cpp
   queries/closest/closest.cpp
   queries/closest/instance_point.cpp
@@ -107,6 +106,7 @@ add_library(hitscan_queries STATIC
   queries/select/outline.cpp
   queries/sweep/path.cpp
   queries/sweep/sweep.cpp
+  queries/surface_sample.cpp
   queries/tessellation.cpp
   queries/visibility.cpp)
 target_link_libraries(hitscan_queries PUBLIC hitscan_camera hitscan_scene)

@@ -23,7 +23,7 @@ class DirectTransport final : public api::Transport {
   [[nodiscard]] std::string_view authorization() const override { return {}; }
   void check_caller() const override {}
 
-  std::optional<api::ScatteredBytes> receive() override {
+  std::optional<api::ScatteredBytes> receive(api::Call& /*call*/) override {
     if (request_ == nullptr) return std::nullopt;
     std::string bytes;
     if (!std::exchange(request_, nullptr)->SerializeToString(&bytes)) {
@@ -32,7 +32,10 @@ class DirectTransport final : public api::Transport {
     return api::ScatteredBytes(std::move(bytes));
   }
 
-  void send(const Message& message, bool /*is_last*/) override { on_message_(message); }
+  void send(const Message& message, bool /*is_last*/,
+            absl::FunctionRef<void()> /*on_encoded*/) override {
+    on_message_(message);
+  }
 
  private:
   const Message* request_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "core/camera/camera.h"
@@ -21,33 +22,52 @@ constexpr std::chrono::microseconds yield_interval(250);
 /// A message up to this size needs no claim, so a server that is full still answers picks.
 constexpr std::size_t small_message_bytes = 16 * limits::kib;
 
-/// An eighth of the least that gRPC has for its buffers.
-constexpr std::size_t max_held_bytes = 16 * limits::mib;
-
 }  // namespace
 
-/// Stops the call's clock while it waits for its caller.
+/// Stops the call's clock while it waits. One pause may lie within another.
 class Call::Pause {
  public:
   explicit Pause(Call& call)
-      : call_(call), used_(Clock::now() - call.start_.exchange(Clock::time_point::max())) {}
+      : call_(call), start_(call.start_.exchange(Clock::time_point::max())) {}
   Pause(const Pause&) = delete;
   Pause& operator=(const Pause&) = delete;
-  ~Pause() { call_.start_ = Clock::now() - used_; }
+
+  ~Pause() {
+    if (start_ != Clock::time_point::max()) call_.start_ = start_ + (Clock::now() - paused_at_);
+  }
 
  private:
   Call& call_;
-  Clock::duration used_;
+  Clock::time_point start_;
+  Clock::time_point paused_at_ = Clock::now();
 };
 
-Call::Call(const Resources& resources, Transport& transport, bool has_time_limit)
+Call::Growth::Growth(Call& call) : call_(call) {
+  call_.claim_.begin_growing();
+  call_.is_growing_ = true;
+}
+
+Call::Call(const Resources& resources, Transport& transport, bool has_time_limit,
+           MemoryBudget::Lane lane)
     : resources_(resources),
       transport_(transport),
-      claim_(resources.memory),
+      claim_(
+          resources.memory, [&transport] { transport.check_caller(); }, lane,
+          [&transport](const Failure& verdict) { transport.cancel(verdict); }),
       cancellation_([this] { check_cancelled(); }),
       has_time_limit_(has_time_limit),
       start_(Clock::now()),
       next_check_(start_.load() + check_interval) {}
+
+void Call::claim(std::size_t bytes, MemoryBudget::Use use) {
+  const Pause pause(*this);
+  claim_.set(bytes, use);
+}
+
+void Call::claim_everything() {
+  const Pause pause(*this);
+  claim_.set_to_everything();
+}
 
 void Call::run(absl::FunctionRef<void(Call&)> handler) try {
   handler(*this);
@@ -73,24 +93,22 @@ bool Call::read_next(google::protobuf::Message& message) {
   return bytes.has_value();
 }
 
-ScatteredBytes Call::hold(const ScatteredBytes& bytes) {
-  if (resources_.held_bytes.fetch_add(bytes.size()) + bytes.size() <= max_held_bytes) {
-    held_bytes_ = bytes.size();
-    return bytes;
-  }
-  resources_.held_bytes -= bytes.size();
-  claim(bytes.size(), MemoryBudget::Use::arrays);
-  return bytes.copied();
-}
-
 std::optional<ScatteredBytes> Call::receive() {
-  claim(0);
   const Pause pause(*this);
-  return transport_.receive();
+  // A stream's first message may be only its head, but the later ones are much alike.
+  claim_.begin_receiving(message_count_++ < 2
+                             ? limits::message_bytes
+                             : std::min(2 * largest_message_, limits::message_bytes));
+  std::optional<ScatteredBytes> bytes = transport_.receive(*this);
+  const std::size_t size = bytes ? bytes->size() : 0;
+  largest_message_ = std::max(largest_message_, size);
+  claim_.end_receiving(size);
+  return bytes;
 }
 
 void Call::parse(const ScatteredBytes& scattered, google::protobuf::Message& message) {
   // In one piece, each packed array is sized once, and not grown as its pieces come.
+  if (scattered.size() > small_message_bytes) claim(scattered.size(), MemoryBudget::Use::arrays);
   const ScatteredBytes joined = scattered.joined();
   const std::string_view bytes = joined.view();
   if (bytes.size() > small_message_bytes) claim(bytes_once_parsed(bytes, *message.GetDescriptor()));
@@ -104,9 +122,11 @@ void Call::parse(const ScatteredBytes& scattered, google::protobuf::Message& mes
 void Call::write(const google::protobuf::Message& message, bool is_last) {
   const std::size_t bytes = message.ByteSizeLong();
   check_answer_size(bytes);
-  if (bytes > limits::part_bytes) claim(bytes, MemoryBudget::Use::arrays);
+  const std::size_t needed = transport_.bytes_to_send(bytes);
+  if (needed > limits::part_bytes) claim(needed, MemoryBudget::Use::arrays);
   const Pause pause(*this);
-  transport_.send(message, is_last);
+  transport_.send(message, is_last, [&] { claim_.begin_sending(); });
+  claim_.end_sending();
 }
 
 void Call::check_request_size(std::size_t bytes) {
@@ -131,6 +151,7 @@ void Call::check_cancelled() {
   if (now >= next_yield) {
     next_yield = now + yield_interval;
     std::this_thread::yield();
+    if (is_growing_) claim_.check_growth();
   }
 
   if (now < next_check_.load(std::memory_order_relaxed)) return;
@@ -141,7 +162,7 @@ void Call::check_cancelled() {
                               "time, or raise --max-query-time",
                               std::chrono::duration<double>(resources_.max_query_time).count()));
   }
-  if (has_claimed_) resources_.memory.check();
+  if (is_watching_memory_) resources_.memory.check();
   next_check_.store(now + check_interval, std::memory_order_relaxed);
 }
 

@@ -24,9 +24,9 @@ struct Resources {
   MemoryBudget& memory;
   /// How long a query may work.
   Clock::duration max_query_time;
-  /// Of the transports' own buffers, by calls that are at work.
-  mutable std::atomic<std::size_t> held_bytes = 0;
 };
+
+class Call;
 
 /// One call's connection to its caller, as a transport provides it.
 class Transport {
@@ -40,24 +40,33 @@ class Transport {
   [[nodiscard]] virtual std::string_view authorization() const = 0;
 
   /// The next message, unparsed. Empty once the caller has sent its last.
-  /// Throws `Failure` if the stream breaks, or the message is too large.
-  [[nodiscard]] virtual std::optional<ScatteredBytes> receive() = 0;
+  /// Throws `Failure` if the stream breaks, or the message is too large. What it takes to decode
+  /// the message, it claims from `call`.
+  [[nodiscard]] virtual std::optional<ScatteredBytes> receive(Call& call) = 0;
 
-  /// The message has its size cached. Throws `Failure` if the caller has gone.
-  virtual void send(const google::protobuf::Message& message, bool is_last) = 0;
+  /// The memory that it takes to send a message of this size.
+  [[nodiscard]] virtual std::size_t bytes_to_send(std::size_t size) const { return size; }
+
+  /// The message has its size cached. Calls `on_encoded` before it waits for the caller, and throws
+  /// `Failure` if that has gone.
+  virtual void send(const google::protobuf::Message& message, bool is_last,
+                    absl::FunctionRef<void()> on_encoded) = 0;
 
   /// Throws `Failure` if the caller has gone, or its deadline has passed. Safe on any thread.
   virtual void check_caller() const = 0;
+
+  /// Makes a `receive` or a `send` that waits for the caller throw. Safe on any thread.
+  virtual void cancel(const Failure& /*verdict*/) {}
 };
 
 /// What a handler has to work with. It holds the call to the limits on size, memory and time.
 class Call {
  public:
-  /// The time for its work leaves out what it spends waiting for its caller.
-  Call(const Resources& resources, Transport& transport, bool has_time_limit);
+  /// The time for its work leaves out what it spends waiting for its caller or for memory.
+  Call(const Resources& resources, Transport& transport, bool has_time_limit,
+       MemoryBudget::Lane lane = MemoryBudget::Lane::none);
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
-  ~Call() { resources_.held_bytes -= held_bytes_; }
 
   /// Runs a handler, and turns the core's refusals into `Failure`s that name a field.
   void run(absl::FunctionRef<void(Call&)> handler);
@@ -68,15 +77,25 @@ class Call {
   [[nodiscard]] const CancellationCheck& cancellation() const { return cancellation_; }
   void check_cancelled();
 
-  /// Says how much more memory the next step will take. Throws if there is not that much.
-  /// From then on, the cancellation check also throws if the server runs out.
-  void claim(std::size_t bytes, MemoryBudget::Use use = MemoryBudget::Use::any) {
-    claim_.set(bytes, use);
-    if (bytes > 0) has_claimed_ = true;
-  }
+  /// Says how much more memory the next step will take, and waits until there is that much.
+  void claim(std::size_t bytes, MemoryBudget::Use use = MemoryBudget::Use::any);
 
-  /// For work that is nearly always small: it starts even on a full server, but cannot go on there.
-  void watch_memory() { has_claimed_ = true; }
+  /// For work that is nearly always small: it starts even on a full server, but from now on the
+  /// cancellation check throws if the server is past its limit.
+  void watch_memory() { is_watching_memory_ = true; }
+
+  /// Returns `work()`, whose memory cannot be foreseen. If that runs out beside other calls, it is
+  /// run again alone.
+  template <class Work>
+  [[nodiscard]] auto with_growing_memory(const Work& work) {
+    const Growth growth(*this);
+    try {
+      return work();
+    } catch (const MemoryBudget::Crowded&) {
+      claim_everything();
+    }
+    return work();
+  }
 
   /// The only message of a request, or the first of a stream.
   void read_first(google::protobuf::Message& message);
@@ -84,10 +103,6 @@ class Call {
   /// The same in two steps, for a handler that reads some of the message where it lies.
   [[nodiscard]] ScatteredBytes receive_first(const google::protobuf::Message& of_type);
   void parse(const ScatteredBytes& scattered, google::protobuf::Message& message);
-
-  /// The same bytes, for a handler to keep while it works. gRPC cancels calls when its buffers run
-  /// short, so beyond a share of those they are a copy. At most once in a call.
-  [[nodiscard]] ScatteredBytes hold(const ScatteredBytes& bytes);
 
   /// False after the last message.
   [[nodiscard]] bool read_next(google::protobuf::Message& message);
@@ -102,13 +117,28 @@ class Call {
  private:
   class Pause;
 
+  /// While it lives, the cancellation check watches the growth of memory.
+  class Growth {
+   public:
+    explicit Growth(Call& call);
+    Growth(const Growth&) = delete;
+    Growth& operator=(const Growth&) = delete;
+    ~Growth() { call_.is_growing_ = false; }
+
+   private:
+    Call& call_;
+  };
+
   [[nodiscard]] std::optional<ScatteredBytes> receive();
+  void claim_everything();
 
   const Resources& resources_;
   Transport& transport_;
   MemoryBudget::Claim claim_;
-  std::size_t held_bytes_ = 0;
-  std::atomic<bool> has_claimed_ = false;
+  std::size_t message_count_ = 0;
+  std::size_t largest_message_ = 0;
+  std::atomic<bool> is_watching_memory_ = false;
+  std::atomic<bool> is_growing_ = false;
   CancellationCheck cancellation_;
   bool has_time_limit_;
   /// When the work would have begun, had it never waited. `time_point::max()` while it waits.

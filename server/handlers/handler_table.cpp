@@ -56,7 +56,7 @@ std::vector<Method> make_table() {
       unary<cast_rays>(queries, "CastRays", long_query, cast_rays_in_place),
       unary<pick_area>(queries, "PickArea", long_query),
       unary<find_closest_points>(queries, "FindClosestPoints", long_query),
-      {queries, "Render", long_query, render},
+      {queries, "Render", picture, render},
       unary<sweep>(queries, "Sweep", long_query),
       unary<find_overlaps>(queries, "FindOverlaps", long_query),
       {queries, "FindClashes", long_query, find_clashes},

@@ -12,6 +12,7 @@ enum class CallKind : std::uint8_t {
   /// Reads, and is never turned away to make room for others.
   quick_query,
   long_query,
+  picture,
   /// Needs the read-write key, and takes as long as it takes.
   edit,
 };

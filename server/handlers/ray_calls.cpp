@@ -117,7 +117,7 @@ void cast_rays_in_place(Call& call) {
   auto& request = *v1::CastRaysRequest::default_instance().New(&arena);
   auto& response = *v1::CastRaysResponse::default_instance().New(&arena);
   {
-    ScatteredBytes bytes = call.hold(call.receive_first(request));
+    ScatteredBytes bytes = call.receive_first(request);
     std::optional<RayColumns> columns = RayColumns::take_from(bytes);
     call.parse(bytes, request);
     cast_packed_rays(call, request, columns ? *std::move(columns) : RayColumns::of(request),

@@ -40,7 +40,8 @@ void ScatteredBytes::copy(std::size_t first, std::span<std::byte> out) const {
   });
 }
 
-ScatteredBytes ScatteredBytes::copied() const {
+ScatteredBytes ScatteredBytes::joined() const {
+  if (pieces_.size() <= 1) return *this;
   std::string whole;
   whole.reserve(size());
   for (const std::string_view piece : pieces_) whole.append(piece);

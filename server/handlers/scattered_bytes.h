@@ -30,11 +30,8 @@ class ScatteredBytes {
   /// Fills `out` with the bytes from `first` on.
   void copy(std::size_t first, std::span<std::byte> out) const;
 
-  /// In one piece of its own.
-  [[nodiscard]] ScatteredBytes copied() const;
-
   /// In one piece, which is copied only if it must be.
-  [[nodiscard]] ScatteredBytes joined() const { return pieces_.size() <= 1 ? *this : copied(); }
+  [[nodiscard]] ScatteredBytes joined() const;
 
   /// Of bytes that are in one piece.
   [[nodiscard]] std::string_view view() const { return pieces_.empty() ? "" : pieces_.front(); }

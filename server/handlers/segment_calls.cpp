@@ -19,6 +19,7 @@ template <class Reader, class Request>
 Reader read_parts(Call& call) {
   Request request;
   call.read_first(request);
+  call.claim(request.ByteSizeLong());
   Reader reader(request.part());
   while (call.read_next(request)) {
     call.claim(reader.bytes() + request.ByteSizeLong());  // An array that grows is copied.
@@ -27,7 +28,7 @@ Reader read_parts(Call& call) {
   return reader;
 }
 
-/// Claims room for the index. The pairs cannot be foreseen, and are left to the cancellation check.
+/// Claims room for the index. The pairs cannot be foreseen.
 template <class Reader>
 auto finish(Call& call, const Reader& reader) {
   call.claim(2 * reader.bytes());
@@ -42,8 +43,7 @@ Failure too_many(std::size_t most, std::string_view way_around) {
 
 /// Before the question's filter.
 std::vector<SegmentPair> pairs_of(const SegmentQuestion& question, std::size_t most,
-                                  std::string_view way_around,
-                                  const CancellationCheck& check_cancelled) {
+                                  std::string_view way_around, Call& call) {
   if (question.pairwise) {
     if (question.a.size() > most) throw too_many(most, way_around);
     std::vector<SegmentPair> pairs(question.a.size());
@@ -51,11 +51,12 @@ std::vector<SegmentPair> pairs_of(const SegmentQuestion& question, std::size_t m
     return pairs;
   }
   const SegmentSet* b = question.b ? &*question.b : nullptr;
-  if (question.loose_ends) {
-    return planar::loose_ends(question.tolerance, question.a, b, check_cancelled);
-  }
   try {
-    return near_pairs(question.tolerance, question.a, b, most, check_cancelled);
+    return call.with_growing_memory([&] {
+      return question.loose_ends
+                 ? planar::loose_ends(question.tolerance, question.a, b, call.cancellation())
+                 : near_pairs(question.tolerance, question.a, b, most, call.cancellation());
+    });
   } catch (const TooManyPairs&) {
     throw too_many(most, way_around);
   }
@@ -63,19 +64,20 @@ std::vector<SegmentPair> pairs_of(const SegmentQuestion& question, std::size_t m
 
 /// The pairs that pass the question's filter. The rest are counted in `left_out`.
 std::vector<SegmentPair> wanted_pairs(const SegmentQuestion& question, ContactCounts& left_out,
-                                      const CancellationCheck& check_cancelled) {
-  std::vector<SegmentPair> pairs = pairs_of(question, limits::intersections_in_stream,
-                                            "ask about one region at a time", check_cancelled);
+                                      Call& call) {
+  std::vector<SegmentPair> pairs =
+      pairs_of(question, limits::intersections_in_stream, "ask about one region at a time", call);
   write(question.filter.apply(pairs, question.a, question.second_set(), question.tolerance,
-                              check_cancelled),
+                              call.cancellation()),
         left_out);
   return pairs;
 }
 
 Pieces pieces_for(const SplitQuestion& question, std::size_t most, std::string_view way_around,
-                  const CancellationCheck& check_cancelled) {
+                  Call& call) {
   try {
-    return split(question.lines, question.options, most, check_cancelled);
+    return call.with_growing_memory(
+        [&] { return split(question.lines, question.options, most, call.cancellation()); });
   } catch (const TooManyPairs&) {
     throw Failure(
         Failure::Code::resource_exhausted,
@@ -110,14 +112,14 @@ std::size_t longest_array(const Pieces& pieces) {
 
 void intersect_segments(Call& call, const v1::IntersectSegmentsRequest& request,
                         v1::IntersectSegmentsResponse& response) {
+  call.claim(request.ByteSizeLong());
   const IntersectReader reader(request);
   const SegmentQuestion question = finish(call, reader);
   constexpr std::size_t most = limits::intersections_in_message;
   constexpr std::string_view way_around = "use StreamIntersections";
   const std::vector<SegmentPair> pairs =
-      question.filter.kinds.all()
-          ? pairs_of(question, most, way_around, call.cancellation())
-          : wanted_pairs(question, *response.mutable_left_out(), call.cancellation());
+      question.filter.kinds.all() ? pairs_of(question, most, way_around, call)
+                                  : wanted_pairs(question, *response.mutable_left_out(), call);
   if (pairs.size() > most) throw too_many(most, way_around);
   call.claim(pairs.size() * sizeof(v1::Intersection));
   write_rows(question, pairs, call.cancellation(), response);
@@ -131,8 +133,7 @@ void stream_intersections(Call& call) {
   const auto reader = read_parts<IntersectReader, v1::StreamIntersectionsRequest>(call);
   const SegmentQuestion question = finish(call, reader);
   v1::StreamIntersectionsResponse counts;
-  const std::vector<SegmentPair> pairs =
-      wanted_pairs(question, *counts.mutable_left_out(), call.cancellation());
+  const std::vector<SegmentPair> pairs = wanted_pairs(question, *counts.mutable_left_out(), call);
   if (!counts.left_out().empty()) call.write(counts);
 
   const auto make = [&](std::size_t index, IntersectionsPart& part) {
@@ -145,9 +146,10 @@ void stream_intersections(Call& call) {
 
 void split_segments(Call& call, const v1::SplitSegmentsRequest& request,
                     v1::SplitSegmentsResponse& response) {
+  call.claim(request.ByteSizeLong());
   const SplitReader reader(request);
-  const Pieces pieces = pieces_for(finish(call, reader), limits::intersections_in_message,
-                                   "use StreamPieces", call.cancellation());
+  const Pieces pieces =
+      pieces_for(finish(call, reader), limits::intersections_in_message, "use StreamPieces", call);
   call.claim(2 * sizeof(double) * longest_array(pieces));
   write(pieces, 0, longest_array(pieces), response);
   Call::check_answer_size(response.ByteSizeLong(), "use StreamPieces");
@@ -160,7 +162,7 @@ void stream_pieces(Call& call) {
 
   const auto reader = read_parts<SplitReader, v1::StreamPiecesRequest>(call);
   const Pieces pieces = pieces_for(finish(call, reader), limits::intersections_in_stream,
-                                   "split one region at a time", call.cancellation());
+                                   "split one region at a time", call);
   v1::StreamPiecesResponse response;
   for (std::size_t first = 0; first < longest_array(pieces); first += entries_in_part) {
     write(pieces, first, entries_in_part, *response.mutable_part());

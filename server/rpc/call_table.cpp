@@ -36,6 +36,13 @@ std::string shortened(std::string message) {
   return message.replace(cut, start_of_letter(message.size() - kept_at_each_end) - cut, "...");
 }
 
+MemoryBudget::Lane lane_of(CallKind kind) {
+  using enum MemoryBudget::Lane;
+  if (kind == CallKind::quick_query) return none;
+  if (kind == CallKind::picture) return pictures;
+  return kind == CallKind::edit ? edits : queries;
+}
+
 std::optional<Failure> run(const Method& method, Service& service, Transport& transport) {
   const std::size_t slots = method.kind == CallKind::quick_query ? 0 : 1;
   try {
@@ -49,7 +56,8 @@ std::optional<Failure> run(const Method& method, Service& service, Transport& tr
                                  "once; try again later",
                                  limits::long_calls));
     }
-    Call(service, transport, /*has_time_limit=*/method.kind != CallKind::edit).run(method.handle);
+    Call(service, transport, /*has_time_limit=*/method.kind != CallKind::edit, lane_of(method.kind))
+        .run(method.handle);
     return std::nullopt;
   } catch (const Failure& failure) {
     return failure;

@@ -8,6 +8,7 @@
 
 #include <vector>
 
+#include "catalog/process_resources.h"
 #include "rpc/call_table.h"
 
 namespace hitscan::api {
@@ -62,19 +63,30 @@ std::string Metrics::report(const Catalog& catalog, const MemoryBudget& memory) 
     triangles += snapshot->scene.triangle_count();
   });
 
-  prometheus::Registry gauges;
+  prometheus::Registry current;
   const auto show = [&](const char* name, std::size_t value, const char* help) {
-    prometheus::BuildGauge().Name(name).Help(help).Register(gauges).Add({}).Set(
+    prometheus::BuildGauge().Name(name).Help(help).Register(current).Add({}).Set(
         static_cast<double>(value));
   };
   show("hitscan_scenes", scenes.size(), "Scenes in memory.");
   show("hitscan_objects", objects, "Objects in memory.");
   show("hitscan_triangles", triangles, "Triangles in memory, counting each mesh once.");
-  show("hitscan_memory_bytes", MemoryBudget::bytes_in_use(), "The process's resident memory.");
+  show("hitscan_memory_bytes", resident_memory(), "The process's resident memory.");
   show("hitscan_memory_limit_bytes", memory.limit(), "The limit that --max-memory sets.");
 
+  const MemoryBudget::Statistics queue = memory.statistics();
+  show("hitscan_memory_claimed_bytes", queue.claimed_bytes, "Set aside for running calls.");
+  show("hitscan_queued_calls", queue.waiting_calls, "Calls that are waiting for memory.");
+  const auto count = [&](const char* name, double value, const char* help) {
+    prometheus::BuildCounter().Name(name).Help(help).Register(current).Add({}).Increment(value);
+  };
+  count("hitscan_queue_waits_total", static_cast<double>(queue.waits), "Waits for memory.");
+  count("hitscan_queue_wait_seconds_total",
+        std::chrono::duration<double>(queue.time_waited).count(),
+        "The time of those that have ended.");
+
   const prometheus::TextSerializer text;
-  return text.Serialize(families_->registry.Collect()) + text.Serialize(gauges.Collect());
+  return text.Serialize(families_->registry.Collect()) + text.Serialize(current.Collect());
 }
 
 }  // namespace hitscan::api

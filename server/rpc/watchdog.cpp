@@ -68,6 +68,11 @@ void Watchdog::Watch::end_waiting(std::size_t bytes_moved) {
   time_left_ = std::min(left + earned, watchdog_.stall_timeout_);
 }
 
+void Watchdog::Watch::end(const Failure& verdict) {
+  const std::scoped_lock lock(watchdog_.mutex_);
+  if (!verdict_) watchdog_.end(*this, verdict);
+}
+
 std::optional<Failure> Watchdog::Watch::verdict() const {
   const std::scoped_lock lock(watchdog_.mutex_);
   return verdict_;

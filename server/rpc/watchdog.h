@@ -37,6 +37,9 @@ class Watchdog {
     void begin_waiting() { deadline_ = Clock::now() + time_left_; }
     void end_waiting(std::size_t bytes_moved);
 
+    /// Ends the call now. Safe on any thread.
+    void end(const Failure& verdict);
+
     /// Why the watchdog ended the call, if it did.
     [[nodiscard]] std::optional<Failure> verdict() const;
 

@@ -47,6 +47,14 @@ void Descriptor::sync() const {
   if (fsync(number_) != 0) fail("sync a folder");
 }
 
+bool Descriptor::preallocate(std::int64_t size) const {
+  struct stat status{};
+  if (fstat(number_, &status) != 0 || status.st_size >= size) return true;
+  if (fallocate(number_, FALLOC_FL_KEEP_SIZE, status.st_size, size - status.st_size) == 0)
+    return true;
+  return errno != ENOSPC && errno != EDQUOT;
+}
+
 DataFolder::DataFolder(const std::filesystem::path& path)
     : path_(make_folder(absolute(path))), descriptor_(path_, O_RDONLY | O_DIRECTORY) {
   if (flock(descriptor_.number(), LOCK_EX | LOCK_NB) == 0) return;

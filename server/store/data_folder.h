@@ -20,6 +20,10 @@ class Descriptor {
   [[nodiscard]] int number() const { return number_; }
   void sync() const;
 
+  /// Takes room on the disk for the file to grow to `size`, if the file system can. False if the
+  /// disk is too full.
+  [[nodiscard]] bool preallocate(std::int64_t size) const;
+
  private:
   int number_;
 };

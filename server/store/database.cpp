@@ -51,6 +51,8 @@ std::string uri_of(const std::filesystem::path& file, Database::OpenMode access)
 DatabaseError::DatabaseError(int code, int system_code, const std::string& message)
     : std::runtime_error(message), code_(code), system_code_(system_code) {}
 
+DatabaseError DatabaseError::disk_full() { return {SQLITE_FULL, 0, sqlite3_errstr(SQLITE_FULL)}; }
+
 bool DatabaseError::is_disk_full() const {
   return code_ == SQLITE_FULL || system_code_ == ENOSPC || system_code_ == EDQUOT;
 }

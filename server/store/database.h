@@ -20,6 +20,8 @@ class DatabaseError : public std::runtime_error {
   /// From SQLite's extended result code, and `errno`.
   DatabaseError(int code, int system_code, const std::string& message);
 
+  [[nodiscard]] static DatabaseError disk_full();
+
   [[nodiscard]] bool is_disk_full() const;
   [[nodiscard]] bool is_failed_write() const;
   [[nodiscard]] bool is_no_database() const;

@@ -52,7 +52,10 @@ RecordTable::RecordTable(Database& database)
       put_(database.prepare("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
                             "SET checksum = excluded.checksum, body = excluded.body")),
       erase_(database.prepare("DELETE FROM records WHERE (owner, kind, id) = (?, ?, ?)")),
-      clear_(database.prepare("DELETE FROM records WHERE owner = ?")) {}
+      clear_(database.prepare("DELETE FROM records WHERE owner = ?")),
+      erase_some_(database.prepare("DELETE FROM records WHERE rowid IN "
+                                   "(SELECT rowid FROM records WHERE owner = ? LIMIT ?)")),
+      has_any_(database.prepare("SELECT 1 FROM records WHERE owner = ?")) {}
 
 std::optional<std::string> RecordTable::find(std::int64_t owner, const RecordKey& key) {
   Rows row = find_.rows({owner, number_of(key.kind), key.id, key.part});
@@ -86,6 +89,11 @@ void RecordTable::erase(RecordSet& record_set, RecordKind kind, std::string_view
 void RecordTable::clear(RecordSet& record_set) {
   record_set.digest = 0;
   clear_.run({record_set.owner});
+}
+
+bool RecordTable::erase_some(std::int64_t owner, std::int64_t max_count) {
+  erase_some_.run({owner, max_count});
+  return has_any_.integer({owner}) == 0;
 }
 
 }  // namespace hitscan::store

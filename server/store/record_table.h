@@ -38,6 +38,8 @@ class RecordTable {
   /// Every part.
   void erase(RecordSet& record_set, RecordKind kind, std::string_view id);
   void clear(RecordSet& record_set);
+  /// Returns whether the owner has none left.
+  bool erase_some(std::int64_t owner, std::int64_t max_count);
 
  private:
   Statement find_;
@@ -47,6 +49,8 @@ class RecordTable {
   Statement put_;
   Statement erase_;
   Statement clear_;
+  Statement erase_some_;
+  Statement has_any_;
 };
 
 }  // namespace hitscan::store

@@ -107,7 +107,7 @@ std::uint64_t SceneRecords::write(std::span<const Change> changes) {
       head.set_digest(record_set.digest);
       table_.put(heads, {RecordKind::scene_head, scene}, head.SerializeAsString());
     } else {
-      table_.clear(record_set);
+      root.add_removed_scenes(head.number());
       table_.erase(heads, RecordKind::scene_head, scene);
     }
     root.set_highest_revision(std::max(root.highest_revision(), revision));
@@ -116,6 +116,15 @@ std::uint64_t SceneRecords::write(std::span<const Change> changes) {
   root.set_commit_count(root.commit_count() + 1);
   put_root(table_, root);
   return root.commit_count();
+}
+
+bool SceneRecords::has_removed_records() { return !read_root(table_).removed_scenes().empty(); }
+
+void SceneRecords::erase_removed_records(std::int64_t max_count) {
+  records::Root root = read_root(table_);
+  if (!table_.erase_some(*root.removed_scenes().rbegin(), max_count)) return;
+  root.mutable_removed_scenes()->RemoveLast();
+  put_root(table_, root);
 }
 
 }  // namespace hitscan::store

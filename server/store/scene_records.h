@@ -32,6 +32,11 @@ class SceneRecords {
   /// Call once in a transaction. Returns the count of commits, with this one.
   std::uint64_t write(std::span<const Change> changes);
 
+  /// A removed scene loses only its head at first. To erase the rest can take as much room in the
+  /// log as the scene has, so it can be done in many transactions.
+  [[nodiscard]] bool has_removed_records();
+  void erase_removed_records(std::int64_t max_count);
+
  private:
   RecordTable table_;
 };

@@ -1,9 +1,13 @@
 #include "store/sqlite_store.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <mutex>
+#include <optional>
+#include <tuple>
 #include <utility>
 
 #include "store/damage.h"
@@ -20,6 +24,13 @@ constexpr std::int64_t format_version = 2;
 
 constexpr const char* database_name = "scenes.db";
 constexpr const char* mark_name = "scenes.db-commits";
+
+/// The log keeps this much of the disk, so that a scene can be deleted from a full one. It is twice
+/// what the log reaches between SQLite's checkpoints.
+constexpr std::int64_t log_reserve = 8 << 20;
+
+/// Each record that is erased writes a page of the table and one of its index, at most.
+constexpr std::int64_t records_within_reserve = 512;
 
 constexpr const char* settings =
     "PRAGMA synchronous = FULL;"
@@ -118,10 +129,17 @@ class SqliteStore final : public Store {
   explicit SqliteStore(const std::filesystem::path& folder)
       : folder_(folder),
         database_(open_database(folder_)),
+        database_size_(database_.prepare(
+            "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()")),
         records_(database_),
         mark_(folder_.path() / mark_name),
         files_{FileIdentity(folder_.path() / database_name),
-               FileIdentity(log_of(folder_.path() / database_name))} {}
+               FileIdentity(log_of(folder_.path() / database_name))} {
+    database_file_.emplace(folder_.path() / database_name, O_WRONLY);
+    log_file_.emplace(log_of(folder_.path() / database_name), O_WRONLY);
+    std::ignore = log_file_->preallocate(log_reserve);
+    erase_removed_records();
+  }
 
   ~SqliteStore() override {
     if (is_in_doubt_) clean_log();
@@ -141,8 +159,10 @@ class SqliteStore final : public Store {
 
   void commit(std::span<const Change> changes) override {
     const std::scoped_lock lock(mutex_);
+    const auto is_removal = [](const Change& change) { return change.edit == nullptr; };
     try {
-      transact(changes);
+      if (std::ranges::all_of(changes, is_removal)) empty_log();
+      write(changes);
     } catch (const DatabaseError& error) {
       clean_log();
       throw refusal(
@@ -152,13 +172,23 @@ class SqliteStore final : public Store {
       throw refusal(Failure::Code::unavailable,
                     fmt::format("the store is damaged: {}", damage.what()));
     }
+    if (std::ranges::any_of(changes, is_removal)) erase_removed_records();
   }
 
  private:
-  void transact(std::span<const Change> changes) try {
+  void write(std::span<const Change> changes) {
+    std::uint64_t commit_count = 0;
+    transact([&] { commit_count = records_.write(changes); });
+    mark_.raise(commit_count);
+  }
+
+  template <class Work>
+  void transact(const Work& work) try {
     for (const FileIdentity& file : files_) file.require_in_place();
     database_.execute("BEGIN IMMEDIATE");
-    const std::uint64_t commit_count = records_.write(changes);
+    work();
+    // A log that the database has no room to take in could never be emptied.
+    if (!database_file_->preallocate(database_size_.integer())) throw DatabaseError::disk_full();
     try {
       database_.execute("COMMIT");
     } catch (const DatabaseError& error) {
@@ -166,7 +196,6 @@ class SqliteStore final : public Store {
       throw;
     }
     is_in_doubt_ = false;
-    mark_.raise(commit_count);
   } catch (...) {
     database_.roll_back();
     throw;
@@ -177,10 +206,29 @@ class SqliteStore final : public Store {
     // Each frame's checksum continues that of the one before. So an empty commit, which takes the
     // place of the failed one's first frame, voids them all.
     try {
-      if (is_in_doubt_) transact({});
+      if (is_in_doubt_) write({});
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the doubt remains.
     }
+    empty_log();
+  }
+
+  void empty_log() noexcept {
     database_.empty_log();
+    std::ignore = log_file_->preallocate(log_reserve);
+  }
+
+  /// All at once, or on a full disk a few at a time. What a failure leaves is erased with the next
+  /// removal, or at the next start.
+  void erase_removed_records() noexcept {
+    for (const std::int64_t max_count : {INT64_MAX, records_within_reserve}) {
+      try {
+        while (records_.has_removed_records()) {
+          transact([&] { records_.erase_removed_records(max_count); });
+        }
+      } catch (const std::exception&) {
+        clean_log();
+      }
+    }
   }
 
   [[nodiscard]] Failure refusal(Failure::Code code, std::string_view cause) const {
@@ -194,7 +242,11 @@ class SqliteStore final : public Store {
 
   std::mutex mutex_;
   DataFolder folder_;
+  /// They outlive the database, since to close one would release SQLite's locks on its file.
+  std::optional<Descriptor> database_file_;
+  std::optional<Descriptor> log_file_;
   Database database_;
+  Statement database_size_;
   SceneRecords records_;
   CommitMark mark_;
   /// SQLite would go on writing to these if they were removed, and all of it would be lost.

@@ -163,7 +163,7 @@ TEST_F(AnswerHash, OfVolumesOnAnyThreadsAndInstructionSet) {
     hwy::SetSupportedTargetsForTest(target);
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
     tbb::task_arena(threads++).execute(add_all);
-    EXPECT_EQ(hash, 2498113015U) << hwy::TargetName(target);
+    EXPECT_EQ(hash, 1697283130U) << hwy::TargetName(target);
   }
   hwy::SetSupportedTargetsForTest(0);
 }

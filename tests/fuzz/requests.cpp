@@ -20,7 +20,7 @@ class MemoryWire final : public api::Transport {
   [[nodiscard]] std::string_view authorization() const override { return {}; }
   void check_caller() const override {}
 
-  std::optional<api::ScatteredBytes> receive() override {
+  std::optional<api::ScatteredBytes> receive(api::Call& /*call*/) override {
     if (requests.empty()) return std::nullopt;
     api::ScatteredBytes bytes(std::move(requests.front()));
     requests.pop_front();
@@ -28,7 +28,8 @@ class MemoryWire final : public api::Transport {
   }
 
   /// Only NaN differs from itself.
-  void send(const google::protobuf::Message& message, bool /*is_last*/) override {
+  void send(const google::protobuf::Message& message, bool /*is_last*/,
+            absl::FunctionRef<void()> /*on_encoded*/) override {
     if (google::protobuf::util::MessageDifferencer::Equals(message, message)) return;
     throw std::logic_error("an answer has NaN: " + message.ShortDebugString().substr(0, 1000));
   }

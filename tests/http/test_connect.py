@@ -83,11 +83,37 @@ def test_an_error_has_connects_form_and_names_the_cause(caller, path, body, stat
     assert words in answer.json["message"]
 
 
-def test_a_call_needs_a_post_of_a_known_type_that_is_not_compressed(caller):
+def test_a_call_needs_a_post_of_a_known_type_and_encoding(caller):
     assert caller.get(QUERIES + "CastRay").status == 405
     assert caller.call(SCENES + "DeleteScene", {}, type="text/plain").status == 415
-    answer = caller.call(QUERIES + "CastRay", gzip.compress(b"{}"), content_encoding="gzip")
+    answer = caller.call(QUERIES + "CastRay", b"{}", content_encoding="br")
     assert (answer.status, answer.json["code"]) == (501, "unimplemented")
+    assert answer.headers["accept-encoding"] == "gzip"
+
+
+def test_a_request_may_be_gzipped_and_its_limit_is_on_the_inflated_size(caller):
+    def ask(body):
+        return caller.call(QUERIES + "CastRay", body, content_encoding="gzip")
+
+    text = json.dumps(RAY).encode()
+    assert ask(gzip.compress(text)).json["hits"][0]["distance"] == 4
+    assert ask(gzip.compress(text[:9]) + gzip.compress(text[9:])).status == 200
+    assert ask(gzip.compress(text.ljust(16 * MIB))).status == 200
+    assert "16 MiB" in ask(gzip.compress(text.ljust(16 * MIB + 1))).json["message"]
+    assert "16 MiB" in ask(gzip.compress(bytes(16 * MIB)) * 500).json["message"]
+    for broken in text, gzip.compress(text)[:-1], gzip.compress(text) + b"junk":
+        assert "not valid gzip" in ask(broken).json["message"]
+    assert caller.call(SCENES + "ListScenes", b"", content_encoding="gzip").status == 200
+
+
+def test_a_stream_may_mix_gzipped_messages_with_plain_ones(caller):
+    plain = cloud_part(10)
+    body = plain + b"\1" + envelope(gzip.compress(plain[5:]))[1:]
+    *_, end = messages_in(caller.call(SCENES + "UploadScene", body, type=STREAM).body)
+    assert "Connect-Content-Encoding" in json.loads(end)["error"]["message"]
+    caller.call(SCENES + "UploadScene", body, type=STREAM, connect_content_encoding="gzip")
+    assert caller.call(SCENES + "GetScene", {"scene": "upload"}).json["scene"]["pointCount"] == "20"
+    caller.call(SCENES + "DeleteScene", {"scene": "upload"})
 
 
 @pytest.mark.parametrize("chunked", [False, True])

@@ -1,6 +1,7 @@
 """Who may reach the server over HTTP, its probes and metrics, and its life."""
 
 import contextlib
+import re
 import select
 import socket
 import ssl
@@ -9,6 +10,7 @@ import subprocess
 import pytest
 
 import hitscan
+from cluster import eventually
 from http_calls import QUERIES, SCENES, Caller
 from servers import PROGRAMS, real_server
 
@@ -151,3 +153,30 @@ def test_two_servers_can_run_without_naming_a_port_for_http():
     with real_server(http=None), real_server(http=None) as second:
         second.wait_for_log("Going on with gRPC alone")
         assert hitscan.Client(second.address).is_serving()
+
+
+def test_a_page_may_send_the_headers_that_tracing_adds():
+    origin, names = "https://tools.example", "baggage,content-type,sentry-trace,traceparent"
+    with real_server(*HTTP, "--allow-origin", origin) as server, Caller(server) as caller:
+        answer = caller.get(LIST, "OPTIONS", origin=origin, access_control_request_headers=names)
+    assert answer.headers["access-control-allow-headers"] == names
+
+
+def test_metrics_show_a_call_that_waits_for_memory():
+    with real_server(*HTTP, "--max-memory=200M") as server, Caller(server) as caller:
+
+        def metric(name):
+            return float(re.search(rf"^{name} (\S+)", caller.get("/metrics").body.decode(), re.M)[1])
+
+        assert metric("hitscan_queued_calls") == 0
+        # Room is reserved for one unread request at a time, and these never come.
+        with contextlib.ExitStack() as stack:
+            for _ in range(50):
+                stack.enter_context(socket.create_connection(caller.place)).sendall(
+                    f"POST {SCENES}UpdateScene HTTP/1.1\r\nContent-Type: application/json\r\n"
+                    "Content-Length: 2\r\n\r\n".encode()
+                )
+            eventually(lambda: metric("hitscan_queued_calls") > 0)
+            eventually(lambda: metric("hitscan_queued_calls") == 0)
+        assert metric("hitscan_queue_waits_total") > 0
+        assert metric("hitscan_queue_wait_seconds_total") > 0

@@ -30,6 +30,7 @@ add_test_program(server_tests
     bad_requests_test.cpp
     editor_calls_test.cpp
     limits_test.cpp
+    memory_test.cpp
     overload_test.cpp
     packed_rays_test.cpp
     query_calls_test.cpp

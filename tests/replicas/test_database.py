@@ -3,6 +3,7 @@
 import json
 import re
 import signal
+import socket
 import subprocess
 from pathlib import Path
 
@@ -82,6 +83,37 @@ def test_a_query_goes_on_to_another_replica_when_its_own_freezes():
             scene.info()
         one.server.process.send_signal(signal.SIGSTOP)
         assert [scene.info().revision for _ in range(4)] == [revision] * 4
+
+
+def test_silent_hosts_ahead_of_a_healthy_one_are_passed_over():
+    with Database() as database, socket.create_server(("127.0.0.1", 0)) as silent:
+        # Together they take longer than a heartbeat may.
+        place, folder = silent.getsockname()[1], database.url.partition("host=")[2]
+        database.url = database.url.replace(
+            folder, f"127.0.0.1,127.0.0.1,{folder}&port={place},{place},5432&connect_timeout=6"
+        )
+        with Replica(database) as replica:
+            scene = hitscan.Client(replica.address).scene()
+            for _ in range(2):
+                scene.update(put_objects=[BALL])
+            assert scene.info().object_count == 1
+            assert "does not answer" not in replica.server.log()
+
+
+def test_a_database_that_refuses_to_check_its_clients_is_used_all_the_same():
+    with Database() as database:
+        # As on Windows.
+        database.run(
+            "psql",
+            "-c",
+            """
+            CREATE FUNCTION set_config(text, text, boolean) RETURNS text LANGUAGE plpgsql AS $$
+              BEGIN RAISE invalid_parameter_value; END $$;
+            ALTER ROLE hitscan SET search_path = public, pg_catalog;
+            ALTER ROLE hitscan SET synchronous_commit = on""",
+        )
+        with Replica(database) as replica:
+            assert hitscan.Client(replica.address).scene().update(put_objects=[BALL]) > 0
 
 
 def test_scenes_move_from_sqlite_by_export_and_load(tmp_path):

@@ -1,7 +1,11 @@
 #include <gmock/gmock.h>
+#include <sched.h>
 #include <sqlite3.h>
+#include <sys/mount.h>
+#include <unistd.h>
 
 #include <cerrno>
+#include <fstream>
 
 #include "store/sqlite_store.h"
 #include "tests/store/faulty_disk.h"
@@ -112,6 +116,40 @@ TEST(FullDisk, GetsBackTheRoomThatARefusedUploadTook) {
   disk.fault = nullptr;
   EXPECT_EQ(log_size(), 0U);
   EXPECT_EQ(bits_of(*store).at("s"), bits_of(1, Scene().edited(sample(1))));
+}
+
+TEST(FullDisk, LetsASceneBeDeletedToMakeRoom) {
+  const ScratchFolder folder;
+  if (unshare(CLONE_NEWNS) != 0 ||
+      mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0 ||
+      mount("none", folder.path().c_str(), "tmpfs", 0, "size=48m") != 0) {
+    GTEST_SKIP() << "a small disk needs the right to mount one";
+  }
+  {
+    const auto store = open_sqlite_store(folder.path());
+    Edit balls;
+    for (int i = 0; i < 2000; ++i) {
+      balls.put_objects.push_back(
+          {.id = "", .shape = Sphere{}, .metadata = {{"k", std::string(900, 'v')}}});
+    }
+    Revision revision = 0;
+    const auto add = [&](const char* scene) {
+      for (int i = 0; Object & ball : balls.put_objects)
+        ball.id = std::to_string(revision * 2000 + i++);
+      commit(*store, scene, ++revision, balls);
+    };
+    // The scene outgrows the log's reserve, and another program takes the last of the disk.
+    EXPECT_THROW(while (revision < 100) add("large"), Failure);
+    EXPECT_GT(revision, 10);
+    std::ofstream(folder.path() / "other") << std::string(48 << 20, 'x');
+    EXPECT_EQ(space(folder.path()).available, 0);
+
+    store->commit(std::array{Change{"large", ++revision}});
+    for (int i = 0; i < 10; ++i) add("next");
+    EXPECT_THAT(store->list().scenes, testing::ElementsAre("next"));
+  }
+  EXPECT_EQ(open_sqlite_store(folder.path())->load("next").contents.put_objects.size(), 20'000);
+  umount(folder.path().c_str());
 }
 
 TEST(OpenStore, WhoseFileIsRemovedOrReplacedRefusesEditsUntilItIsBack) {

@@ -63,8 +63,9 @@ void write_csv(const ClashList& clashes, v1::ClashDetail detail, Output& out) {
 }  // namespace
 
 void run(const Clashes& clashes, const Settings& settings) {
-  const ResultPlan plan = plan_result(clashes.result, settings.json);
-  if (plan.format && plan.format != ResultFormat::table && plan.format != ResultFormat::csv) {
+  constexpr std::array offered{ResultFormat::table, ResultFormat::csv};
+  const ResultPlan plan = plan_result(clashes.result, settings.json, {}, offered);
+  if (plan.format && std::ranges::count(offered, *plan.format) == 0) {
     throw UsageError("clashes: a report is a table (.txt) or CSV; --json gives JSON");
   }
   Output out(clashes.result.output_file, plan.format);
@@ -74,7 +75,7 @@ void run(const Clashes& clashes, const Settings& settings) {
 
   // A misspelt name would pass any check.
   const Client client(settings.connection);
-  for (const v1::ObjectSet& set : {request.a(), request.b()}) {
+  for (const v1::ObjectSet& set : {request.a(), request.b(), request.filter().only()}) {
     require_objects(client, settings.scene, set.ids());
     if (set.groups().empty()) continue;
     const auto sizes = group_sizes(client, settings.scene);

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #include "client/cli/commands/commands.h"
 #include "client/cli/output/section_drawing.h"
 #include "client/cli/output/terminal.h"
@@ -26,9 +29,9 @@ void run(const Section& section, const Settings& settings) {
   if (!section.request.has_plane()) {
     throw UsageError("section: name the plane, with --x, --y, --z or --plane");
   }
-  const ResultPlan plan = plan_result(section.result, settings.json);
-  if (plan.format && plan.format != ResultFormat::table && plan.format != ResultFormat::svg &&
-      plan.format != ResultFormat::geojson) {
+  constexpr std::array offered{ResultFormat::table, ResultFormat::svg, ResultFormat::geojson};
+  const ResultPlan plan = plan_result(section.result, settings.json, {}, offered);
+  if (plan.format && std::ranges::count(offered, *plan.format) == 0) {
     throw UsageError("section: a result is a table (.txt), SVG or GeoJSON; --json gives JSON");
   }
   const DrawingAxes axes = axes_for(section.request.plane(), section.up);

@@ -145,7 +145,8 @@ std::optional<Invocation> parse_arguments(std::span<char*> arguments) {
   Invocation invocation;
   auto& [settings, command] = invocation;
 
-  CLI::App app("Asks a Hitscan server what is under a pixel, and where segments meet.", "hitscan");
+  CLI::App app("Asks a Hitscan server what rays and volumes hit, and where segments meet.",
+               "hitscan");
   app.formatter(std::make_shared<PlainHelp>());
   app.set_version_flag("--version", "hitscan " HITSCAN_VERSION);
   app.fallthrough()->require_subcommand(0, 1);

@@ -1,8 +1,11 @@
 #include "client/cli/output/result_output.h"
 
+#include <fmt/ranges.h>
 #include <cerrno>
-#include <map>
+
+#include <algorithm>
 #include <system_error>
+#include <vector>
 
 #include "client/cli/output/terminal.h"
 #include "client/cli/usage_error.h"
@@ -14,17 +17,19 @@ namespace {
 
 constexpr std::size_t output_block = 1 << 16;
 
-ResultFormat format_by_name(const std::string& file) {
-  static const std::map<std::string, ResultFormat> known = {
-      {".txt", ResultFormat::table},      {".json", ResultFormat::json},
-      {".csv", ResultFormat::csv},        {".geojson", ResultFormat::geojson},
-      {".svg", ResultFormat::svg},        {".shp", ResultFormat::shapefile},
-      {".gpkg", ResultFormat::geopackage}};
-  const auto format = known.find(formats::extension_of(file));
-  if (format != known.end()) return format->second;
-  throw UsageError(
-      "--output: the name must end in .txt, .json, .csv, .geojson, .svg, .shp or .gpkg, unless "
-      "--format is given");
+ResultFormat format_by_name(const std::string& file, std::span<const ResultFormat> offered) {
+  using enum ResultFormat;
+  static const std::vector<std::pair<std::string, ResultFormat>> known = {
+      {".txt", table}, {".json", json},     {".csv", csv},        {".geojson", geojson},
+      {".svg", svg},   {".shp", shapefile}, {".gpkg", geopackage}};
+  std::vector<std::string> endings;
+  for (const auto& [ending, format] : known) {
+    if (ending == formats::extension_of(file)) return format;
+    if (offered.empty() || std::ranges::count(offered, format) > 0) endings.push_back(ending);
+  }
+  throw UsageError(fmt::format("--output: the name must end in {} or {}, unless --format is given",
+                               fmt::join(endings.begin(), endings.end() - 1, ", "),
+                               endings.back()));
 }
 
 void require_replaceable(const std::string& file, std::span<const std::string> inputs) {
@@ -89,10 +94,11 @@ void Output::finish() {
 }
 
 ResultPlan plan_result(const ResultFlags& flags, bool protobuf_json,
-                       std::span<const std::string> inputs) {
+                       std::span<const std::string> inputs, std::span<const ResultFormat> offered) {
   if (flags.summary_only && protobuf_json) throw UsageError("--summary: has no --json form");
   if (!flags.output_file.empty()) {
-    const ResultFormat format = flags.format ? *flags.format : format_by_name(flags.output_file);
+    const ResultFormat format =
+        flags.format ? *flags.format : format_by_name(flags.output_file, offered);
     require_replaceable(flags.output_file, inputs);
     if (format == ResultFormat::shapefile) require_own_sidecars(flags.output_file, inputs);
     return {format, !protobuf_json};

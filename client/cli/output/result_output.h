@@ -55,6 +55,7 @@ struct ResultPlan {
 
 /// Throws `UsageError` if the flags disagree, or the output would replace an input.
 [[nodiscard]] ResultPlan plan_result(const ResultFlags& flags, bool protobuf_json,
-                                     std::span<const std::string> inputs = {});
+                                     std::span<const std::string> inputs = {},
+                                     std::span<const ResultFormat> offered = {});
 
 }  // namespace hitscan::cli

@@ -51,9 +51,9 @@ bool parses(const std::string& url) {
          std::string_view(port->val).find_first_not_of("0123456789,") == std::string_view::npos;
 }
 
-PGconn* connect(const std::string& url) {
-  // What the URL says takes the place of what comes before it. A peer that vanishes without a word
-  // is given up within half a minute.
+PGconn* connect(const std::string& url, const Host& host) {
+  // What the URL says takes the place of what comes before it, and an empty value says nothing. A
+  // peer that vanishes without a word is given up within half a minute.
   const std::array names{"connect_timeout",
                          "keepalives_idle",
                          "keepalives_interval",
@@ -61,8 +61,20 @@ PGconn* connect(const std::string& url) {
                          "fallback_application_name",
                          "target_session_attrs",
                          "dbname",
+                         "host",
+                         "hostaddr",
+                         "port",
                          static_cast<const char*>(nullptr)};
-  const std::array values{"5", "10", "5", "30000", "hitscan", "read-write", url.c_str()};
+  const std::array values{"5",
+                          "10",
+                          "5",
+                          "30000",
+                          "hitscan",
+                          "read-write",
+                          url.c_str(),
+                          host.name.c_str(),
+                          host.address.c_str(),
+                          host.port.c_str()};
   return PQconnectdbParams(names.data(), values.data(), /*expand_dbname=*/1);
 }
 
@@ -104,10 +116,15 @@ std::string_view Row::bytes(int column) const {
           static_cast<std::size_t>(PQgetlength(result_, 0, column))};
 }
 
-Connection::Connection(const std::string& url) : connection_(connect(url), PQfinish) {
+Connection::Connection(const std::string& url, const std::optional<Host>& host)
+    : connection_(connect(url, host.value_or(Host())), PQfinish) {
   require(PQstatus(connection_.get()) == CONNECTION_OK);
   PQsetNoticeProcessor(connection_.get(), [](void*, const char*) {}, nullptr);
   require(PQsetnonblocking(connection_.get(), 1) == 0);
+}
+
+Host Connection::host() const {
+  return {PQhost(connection_.get()), PQhostaddr(connection_.get()), PQport(connection_.get())};
 }
 
 void Connection::check_url(const std::string& url) {

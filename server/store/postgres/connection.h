@@ -63,12 +63,22 @@ class Row {
   const pg_result* result_;
 };
 
+/// One of the hosts that a URL lists.
+struct Host {
+  std::string name;
+  /// Empty for a Unix socket.
+  std::string address;
+  std::string port;
+};
+
 /// One thread uses it at a time. Each method throws `Error`, or what the cancellation check throws,
 /// after which the connection is no longer `is_ready`.
 class Connection {
  public:
-  /// `url` has passed `check_url`.
-  explicit Connection(const std::string& url);
+  /// `url` has passed `check_url`. Without `host`, its hosts are tried in order.
+  explicit Connection(const std::string& url, const std::optional<Host>& host = std::nullopt);
+
+  [[nodiscard]] Host host() const;
 
   /// Throws `Error`, without quoting it, if `url` is one that libpq would misread. Its own
   /// complaint could then hold a part of the password.

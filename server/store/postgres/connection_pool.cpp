@@ -21,8 +21,9 @@ constexpr const char* settings =
     "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;"
     "SET idle_in_transaction_session_timeout = '5min';"
     // Otherwise an edit that gives up waiting for its turn keeps its connection until that comes.
-    "SELECT set_config(name, '250', false)"
-    "  FROM pg_settings WHERE name = 'client_connection_check_interval';"
+    // PostgreSQL on Windows refuses the setting.
+    "DO $$ BEGIN PERFORM set_config('client_connection_check_interval', '250', false);"
+    "  EXCEPTION WHEN invalid_parameter_value OR undefined_object THEN NULL; END $$;"
     // No statement runs long enough to repay compiling it.
     "SET jit = off";
 
@@ -98,7 +99,10 @@ bool ConnectionPool::is_away() const {
 }
 
 Connection ConnectionPool::open(const CancellationCheck& check_cancelled) const {
-  Connection connection(url_);
+  std::unique_lock lock(mutex_);
+  const std::optional<Host> host = host_;
+  lock.unlock();
+  Connection connection(url_, host);
   connection.run_script(settings, check_cancelled);
   return connection;
 }
@@ -109,15 +113,21 @@ void ConnectionPool::require_presence() const {
 }
 
 void ConnectionPool::keep_listening(const Listener& listener, const std::stop_token& stop) {
+  // Connecting has its own timeout, for each host of the URL.
+  Connection connection(url_);
   Clock::time_point pulse_began = Clock::now();
   const CancellationCheck is_prompt = [&] {
     if (stop.stop_requested() || Clock::now() > pulse_began + longest_pulse) {
       throw Error("it does not answer");
     }
   };
-  Connection connection = open(is_prompt);
+  connection.run_script(settings, is_prompt);
   listener.prepare(connection, is_prompt);
   connection.run_script("LISTEN hitscan", is_prompt);
+  {
+    const std::scoped_lock lock(mutex_);
+    host_ = connection.host();
+  }
   note(listener, std::nullopt);
   while (!stop.stop_requested()) {
     pulse_began = Clock::now();

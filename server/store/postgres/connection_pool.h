@@ -86,6 +86,8 @@ class ConnectionPool {
   std::condition_variable returned_;
   std::array<std::size_t, 2> leased_{};  // By kind of work.
   std::vector<Idle> idle_;               // The longest idle first.
+  /// Where the listening connection is. Others go straight there, past hosts that do not answer.
+  std::optional<Host> host_;
   /// Why the database is away, if it is.
   std::optional<std::string> absence_;
   std::jthread listening_;

@@ -39,7 +39,7 @@ class GrpcTransport final : public Transport {
     return {header->second.data(), header->second.size()};
   }
 
-  std::optional<ScatteredBytes> receive() override {
+  std::optional<ScatteredBytes> receive(Call& /*call*/) override {
     grpc::ByteBuffer bytes;
     watch_.begin_waiting();
     const bool has_come = stream_.Read(&bytes);
@@ -49,7 +49,6 @@ class GrpcTransport final : public Transport {
       return std::nullopt;
     }
     Call::check_request_size(bytes.Length());
-    // gRPC's quota counts the message for as long as its slices are kept.
     const auto slices = std::make_shared<std::vector<grpc::Slice>>();
     static_cast<void>(bytes.Dump(slices.get()));
     ScatteredBytes message(slices);
@@ -59,10 +58,12 @@ class GrpcTransport final : public Transport {
     return message;
   }
 
-  void send(const google::protobuf::Message& message, bool is_last) override {
+  void send(const google::protobuf::Message& message, bool is_last,
+            absl::FunctionRef<void()> on_encoded) override {
     grpc::Slice slice(message.GetCachedSize());
     static_cast<void>(
         message.SerializeWithCachedSizesToArray(const_cast<std::uint8_t*>(slice.begin())));
+    on_encoded();
     // The last message leaves together with the status.
     const auto options = is_last ? grpc::WriteOptions().set_last_message() : grpc::WriteOptions();
     watch_.begin_waiting();
@@ -74,6 +75,8 @@ class GrpcTransport final : public Transport {
   void check_caller() const override {
     if (context_.IsCancelled()) throw departure();
   }
+
+  void cancel(const Failure& verdict) override { watch_.end(verdict); }
 
  private:
   [[nodiscard]] Failure departure() const {
@@ -143,16 +146,23 @@ std::shared_ptr<grpc::ServerCredentials> credentials_for(const std::optional<Tls
   return grpc::SslServerCredentials(options);
 }
 
-/// gRPC looks at a message's size only once it has all of it, inflated. So what it may hold is
-/// bounded as a whole, and compression is refused.
+/// gRPC's own quota of memory is left off, since it resets any stream when it runs short. Instead a
+/// call waits its turn to read, and until then its caller can send only one flow-control window.
+///
+/// gRPC looks at a message's size only once it has all of it, inflated, so compression is refused.
 void set_limits(grpc::ServerBuilder& builder, std::size_t memory_limit) {
   grpc::ResourceQuota quota;
-  quota.Resize(std::clamp(memory_limit / 8, 2 * limits::message_bytes, 16 * limits::message_bytes));
   quota.SetMaxThreads(2 * limits::open_calls);
   builder.SetResourceQuota(quota);
+  const auto window = static_cast<int>(
+      std::clamp(memory_limit / 16 / limits::long_calls, 64 * limits::kib, 4 * limits::mib));
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, window);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, static_cast<int>(limits::mib));
   // A write that a frozen caller has left in the socket ends only with its connection.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
   builder.SetMaxReceiveMessageSize(-1);  // The call's own refusal names the way around.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);

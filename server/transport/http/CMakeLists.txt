@@ -1,3 +1,4 @@
+find_package(ZLIB REQUIRED)
 include(${PROJECT_SOURCE_DIR}/compat/boost.cmake)
 
 set(folder ${PROJECT_SOURCE_DIR}/client/viewer)
@@ -10,7 +11,9 @@ add_custom_command(
   DEPENDS ${viewer} embed.cmake
   VERBATIM)
 
-add_library(hitscan_http STATIC connect.cpp http_server.cpp json_messages.cpp site.cpp ${embedded})
+add_library(hitscan_http STATIC
+  connect.cpp gzip.cpp http_server.cpp json_messages.cpp site.cpp ${embedded})
 target_link_libraries(hitscan_http
   PUBLIC hitscan_rpc
-  PRIVATE absl::strings Boost::headers hitscan_compat nlohmann_json::nlohmann_json OpenSSL::SSL)
+  PRIVATE absl::strings Boost::headers hitscan_compat nlohmann_json::nlohmann_json OpenSSL::SSL
+    ZLIB::ZLIB)

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "handlers/limits.h"
+#include "transport/http/gzip.h"
 #include "transport/http/json_messages.h"
 
 namespace hitscan::http {
@@ -63,13 +64,13 @@ bool is_stream(const protobuf::MethodDescriptor& method) {
 class ConnectTransport final : public api::Transport {
  public:
   ConnectTransport(Exchange& exchange, const protobuf::MethodDescriptor& method, std::string type,
-                   MemoryBudget& memory)
+                   bool has_gzip)
       : exchange_(exchange),
         method_(method),
         type_(std::move(type)),
         is_json_(type_.ends_with("json")),
         is_stream_(is_stream(method)),
-        memory_(memory) {}
+        has_gzip_(has_gzip) {}
 
   [[nodiscard]] std::string peer() const override { return exchange_.peer(); }
 
@@ -77,23 +78,25 @@ class ConnectTransport final : public api::Transport {
     return exchange_.header("authorization");
   }
 
-  std::optional<api::ScatteredBytes> receive() override {
-    if (!std::exchange(has_begun_, true)) read_timeout();
+  std::optional<api::ScatteredBytes> receive(api::Call& call) override {
     std::optional<std::string> bytes = is_stream_ ? read_envelope() : read_body();
     if (!bytes) return std::nullopt;
     check_deadline();
     if (!is_json_) return api::ScatteredBytes(*std::move(bytes));
-    MemoryBudget::Claim claim(memory_);
-    claim.set(bytes_to_claim(json_growth * bytes->size()));
+    // Small messages need no claim, so a server that is full still answers picks.
+    if (json_growth * bytes->size() > limits::mib) call.claim(json_growth * bytes->size());
     return api::ScatteredBytes(
         binary_of(*bytes, *method_.input_type(), [this] { check_caller(); }));
   }
 
-  void send(const protobuf::Message& message, bool /*is_last*/) override {
-    MemoryBudget::Claim claim(memory_);
-    claim.set(bytes_to_claim((is_json_ ? json_growth : 2) * message.GetCachedSize()));
+  [[nodiscard]] std::size_t bytes_to_send(std::size_t size) const override {
+    return (is_json_ ? json_growth : 2) * size;
+  }
+
+  void send(const protobuf::Message& message, bool /*is_last*/,
+            absl::FunctionRef<void()> on_encoded) override {
     std::string bytes = is_json_ ? json_of(message) : message.SerializeAsString();
-    claim.set(0);
+    on_encoded();
     if (is_stream_) {
       send_envelope(0, std::move(bytes));
     } else {
@@ -107,6 +110,8 @@ class ConnectTransport final : public api::Transport {
     check_deadline();
   }
 
+  void cancel(const Failure& verdict) override { exchange_.cancel(verdict); }
+
   void finish(const std::optional<Failure>& failure) {
     if (is_stream_) {
       nlohmann::json end = nlohmann::json::object();
@@ -118,14 +123,12 @@ class ConnectTransport final : public api::Transport {
   }
 
  private:
+  static constexpr char compressed = 1;
   static constexpr char end_of_stream = 2;
   static constexpr std::size_t prefix_bytes = 5;
 
   /// About the most by which a message grows on its way to or from JSON.
   static constexpr std::size_t json_growth = 12;
-
-  /// Small messages need no claim, so a server that is full still answers picks.
-  static std::size_t bytes_to_claim(std::size_t bytes) { return bytes > limits::mib ? bytes : 0; }
 
   static void check_size(std::size_t bytes) {
     if (bytes <= limits::http_body_bytes) return;
@@ -147,15 +150,17 @@ class ConnectTransport final : public api::Transport {
   }
 
   void check_deadline() const {
-    if (api::Clock::now() < deadline_) return;
+    constexpr std::size_t longest = 9'999'999'999;
+    const std::size_t time = std::min(number_in("Connect-Timeout-Ms").value_or(longest), longest);
+    if (api::Clock::now() < start_ + std::chrono::milliseconds(time)) return;
     throw Failure(Code::deadline_exceeded, "the caller's deadline has passed");
   }
 
-  void read_timeout() {
-    constexpr std::size_t longest = 9'999'999'999;
-    if (const auto time = number_in("Connect-Timeout-Ms")) {
-      deadline_ = api::Clock::now() + std::chrono::milliseconds(std::min(*time, longest));
-    }
+  /// An empty message is sent as it is.
+  static std::string inflated(const std::string& bytes) {
+    std::string message = bytes.empty() ? bytes : gunzip(bytes, limits::http_body_bytes + 1);
+    check_size(message.size());
+    return message;
   }
 
   /// Memory is taken as the bytes come, and not on the caller's word.
@@ -163,10 +168,7 @@ class ConnectTransport final : public api::Transport {
     std::string bytes;
     for (std::size_t size = 0; size == bytes.size() && size < most;) {
       const std::size_t wanted = std::min(most, std::max(2 * size, 4 * limits::kib));
-      MemoryBudget::Claim claim(memory_);
-      claim.set(bytes_to_claim(wanted));
       bytes.resize(wanted);
-      claim.set(0);
       size += exchange_.read(std::span(bytes).subspan(size));
       if (size < wanted) return bytes.erase(size);
     }
@@ -178,6 +180,7 @@ class ConnectTransport final : public api::Transport {
     check_size(number_in("Content-Length").value_or(0));
     std::string body = read_up_to(limits::http_body_bytes + 1);
     check_size(body.size());
+    if (has_gzip_) body = inflated(body);
     return body;
   }
 
@@ -189,7 +192,11 @@ class ConnectTransport final : public api::Transport {
     const std::string prefix = read_up_to(prefix_bytes);
     if (prefix.empty()) return std::nullopt;
     require_whole(prefix, prefix_bytes);
-    if (prefix[0] != 0) {
+    if (prefix[0] == compressed && !has_gzip_) {
+      throw Failure(Code::invalid_argument,
+                    "a message is marked as compressed, but there is no Connect-Content-Encoding");
+    }
+    if (prefix[0] != 0 && prefix[0] != compressed) {
       throw Failure(Code::invalid_argument,
                     "each message of a stream starts with a zero byte and its length in four");
     }
@@ -198,6 +205,7 @@ class ConnectTransport final : public api::Transport {
     check_size(size);
     std::string message = read_up_to(size);
     require_whole(message, size);
+    if (prefix[0] == compressed) message = inflated(message);
     return message;
   }
 
@@ -212,9 +220,8 @@ class ConnectTransport final : public api::Transport {
   std::string type_;
   bool is_json_;
   bool is_stream_;
-  MemoryBudget& memory_;
-  api::Clock::time_point deadline_ = api::Clock::time_point::max();
-  bool has_begun_ = false;
+  bool has_gzip_;
+  api::Clock::time_point start_ = api::Clock::now();
   bool has_read_body_ = false;
   bool has_answered_ = false;
 };
@@ -236,13 +243,21 @@ void answer_call(Exchange& exchange, const api::Method& method, api::Service& se
         exchange, 415,
         fmt::format("{0} needs a Content-Type of {1}json or {1}proto", method.name, family));
   }
-  for (const char* header : {"content-encoding", "connect-content-encoding"}) {
-    const std::string_view encoding = exchange.header(header);
-    if (encoding.empty() || encoding == "identity") continue;
-    return refuse_unimplemented(exchange, 501, "a request cannot be compressed; send identity");
+  // A stream's messages are compressed one by one.
+  const std::string prefix = is_stream(description) ? "Connect-" : "";
+  std::string encoding(exchange.header(prefix + "Content-Encoding"));
+  absl::AsciiStrToLower(&encoding);
+  const auto is_plain = [](std::string_view name) { return name.empty() || name == "identity"; };
+  if ((!is_plain(encoding) && encoding != "gzip") ||
+      (is_stream(description) && !is_plain(exchange.header("Content-Encoding")))) {
+    exchange.set_header(prefix + "Accept-Encoding", "gzip");
+    return refuse_unimplemented(
+        exchange, 501,
+        fmt::format("{} takes gzip or identity, as named by {}Content-Encoding", method.name,
+                    prefix));
   }
 
-  ConnectTransport transport(exchange, description, std::move(type), service.memory);
+  ConnectTransport transport(exchange, description, std::move(type), encoding == "gzip");
   transport.finish(api::serve(method, service, transport));
 }
 

@@ -31,6 +31,9 @@ class Exchange {
   /// Throws `Failure` if the caller has gone. Safe on any thread.
   virtual void check_caller() const = 0;
 
+  /// Closes the connection, so that what waits for the caller throws this. Safe on any thread.
+  virtual void cancel(const Failure& verdict) = 0;
+
   /// For the answer.
   virtual void set_header(std::string_view name, std::string_view value) = 0;
 

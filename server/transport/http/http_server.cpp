@@ -75,6 +75,8 @@ class WatchedSocket {
   /// Makes every wait return. Safe on any thread.
   void cut() const { shutdown(descriptor_, SHUT_RDWR); }
 
+  void end(const Failure& verdict) { watch_->end(verdict); }
+
   /// Closing with bytes unread would reset the connection, and the caller might lose its answer.
   void linger() {
     using namespace std::chrono_literals;
@@ -184,6 +186,8 @@ class BeastExchange final : public Exchange {
   void check_caller() const override {
     if (connection_.has_caller_gone()) throw connection_.departure();
   }
+
+  void cancel(const Failure& verdict) override { connection_.end(verdict); }
 
   void set_header(std::string_view name, std::string_view value) override {
     answer_.set(name, value);

@@ -51,9 +51,10 @@ bool get_viewer_file(Exchange& exchange) {
 /// What a browser asks before it lets a page of another origin call.
 void answer_preflight(Exchange& exchange) {
   exchange.set_header("Access-Control-Allow-Methods", "GET, POST");
+  // The origin has been checked, and headers that the server does not know do nothing.
   exchange.set_header("Access-Control-Allow-Headers",
-                      "authorization, content-type, connect-protocol-version, connect-timeout-ms, "
-                      "x-user-agent");
+                      exchange.header("access-control-request-headers"));
+  exchange.set_header("Vary", "Origin, Access-Control-Request-Headers");
   exchange.set_header("Access-Control-Max-Age", "7200");
   exchange.answer(204, "", "");
 }

@@ -52,6 +52,9 @@ class Connection:
             "grpc.keepalive_time_ms": 10_000,
             "grpc.keepalive_timeout_ms": 10_000,
             "grpc.http2.ping_timeout_ms": 10_000,
+            "grpc.http2.max_pings_without_data": 0,
+            # Otherwise the replicas of a rolling update stay unknown for up to 30 s.
+            "grpc.dns_min_time_between_resolutions_ms": 500,
             # Otherwise a replica that is back can wait minutes for its first call.
             "grpc.max_reconnect_backoff_ms": 3000,
             # In gRPC 1.51, a stream that gRPC itself sends again can hang, even past its deadline.

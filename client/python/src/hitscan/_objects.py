@@ -84,7 +84,7 @@ class Object:
         groups: Iterable[str] = (),
         double_sided: bool = False,
     ) -> None:
-        if not isinstance(shape, Solid | str):
+        if not isinstance(shape, Sphere | Box | _AboutAxis | str):
             raise TypeError(
                 "shape must be a Sphere, a Box, a Cylinder, a Capsule or the id of a mesh, "
                 f"not {type(shape).__name__}"

@@ -39,7 +39,7 @@ class Filter:
     min_distance: float = 0
     max_distance: float | None = None
     cap_clip_planes: bool = False
-    """Where a clip plane cuts a closed object, the cut is a face of it."""
+    """For rays, pictures, snaps and sections, the cut of a closed object is a face of it."""
 
 
 @dataclass(frozen=True)

@@ -130,7 +130,13 @@ std::vector<SegmentPair> PairCollector::take_sorted() {
     for (const Worker& worker : workers_) starts.back() += worker.bins[bin].size();
   }
 
-  std::vector<SegmentPair> pairs(starts.back());
+  std::vector<SegmentPair> pairs;
+  pairs.reserve(starts.back());
+  while (pairs.size() < starts.back()) {
+    constexpr std::size_t pairs_between_checks = 1 << 17;
+    check_cancelled_();
+    pairs.resize(std::min(pairs.size() + pairs_between_checks, starts.back()));
+  }
   tbb::parallel_for(std::size_t{0}, bin_count_, [&](std::size_t bin) {
     check_cancelled_();
     std::vector<std::uint64_t> keys;

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "core/bvh/pair_traversal.h"
 #include "core/queries/clash/depth.h"
 #include "core/queries/clash/surface_contact.h"
 #include "core/queries/clash/touching.h"
 #include "core/queries/edge_probe.h"
+#include "core/queries/patch_search.h"
 
 namespace hitscan {
 namespace {
@@ -25,6 +27,57 @@ bool has_shell_inside(const Body& part, const Body& whole) {
     return whole.round() ? whole.encloses(origin + first[0].at)
                          : EdgeProbe(first, Sign::zero).is_inside(whole);
   });
+}
+
+/// The same for what the clip planes leave. Each piece of that is a whole shell, or has a primitive
+/// that they cut.
+bool has_piece_inside(const Body& part, const Body& whole) {
+  const QueryFrame& frame = part.frame().query_frame();
+  if (frame.clip_planes.empty()) return has_shell_inside(part, whole);
+  if (!whole.is_closed()) return false;
+  if (part.round()) {
+    const auto gap = surface_gap(part, whole, infinity);
+    if (gap) return whole.encloses(frame.origin + gap->on_a);
+    // The planes leave nothing of one surface or the other.
+    const auto kept =
+        minimize_on(part, 0, [](const ConvexSet& patch) { return Measured{0, patch.center()}; });
+    return kept && whole.encloses(frame.origin + kept->vertex.at);
+  }
+  bool is_inside = false;
+  const auto test = [&](const ConvexSet& kept) {
+    is_inside = is_inside || (!kept.points.empty() && whole.encloses(frame.origin + kept.center()));
+  };
+  for (const std::uint32_t number : part.shells()) test(part.clipped(part.primitive_at(number)));
+  part.for_each_near(oriented_bounds_of(whole.frame()), [&](const Primitive& primitive) {
+    part.count_step();
+    const PlacedTriangle corners = part.place(primitive);
+    const auto cuts = [&](const Plane& plane) {
+      return std::ranges::any_of(std::array{0, 1, 2},
+                                 [&](int i) { return plane.height_of(corners[i].at) < 0; });
+    };
+    if (std::ranges::any_of(frame.clip_planes, cuts)) test(part.clipped(primitive));
+  });
+  return is_inside;
+}
+
+/// Whether an open surface cuts deep into a round body that reaches past the tolerance on both its
+/// sides. A thin one passes through without any of the surface being deeper in it than that.
+bool passes_through(const Body& round, const Body& open, double tolerance) {
+  if (!round.round() || open.is_closed() || !open.is_polyhedral()) return false;
+  const ConvexSet& solid = *round.round();
+  bool is_through = false;
+  open.for_each_near(solid.oriented_bounds(0), [&](const Primitive& primitive) {
+    open.count_step();
+    if (is_through || !open.counts(primitive)) return;
+    const ConvexSet face = open.clipped(primitive);
+    if (face.points.empty() || separation(solid, face).gap > -solid.inradius() / 2) return;
+    const PlacedTriangle corners = open.place(primitive);
+    const Vec3 normal = direction_of(normal_of({corners[0].at, corners[1].at, corners[2].at}));
+    const double height = glm::dot(normal, corners[0].at);
+    is_through = std::min(solid.reach_along(normal) - height, solid.reach_along(-normal) + height) >
+                 tolerance;
+  });
+  return is_through;
 }
 
 /// Finds how two objects stand to each other.
@@ -48,24 +101,20 @@ class PairTest {
       return report(clashes(contact) ? ClashKind::clash : ClashKind::touch,
                     {0, *contact.point, *contact.point});
 
-    // What a clip plane leaves of a shell may be inside, though its first vertex is not.
-    const bool is_clipped = !frame_.clip_planes.empty();
-    const bool is_inside = !is_clipped && has_shell_inside(a_, b_);
-    const bool contains = !is_clipped && !is_inside && has_shell_inside(b_, a_);
+    const bool is_inside = has_piece_inside(a_, b_);
+    const bool contains = !is_inside && has_piece_inside(b_, a_);
     if (query_.detail == ClashDetail::kinds && (is_inside || contains)) {
       return report(is_inside ? ClashKind::inside : ClashKind::contains, {});
     }
     const double reach = std::max(query_.clearance, query_.tolerance);
-    const bool needs_distance = is_clipped || is_inside || contains;
+    const bool needs_distance = is_inside || contains;
     if (reach == 0 && !needs_distance) return std::nullopt;
     const auto gap = surface_gap(a_, b_, needs_distance ? infinity : reach);
+    if (needs_distance) {
+      return report(is_inside ? ClashKind::inside : ClashKind::contains,
+                    gap.value_or(SurfaceGap{}));
+    }
     if (!gap) return std::nullopt;
-    if (is_inside || (is_clipped && b_.encloses(frame_.origin + gap->on_a))) {
-      return report(ClashKind::inside, *gap);
-    }
-    if (contains || (is_clipped && a_.encloses(frame_.origin + gap->on_b))) {
-      return report(ClashKind::contains, *gap);
-    }
     if (gap->distance > reach) return std::nullopt;
     const bool touches = query_.tolerance > 0 && gap->distance <= query_.tolerance;
     depth_ = Depth();
@@ -80,6 +129,7 @@ class PairTest {
     return Box{glm::max(of_a.min, of_b.min), glm::min(of_a.max, of_b.max)}.center();
   }
 
+  /// Keeps the depth, if it has had to find that.
   [[nodiscard]] bool clashes(const SurfaceContact& contact) {
     const double tolerance = query_.tolerance;
     const bool are_closed = a_.is_closed() && b_.is_closed();
@@ -93,23 +143,19 @@ class PairTest {
       if (tolerance == 0 || (!are_closed && pass_through(a_, b_, contact.pairs, tolerance)))
         return true;
     }
-    // A thin solid passes through an open surface without any of that being deep inside it.
-    double least = tolerance;
-    for (const Body* body : {&a_, &b_}) {
-      if (body->round() && !are_closed) least = std::min(least, body->round()->inradius() / 2);
-    }
-    depth_ = depth_of(a_, b_, least, query_.detail == ClashDetail::depths);
-    return depth_->found > least;
+    if (tolerance > 0 && (passes_through(a_, b_, tolerance) || passes_through(b_, a_, tolerance)))
+      return true;
+    depth_ = depth_of(a_, b_, tolerance, query_.detail == ClashDetail::depths);
+    return depth_->found > tolerance;
   }
 
   [[nodiscard]] bool penetrates(const SurfaceContact& contact) const {
     return penetrate_where_touching(a_, b_, contact.pairs) ||
-           (frame_.clip_planes.empty() &&
-            (has_untouched_shell_inside(a_, b_) || has_untouched_shell_inside(b_, a_)));
+           (frame_.clip_planes.empty() && (any_shell_enters(a_, b_) || any_shell_enters(b_, a_)));
   }
 
   /// A shell that touches is judged by a point just off its first triangle, as any other is.
-  static bool has_untouched_shell_inside(const Body& part, const Body& whole) {
+  static bool any_shell_enters(const Body& part, const Body& whole) {
     return part.shells().size() > 1 &&
            std::ranges::any_of(part.shells(), [&](std::uint32_t number) {
              part.count_step();

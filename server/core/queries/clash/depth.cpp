@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/bvh/pair_traversal.h"
-#include "core/queries/clash/surface_sample.h"
 #include "core/queries/convex_cell.h"
+#include "core/queries/surface_sample.h"
 #include "core/shapes/separation.h"
 
 namespace hitscan {

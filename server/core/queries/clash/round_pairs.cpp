@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/bvh/hit_candidate.h"
-#include "core/queries/clash/surface_sample.h"
 #include "core/queries/patch_search.h"
+#include "core/queries/surface_sample.h"
 
 namespace hitscan {
 namespace {

@@ -3,6 +3,8 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
 #include "core/bvh/overlap_traversal.h"
 #include "core/queries/section/mesh_section.h"
@@ -112,8 +114,8 @@ void wind_loops(Outlines& outlines, const Body& body, const PlaneView& view) {
   for (std::vector<Vec3>* points : reversed) std::ranges::reverse(*points);
 }
 
-/// Adds what a plane keeps of an outline. With `closes`, a loop stays one, along the plane.
-void clip(const SectionOutline& outline, const Plane& plane, bool closes, Outlines& kept) {
+/// Adds what a plane keeps of an outline. A loop that it cuts becomes open chains.
+void clip(const SectionOutline& outline, const Plane& plane, Outlines& kept) {
   const std::vector<Vec3>& points = outline.points;
   const auto is_cut_off = [&](const Vec3& p) {
     const double size = glm::dot(magnitudes(plane.normal), magnitudes(p)) + std::abs(plane.offset);
@@ -124,17 +126,45 @@ void clip(const SectionOutline& outline, const Plane& plane, bool closes, Outlin
   if (first_cut_off == points.end()) return kept.push_back(outline);
 
   const std::size_t start = outline.is_closed ? first_cut_off - points.begin() : 0;
-  const std::size_t first_new = kept.size();
   if (!is_cut_off(points[start])) kept.push_back({{points[start]}, false});
   for (std::size_t i = start; i < start + points.size() - (outline.is_closed ? 0 : 1); ++i) {
     const Vec3& from = points[i % points.size()];
     const Vec3& to = points[(i + 1) % points.size()];
     if (is_cut_off(from) != is_cut_off(to)) {
-      if (is_cut_off(from) && (!closes || kept.size() == first_new)) kept.push_back({{}, closes});
+      if (is_cut_off(from)) kept.push_back({{}, false});
       const double share = plane.height_of(from) / (plane.height_of(from) - plane.height_of(to));
       kept.back().points.push_back(from + (to - from) * std::clamp(share, 0.0, 1.0));
     }
     if (!is_cut_off(to)) kept.back().points.push_back(to);
+  }
+}
+
+/// Joins the chains that a clip plane has left of loops. Along `direction`, the cap's edges each
+/// run from where a chain ends to where the next begins.
+void close_along(const Vec3& direction, Outlines& outlines) {
+  std::vector<std::size_t> by_end;
+  for (std::size_t i = 0; i < outlines.size(); ++i) {
+    if (!outlines[i].is_closed) by_end.push_back(i);
+  }
+  std::vector<std::size_t> by_start = by_end;
+  const auto place_of = [&](const Vec3& point) {
+    return glm::dot(point - outlines[0].points[0], direction);
+  };
+  std::ranges::stable_sort(by_end, {},
+                           [&](std::size_t i) { return place_of(outlines[i].points.back()); });
+  std::ranges::stable_sort(by_start, {},
+                           [&](std::size_t i) { return place_of(outlines[i].points.front()); });
+  std::vector<std::size_t> next(outlines.size());
+  for (std::size_t k = 0; k < by_end.size(); ++k) next[by_end[k]] = by_start[k];
+
+  for (const std::size_t first : by_start) {
+    std::vector<Vec3>& loop = outlines[first].points;
+    if (loop.empty()) continue;
+    outlines[first].is_closed = true;
+    for (std::size_t i = next[first]; i != first; i = next[i]) {
+      const std::vector<Vec3> chain = std::exchange(outlines[i].points, {});
+      loop.insert(loop.end(), chain.begin(), chain.end());
+    }
   }
 }
 
@@ -173,12 +203,16 @@ Outlines outlines_of(const Instance& instance, const Plane& plane, const Filter&
   tidy(outlines, plane);
   wind_loops(outlines, body, PlaneView(plane));
   for (std::size_t i = 0; i < filter.clip_planes.size(); ++i) {
-    Outlines kept;
+    const Plane& clip_plane = filter.clip_planes[i];
+    const bool is_capped = i < filter.capped_planes && body.is_closed();
+    Outlines of_loops;
+    Outlines others;
     for (const SectionOutline& outline : outlines) {
-      const bool closes = outline.is_closed && i < filter.capped_planes && body.is_closed();
-      clip(outline, filter.clip_planes[i], closes, kept);
+      clip(outline, clip_plane, is_capped && outline.is_closed ? of_loops : others);
     }
-    outlines = std::move(kept);
+    close_along(glm::cross(direction_of(clip_plane.normal), direction_of(plane.normal)), of_loops);
+    outlines = std::move(of_loops);
+    std::ranges::move(others, std::back_inserter(outlines));
     tidy(outlines, plane);
   }
   return outlines;
@@ -195,7 +229,7 @@ void section(const Scene& scene, const Plane& plane, const Filter& filter, doubl
   const auto scaled = [&](double x) { return std::ldexp(x, exponent); };
   const Plane cut{{scaled(plane.normal.x), scaled(plane.normal.y), scaled(plane.normal.z)},
                   scaled(plane.offset)};
-  if (std::abs(cut.offset) > 1e70) return;
+  if (std::abs(cut.offset) > 1e70) return;  // It passes beyond the coordinate limit.
 
   const QueryFrame world(Vec3(0), std::nullopt, filter);
   std::vector<const Instance*> objects;

@@ -1,7 +1,13 @@
+// Gaps are judged in multiples of a pair's `rounding`, above the skin. A volume is stopped at 2,
+// rests on what is within 3, and is stopped only by a path that would take it below 1/4. So a stop
+// is always a contact, and rounding cannot make a slide along that contact a hit.
+
 #include "core/queries/sweep/path.h"
 
 #include <algorithm>
 #include <tuple>
+
+#include "core/queries/surface_sample.h"
 
 namespace hitscan {
 namespace {
@@ -83,7 +89,9 @@ PathSweep::Stop PathSweep::run(double t_min, double t_max) {
   }
   for_each_obstacle(
       Vec3(0), motion_, best_.t, [&](const Obstacle& obstacle) { meet(obstacle); },
-      [&](const Body& body, double rounding) { meet_hollow(body, rounding); });
+      [&](const Body& body, double rounding) {
+        if (!meet_from_inside(body, rounding)) meet_hollow(body, rounding);
+      });
   if (deepest_at_start_ && best_.t > 0) best_.lift = lift_at_end();
   return best_;
 }
@@ -102,8 +110,10 @@ void PathSweep::for_each_obstacle(const Vec3& offset, const Vec3& motion, const 
       const double rounding = rounding_ + body.rounding() + smooth_resolution(shape_, *round);
       const bool starts_inside = body.encloses(frame_.origin);
       if (starts_inside && instance.culls()) return;
-      if (starts_inside || !is_unclipped(body))
+      if (starts_inside || !is_unclipped(body)) {
+        // About the chord error of the finest patches.
         return visit_hollow(body, rounding + 0x1p-36 * round->inradius());
+      }
       return visit({body, *round, nullptr, rounding});
     }
     const auto may_meet = [&](const OrientedBox& box) {
@@ -190,6 +200,48 @@ void PathSweep::meet(const Obstacle& obstacle) {
          near->apart.normal});
 }
 
+// The depth of a point in a convex body is concave in t, and so is the least of several.
+bool PathSweep::meet_from_inside(const Body& body, double rounding) {
+  if (shape_.summand == ConvexSet::Summand::ellipsoid || !is_unclipped(body)) return false;
+  std::vector<Vec3> vertices(shape_.points.begin(), shape_.points.end());
+  for (int axis = 0; axis < 3 && shape_.summand == ConvexSet::Summand::box; ++axis) {
+    for (std::size_t i = vertices.size(); i-- > 0;) {
+      vertices.push_back(vertices[i] - shape_.axes[axis]);
+      vertices[i] += shape_.axes[axis];
+    }
+  }
+  const auto nearest_at = [&](double t) {
+    std::optional<SurfaceSample> nearest;
+    for (const Vec3& vertex : vertices) {
+      body.count_step();
+      const SurfaceSample sample(body, vertex + motion_ * t, rounding);
+      if (!nearest || sample.depth < nearest->depth) nearest = sample;
+    }
+    nearest->depth -= shape_.radius;
+    return *nearest;
+  };
+  const double first_gap = nearest_at(0).depth;
+  if (first_gap < -inradius_ - rounding) return false;
+  SurfaceSample blocking = nearest_at(1);
+  if (blocking.depth >= lowest_at(std::min(first_gap, skin_ + rounding / 2), rounding / 4))
+    return true;
+
+  double clear = 0;
+  for (double blocked = 1;
+       (blocked - clear) * max_norm(motion_) > rounding / 16 && blocked - clear > 0x1p-52;) {
+    const double t = (clear + blocked) / 2;
+    const SurfaceSample sample = nearest_at(t);
+    if (sample.depth >= skin_ + 2 * rounding || glm::dot(sample.inward, motion_) > -rounding / 8) {
+      clear = t;
+    } else {
+      blocked = t;
+      blocking = sample;
+    }
+  }
+  offer({clear, &body.instance(), 0, -1, blocking.foot, blocking.inward});
+  return true;
+}
+
 // It finds the first point that the volume would pass, and then backs off from that point.
 void PathSweep::meet_hollow(const Body& body, double rounding) {
   const auto gap_at_start = [&](const ConvexSet& patch) {
@@ -200,12 +252,20 @@ void PathSweep::meet_hollow(const Body& body, double rounding) {
   const double level = lowest_at(
       nearest ? std::min(skin_, gap_at_start({{nearest->vertex.at}}).value) : skin_ + rounding / 4,
       rounding);
+  // A corner of the volume may pass just beside a point that stands for a patch.
+  const auto approach_patch = [&](ConvexSet patch, double to_level, double t_max) {
+    const auto found = approach(patch, to_level, rounding, 0, t_max);
+    if (found || patch.points.size() > 1 || shape_.summand != ConvexSet::Summand::box) return found;
+    patch.radius = 0x1p-11 * body.round()->inradius();
+    const auto beside = approach(patch, to_level, rounding, 0, t_max);
+    return beside && beside->t > 0 ? beside : std::nullopt;
+  };
   const auto first = minimize_on(body, 1, [&](const ConvexSet& patch) {
-    const auto deep = approach(patch, level, rounding, 0, 1);
+    const auto deep = approach_patch(patch, level, 1);
     return deep ? Measured{deep->t, deep->apart.on_b} : Measured{infinity, patch.points[0]};
   });
   if (!first) return;
-  const auto near = approach({{first->vertex.at}}, skin_ + 2 * rounding, rounding, 0, best_.t);
+  const auto near = approach_patch({{first->vertex.at}}, skin_ + 2 * rounding, best_.t);
   if (!near) return;
   const Vec3 outward = first->normal(frame_);
   const bool is_front = glm::dot(outward, motion_) < 0;

@@ -78,6 +78,8 @@ class PathSweep {
 
   [[nodiscard]] bool is_culled(const Obstacle& obstacle, const Vec3& normal) const;
   void meet(const Obstacle& obstacle);
+  /// For a volume whose centre is in a round body. False if `meet_hollow` must decide.
+  [[nodiscard]] bool meet_from_inside(const Body& body, double rounding);
   void meet_hollow(const Body& body, double rounding);
   void offer(const Stop& stop);
   [[nodiscard]] Vec3 lift_at_end() const;

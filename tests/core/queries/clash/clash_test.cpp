@@ -312,5 +312,26 @@ TEST(Clashes, ComeOnceAndSortedForTheSetsAsked) {
   EXPECT_EQ(pairs({}, {.skip = ObjectSet{{"b"}, {}}}), "ac ");
 }
 
+TEST(Clashes, FindAShellInsideThoughAnotherIsNearerAndAPlaneClips) {
+  Voxels two = Voxels::of({Vec3(0), Vec3(1)});
+  two.cells.insert({6, 0, 0});
+  Random random(3);
+  const Part shells{two.mesh(random)};
+  const Part room = box(Vec3(-4), Vec3(5.9));
+  for (const double offset : {100.0, -0.5}) {
+    EXPECT_EQ(kind_of(shells, room, 0, {.clip_planes = {{{0, 0, 1}, offset}}}), inside);
+  }
+  EXPECT_EQ(kind_of(shells, room, 0, {.clip_planes = {{{1, 0, 0}, -3}}}), std::nullopt);
+}
+
+TEST(Clashes, OfAThinCableWithASheetHeedTheTolerance) {
+  const auto cable_to = [](double x) {
+    return Part{Solid(Capsule{{-1, 0, 0}, {x, 0, 0}, 2.5e-4})};
+  };
+  const Part wall = sheet({0, -5, -5}, {0, 10, 0}, {0, 0, 10});
+  EXPECT_EQ(kind_of(cable_to(-5e-5), wall, 1e-3), touch);
+  EXPECT_EQ(kind_of(cable_to(2e-3), wall, 1e-3), clash);
+}
+
 }  // namespace
 }  // namespace hitscan::test

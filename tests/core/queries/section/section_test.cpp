@@ -131,5 +131,24 @@ TEST(Section, IsOpenForAnOpenMeshAndWhereAPlaneWithoutACapClipsIt) {
   EXPECT_DOUBLE_EQ(area_of(outlines_of(scene, plane, left), plane), 2);
 }
 
+TEST(Section, IsCappedOnlyWhereTheObjectIsSolid) {
+  Voxels ring = Voxels::of({Vec3(0), {3, 3, 1}});
+  ring.cells.erase({1, 1, 0});
+  Random random(3);
+  const Scene scene = scene_of(ring.mesh(random));
+  const Plane plane{{0, 0, 1}, -0.5};
+  Filter filter{.clip_planes = {{{0, 1, 0}, -1.5}}, .capped_planes = 1};
+  const Outlines half = outlines_of(scene, plane, filter);
+  ASSERT_EQ(half.size(), 1);
+  EXPECT_EQ(half[0].points.size(), 8);
+  EXPECT_DOUBLE_EQ(area_of(half, plane), 4);
+
+  filter.clip_planes.push_back({{0, -1, 0}, 1.75});
+  filter.capped_planes = 2;
+  const Outlines arms = outlines_of(scene, plane, filter);
+  EXPECT_EQ(arms.size(), 2);
+  EXPECT_DOUBLE_EQ(area_of(arms, plane), 0.5);
+}
+
 }  // namespace
 }  // namespace hitscan::test

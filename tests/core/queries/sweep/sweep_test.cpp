@@ -210,5 +210,32 @@ TEST(Sweep, SlidesOverAbuttingTilesUpToAWall) {
   }
 }
 
+TEST(Sweep, SlidesWithinARoundObjectWithoutLeavingItOrSticking) {
+  const Scene tank = scene_of({"tank", Cylinder{{0, 0, -2}, {0, 0, 2}, 2}});
+  const Volume cube(Box{Vec3(-0.2), Vec3(0.2)}, {});
+  EXPECT_NEAR(swept(tank, cube, Vec3(0), {2, 3, 4}).stop.z, 1.8, 1e-6);
+  const Filter upper{.clip_planes = {{{0, 0, 1}, 1}}};
+  EXPECT_NEAR(swept(tank, cube, Vec3(0), {2, 3, 4}, 0, upper).stop.z, 1.8, 2e-3);
+
+  Random random(9);
+  for (const Scene& room : {tank, scene_of({"ball", Sphere{Vec3(0), 2}})}) {
+    for (const Volume& volume : {cube, Volume(Sphere{Vec3(0), 0}, {})}) {
+      Vec3 at(0);
+      const Vec3 pull = random_vector(random, 1);
+      for (int move = 0; move < 40; ++move) {
+        Vec3 step = pull + random_vector(random, 0.5);
+        for (int slide = 0; slide < 3; ++slide) {
+          const Swept found = swept(room, volume, at, at + step);
+          step += at - found.stop;
+          step -= found.normal * glm::dot(step, found.normal);
+          at = found.stop;
+        }
+        ASSERT_EQ(swept(room, volume, at, Vec3(0)).object, nullptr) << move;
+      }
+      EXPECT_GT(glm::length(at), 1.6);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace hitscan::test

@@ -1,4 +1,4 @@
-#include "core/queries/clash/surface_sample.h"
+#include "core/queries/surface_sample.h"
 
 #include "core/queries/closest/instance_point.h"
 
