@@ -21,6 +21,7 @@ class Failure : public std::runtime_error {
     resource_exhausted = 8,
     failed_precondition = 9,
     aborted = 10,
+    out_of_range = 11,
     internal = 13,
     unavailable = 14,
     unauthenticated = 16,
@@ -58,6 +59,8 @@ class Failure : public std::runtime_error {
       return "FAILED_PRECONDITION";
     case Failure::Code::aborted:
       return "ABORTED";
+    case Failure::Code::out_of_range:
+      return "OUT_OF_RANGE";
     case Failure::Code::internal:
       return "INTERNAL";
     case Failure::Code::unavailable:

@@ -22,6 +22,7 @@ add_library(hitscan_commands STATIC
   commands/segments.cpp
   commands/split.cpp
   commands/volumes.cpp
+  commands/watch.cpp
   output/contact_reports.cpp
   output/diagnosis.cpp
   output/escaping.cpp

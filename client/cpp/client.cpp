@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <thread>
 #include <utility>
 
 #include "client/cpp/credentials.h"
@@ -129,6 +130,10 @@ class Client::Connection {
   /// Gives a call what every call carries.
   void prepare(grpc::ClientContext& context) const {
     if (timeout_) context.set_deadline(std::chrono::system_clock::now() + *timeout_);
+    authorize(context);
+  }
+
+  void authorize(grpc::ClientContext& context) const {
     if (!authorization_.empty()) context.AddMetadata("authorization", authorization_);
   }
 
@@ -273,6 +278,37 @@ v1::UploadSceneResponse Client::upload_parts(const v1::UploadSceneRequest& first
 
 void Client::export_scene(const v1::ExportSceneRequest& request, const OnPart& on_part) const {
   connection_->query(connection_->scenes, &Scenes::ExportScene, request, on_part);
+}
+
+void Client::watch_scene(v1::WatchSceneRequest request, const OnChanges& on_changes,
+                         const std::stop_token& stop) const {
+  constexpr int first_attempts = 4;
+  bool has_begun = false;
+  for (int attempt = 1; !stop.stop_requested(); ++attempt) {
+    grpc::ClientContext context;
+    connection_->authorize(context);
+    const std::stop_callback cancel(stop, [&] { context.TryCancel(); });
+    const auto stream = connection_->scenes.WatchScene(&context, request);
+    try {
+      for (v1::WatchSceneResponse changes; stream->Read(&changes);) {
+        has_begun = true;
+        request.set_resume_token(changes.resume_token());
+        on_changes(changes);
+      }
+    } catch (...) {
+      context.TryCancel();
+      throw;
+    }
+    const grpc::Status status = stream->Finish();
+    if (stop.stop_requested()) return;
+    // A server ends the watch of a reader that has stalled, with either of the last two.
+    const grpc::StatusCode code = status.error_code();
+    const bool can_go_on =
+        code == grpc::UNAVAILABLE || code == grpc::CANCELLED ||
+        (has_begun && (code == grpc::DEADLINE_EXCEEDED || code == grpc::RESOURCE_EXHAUSTED));
+    if (!can_go_on || (!has_begun && attempt == first_attempts)) require_ok(status);
+    std::this_thread::sleep_for(std::chrono::milliseconds(250));
+  }
 }
 
 void Client::render(const v1::RenderRequest& request, const OnRows& on_rows) const {

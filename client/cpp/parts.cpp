@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -88,6 +90,8 @@ std::size_t bytes_of(const v1::SceneEdit& edit) {
              bytes_of(mesh.indices()) + bytes_of(mesh.face_sizes()) + bytes_of(mesh.uvs()) +
              bytes_of(mesh.double_sided_faces());
   }
+  for (const v1::MeshPositions& mesh : edit.set_positions())
+    bytes += framing_bytes + mesh.mesh_id().size() + bytes_of(mesh.positions());
   for (const v1::Object& object : edit.put_objects()) bytes += bytes_of_whole(object);
   for (const std::string& id : edit.set_transforms().ids()) bytes += bytes_to_place(id);
   for (const v1::ObjectChange& change : edit.change_objects()) bytes += bytes_of_whole(change);
@@ -98,13 +102,18 @@ std::size_t bytes_of(const v1::SegmentSet& set) {
   return bytes_of(set.coords()) + bytes_of(set.polyline_sizes());
 }
 
-void require_distinct_meshes(const v1::SceneEdit& edit) {
+/// In different parts, the server would join the two.
+template <class Meshes, class IdOf>
+void require_distinct(const Meshes& meshes, IdOf id_of, const std::string& list,
+                      const std::string& member) {
   std::unordered_set<std::string_view> ids;
-  for (const v1::Mesh& mesh : edit.put_meshes()) {
-    if (!ids.insert(mesh.id()).second) {
-      throw RpcError(grpc::INVALID_ARGUMENT, "edit.put_meshes[" + std::to_string(ids.size()) +
-                                                 "].id \"" + mesh.id() + "\" is put twice");
-    }
+  for (const auto& mesh : meshes) {
+    const std::string& id = std::invoke(id_of, mesh);
+    if (ids.insert(id).second) continue;
+    throw RpcError(grpc::INVALID_ARGUMENT,
+                   (std::ostringstream() << list << '[' << ids.size() << "]." << member << " \""
+                                         << id << "\" is put twice")
+                       .str());
   }
 }
 
@@ -134,6 +143,17 @@ void pack(const v1::Mesh& mesh, Packer<v1::UploadSceneRequest>& packer) {
                 [&](auto& part) { return piece_in(part)->mutable_double_sided_faces(); });
 }
 
+void pack(const v1::MeshPositions& mesh, Packer<v1::UploadSceneRequest>& packer) {
+  const auto positions_in = [&](v1::UploadSceneRequest& part) {
+    auto& meshes = *part.mutable_edit()->mutable_set_positions();
+    if (meshes.empty() || meshes.rbegin()->mesh_id() != mesh.mesh_id())
+      meshes.Add()->set_mesh_id(mesh.mesh_id());
+    return meshes.rbegin()->mutable_positions();
+  };
+  positions_in(packer.room_for(framing_bytes + mesh.mesh_id().size()));
+  packer.spread(mesh.positions(), positions_in);
+}
+
 /// Each id stays in one part with its matrix.
 void pack(const v1::ObjectTransforms& placed, Packer<v1::UploadSceneRequest>& packer) {
   auto matrix = placed.transforms().begin();
@@ -157,7 +177,9 @@ void pack(const v1::SegmentSet& set, Packer<Part>& packer, SetIn set_in) {
 void split(const v1::UploadSceneRequest& request, std::size_t part_bytes,
            const SendPart<v1::UploadSceneRequest>& send) {
   const v1::SceneEdit& edit = request.edit();
-  require_distinct_meshes(edit);
+  require_distinct(edit.put_meshes(), &v1::Mesh::id, "edit.put_meshes", "id");
+  require_distinct(edit.set_positions(), &v1::MeshPositions::mesh_id, "edit.set_positions",
+                   "mesh_id");
   require_a_matrix_each(edit.set_transforms());
   Packer packer(bytes_of(edit), part_bytes, send);
 
@@ -169,8 +191,10 @@ void split(const v1::UploadSceneRequest& request, std::size_t part_bytes,
   *first.mutable_edit()->mutable_delete_meshes() = edit.delete_meshes();
   *first.mutable_edit()->mutable_delete_groups() = edit.delete_groups();
   first.mutable_edit()->set_delete_orphaned_meshes(edit.delete_orphaned_meshes());
+  if (edit.has_options()) *first.mutable_edit()->mutable_options() = edit.options();
 
   for (const v1::Mesh& mesh : edit.put_meshes()) pack(mesh, packer);
+  for (const v1::MeshPositions& mesh : edit.set_positions()) pack(mesh, packer);
   for (const v1::Object& object : edit.put_objects()) {
     *packer.room_for(bytes_of_whole(object)).mutable_edit()->add_put_objects() = object;
   }

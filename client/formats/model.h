@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -16,6 +17,8 @@ struct Model {
   std::optional<std::string> name;
   v1::SceneEdit edit;
   Omissions left_out;
+  /// Zero unless the file says that it is other than y.
+  std::array<double, 3> up{};
 };
 
 /// Told now and then how much of an OBJ, PLY, STL or OFF file has been parsed, from 0 to 1.

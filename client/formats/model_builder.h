@@ -82,6 +82,11 @@ class ModelBuilder {
   /// A mesh, and the one object that places it.
   void add_part(std::string_view part_name, v1::Mesh mesh);
 
+  /// 0, 1 or 2 for x, y or z.
+  void set_up_axis(std::size_t axis, double sign = 1) {
+    if (axis < 3 && (axis != 1 || sign < 0)) model_.up[axis] = sign;
+  }
+
   void leave_out(const std::string& kind, std::size_t count = 1);
 
   /// Cheap enough to call for every line.

@@ -55,6 +55,7 @@ class PackageReader {
   PackageReader(std::string_view bytes, ModelBuilder& model) : archive_(bytes), model_(model) {}
 
   void read() && {
+    model_.set_up_axis(2);
     const ModelDocument& root = part_named(root_part_name());
     const XmlNode build = root.document.document_element().child("build");
     Graph::place(

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <hwy/targets.h>
 #include <malloc.h>
+#include <sys/resource.h>
 #include <tbb/global_control.h>
 
 #include <chrono>
@@ -38,6 +39,14 @@ void survive_failed_writes() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
+/// The usual soft limit of 1,024 open files is less than the watchers alone may need.
+void allow_many_connections() {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
 /// Keeps the buffers of one batch for the next, which saves faulting their pages in again.
 void tune_allocator() {
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
@@ -69,6 +78,7 @@ void run(const Options& options) {
   api::start_log(options.log_format == "json" ? api::LogFormat::json : api::LogFormat::text,
                  options.log_level);
   survive_failed_writes();
+  allow_many_connections();
   tune_allocator();
   if (options.no_avx512) hwy::DisableTargets(HWY_AVX2 - 1);  // Better targets have lower bits.
   const sigset_t stop_signals = block_stop_signals();
@@ -92,6 +102,7 @@ void run(const Options& options) {
   int signal = 0;
   sigwait(&stop_signals, &signal);
   site.close();
+  catalog->feed().close();
   api::log_info("stopping once the running calls have finished");
   const auto deadline = api::Clock::now() + drain_time;
   server.drain(drain_time);

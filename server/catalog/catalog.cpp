@@ -11,7 +11,7 @@ namespace {
 /// An edit that only deletes or changes must not leave an empty scene under a mistyped name.
 bool creates_scene(const Edit& edit, const PartialEdit& partial) {
   return edit.clear || !edit.put_meshes.empty() || !edit.put_objects.empty() ||
-         (edit.delete_objects.empty() && edit.delete_meshes.empty() && partial.empty());
+         (edit.delete_objects.empty() && edit.delete_meshes.empty() && !partial.changes_contents());
 }
 
 Failure refusal_of(const EditError& error) {
@@ -34,6 +34,21 @@ Failure refusal_of(const EditError& error) {
     case EditError::Cause::missing_changed_object:
       return refusal(R"(edit.change_objects[{index}].objects.ids has "{object}", but the scene )"
                      "would have no such object");
+    case EditError::Cause::too_much_metadata:
+      return refusal(
+          R"(edit.change_objects[{index}].set_metadata takes object "{object}" past the )"
+          "limit of 16 KiB of metadata",
+          Failure::Code::resource_exhausted);
+    case EditError::Cause::too_many_groups:
+      return refusal(R"(edit.change_objects[{index}].add_groups takes object "{object}" past the )"
+                     "limit of 64 groups",
+                     Failure::Code::resource_exhausted);
+    case EditError::Cause::missing_deformed_mesh:
+      return refusal(R"(edit.set_positions[{index}].mesh_id is "{mesh}", but the scene would have )"
+                     "no such mesh");
+    case EditError::Cause::wrong_position_count:
+      return refusal(R"(edit.set_positions[{index}].positions has not as many vertices as mesh )"
+                     R"("{mesh}"; to change their number, put the mesh again)");
     case EditError::Cause::moved_too_far:
       break;
   }
@@ -54,6 +69,22 @@ SnapshotPtr Catalog::find(const std::string& name, Revision min_revision,
                               found->revision));
   }
   return found;
+}
+
+SnapshotPtr Catalog::find_at(const std::string& name, Revision revision,
+                             const CancellationCheck& check_cancelled) {
+  SnapshotPtr latest = reach(name, revision, check_cancelled);
+  if (!latest) throw no_such_scene(name, check_cancelled);
+  if (latest->revision == revision) return latest;
+  SnapshotPtr kept = nearest_kept(name, revision);
+  if (kept && kept->revision == revision) return kept;
+  const SnapshotPtr oldest = nearest_kept(name, 0);
+  throw Failure(
+      Failure::Code::out_of_range,
+      fmt::format("at_revision is {}, but scene \"{}\" has revisions {} to {}{}", revision, name,
+                  std::min((oldest ? oldest : latest)->revision, latest->revision),
+                  latest->revision,
+                  revision < latest->revision ? "; options.keep_revisions keeps more" : ""));
 }
 
 Revision Catalog::update(const std::string& name, const Edit& edit,
@@ -83,7 +114,8 @@ void Catalog::check(const EditRequest& request, Revision revision,
 const Edit* Catalog::apply(const EditRequest& request, Scene& scene, Edit& expanded,
                            const CancellationCheck& check_cancelled) try {
   const Edit* edit = request.edit;
-  if (!request.partial.empty()) {
+  const bool must_restate_options = edit->clear && scene.options() != SceneOptions();
+  if (request.partial.changes_contents() || request.partial.options || must_restate_options) {
     expanded = expand(scene, *edit, request.partial, check_cancelled);
     edit = &expanded;
   }

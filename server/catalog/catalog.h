@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "catalog/change_feed.h"
 #include "catalog/snapshot.h"
 #include "core/persistent_map.h"
 #include "core/scene/partial_edit.h"
@@ -12,7 +13,7 @@
 namespace hitscan {
 
 /// The live scenes, by name. Edits of one scene take turns, and nothing else waits for them. A
-/// revision is seen, and its edit returns, only once the store has it.
+/// revision is seen, and its edit returns, only once the store has it, unless it is ephemeral.
 ///
 /// Safe for any number of threads. What cannot be done throws `Failure`, and changes nothing.
 class Catalog {
@@ -29,6 +30,20 @@ class Catalog {
   /// The scene's latest known revision, which must be `min_revision` or later.
   [[nodiscard]] SnapshotPtr find(const std::string& name, Revision min_revision = 0,
                                  const CancellationCheck& check_cancelled = never_cancelled);
+
+  /// Exactly this revision, which must be the latest or one that is kept.
+  [[nodiscard]] SnapshotPtr find_at(const std::string& name, Revision revision,
+                                    const CancellationCheck& check_cancelled = never_cancelled);
+
+  [[nodiscard]] ChangeFeed& feed() { return feed_; }
+
+  /// Brings the feed up to date with a scene, which need not exist, and keeps it so for as long as
+  /// the result is held.
+  [[nodiscard]] virtual std::shared_ptr<void> keep_following(
+      const std::string& name, const CancellationCheck& check_cancelled) = 0;
+
+  [[nodiscard]] Failure no_such_scene(const std::string& name,
+                                      const CancellationCheck& check_cancelled);
 
   /// Returns the scene's new revision. A missing scene counts as being at revision 0, and is
   /// created unless the edit only deletes or changes, and expects no revision. The cancellation
@@ -69,8 +84,11 @@ class Catalog {
 
   virtual Revision change(const EditRequest& request, const CancellationCheck& check_cancelled) = 0;
 
-  [[nodiscard]] Failure no_such_scene(const std::string& name,
-                                      const CancellationCheck& check_cancelled);
+  /// The kept revision that is nearest to one before the latest. Null if none is kept.
+  [[nodiscard]] virtual SnapshotPtr nearest_kept(const std::string& name,
+                                                 Revision revision) const = 0;
+
+  ChangeFeed feed_;
 };
 
 }  // namespace hitscan

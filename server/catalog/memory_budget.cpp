@@ -16,6 +16,8 @@ using namespace std::chrono_literals;
 using Bytes = AdmissionQueue::Bytes;
 
 constexpr auto between_measurements = 5ms;
+/// While memory rises near the limit. A message can arrive at 2 MB a millisecond.
+constexpr auto between_urgent_measurements = 1ms;
 
 /// How long gRPC may keep the buffers of a call that has ended.
 constexpr auto settling_time = 20ms;
@@ -76,6 +78,7 @@ void MemoryBudget::monitor(const std::stop_token& stop) {
   };
   Bytes before = 0;
   Bytes level = 0;
+  Clock::time_point before_at;
   Clock::time_point level_since;
   Clock::time_point relieved_at;
   Clock::time_point next_relief;
@@ -95,7 +98,11 @@ void MemoryBudget::monitor(const std::stop_token& stop) {
     }
     queue_.lapse_reservations(now -
                               (now - level_since > level_time ? level_time : longest_reservation));
-    const bool is_rising = measured > std::exchange(before, measured) + AdmissionQueue::small;
+    const bool is_rising = measured > before + AdmissionQueue::small;
+    if (is_rising || now >= before_at + between_measurements) {
+      before = measured;
+      before_at = now;
+    }
     if (is_rising) last_change_ = now;
     if (is_rising && measured > high_mark) queue_.end_incoming_message(now);
     queue_.admit(measured, now);
@@ -103,8 +110,9 @@ void MemoryBudget::monitor(const std::stop_token& stop) {
 
     is_monitor_asleep_ = queue_.tickets.empty() && now > last_claim_ + 1s;
     monitor_woken_.wait(lock, stop, [&] { return !is_monitor_asleep_; });
+    const bool is_urgent = measured > high_mark / 4 * 3 && now < last_change_ + settling_time;
     lock.unlock();
-    std::this_thread::sleep_for(between_measurements);
+    std::this_thread::sleep_for(is_urgent ? between_urgent_measurements : between_measurements);
   }
 }
 
@@ -116,7 +124,6 @@ MemoryBudget::Claim::Claim(MemoryBudget& budget, CancellationCheck check_cancell
   ticket_->lane = lane;
   ticket_->has_begun = lane == Lane::none;
   ticket_->cancel = std::move(cancel);
-  if (std::exchange(budget_.is_monitor_asleep_, false)) budget_.monitor_woken_.notify_one();
 }
 
 MemoryBudget::Claim::~Claim() {
@@ -127,12 +134,14 @@ MemoryBudget::Claim::~Claim() {
     budget_.last_change_ = budget_.last_claim_;
   }
   const bool frees_room = ticket_->footprint + ticket_->claimed > AdmissionQueue::small;
-  budget_.queue_.tickets.erase(ticket_);
+  if (set_aside_.empty()) budget_.queue_.tickets.erase(ticket_);
   if (frees_room) budget_.admit();
 }
 
 std::unique_lock<std::mutex> MemoryBudget::Claim::enter(State state) {
   std::unique_lock lock(budget_.mutex_);
+  budget_.queue_.tickets.splice(budget_.queue_.tickets.end(), set_aside_);
+  if (std::exchange(budget_.is_monitor_asleep_, false)) budget_.monitor_woken_.notify_one();
   ticket_->state = state;
   ticket_->since = Clock::now();
   ticket_->claimed = 0;
@@ -208,6 +217,14 @@ void MemoryBudget::Claim::end_receiving(std::size_t bytes) {
 void MemoryBudget::Claim::begin_sending() { enter(State::sending); }
 
 void MemoryBudget::Claim::end_sending() { enter(State::working); }
+
+void MemoryBudget::Claim::leave_queue() {
+  if (!set_aside_.empty()) return;
+  const std::scoped_lock lock(budget_.mutex_);
+  budget_.last_claim_ = Clock::now();
+  ticket_->footprint = 0;
+  set_aside_.splice(set_aside_.end(), budget_.queue_.tickets, ticket_);
+}
 
 void MemoryBudget::Claim::begin_growing() {
   if (budget_.is_unlimited()) return;

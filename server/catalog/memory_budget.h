@@ -76,6 +76,9 @@ class MemoryBudget {
     void begin_sending();
     void end_sending();
 
+    /// For a call that holds nothing, and will do nothing for long. It is back with its next step.
+    void leave_queue();
+
     /// From now on the work may grow past its claim.
     void begin_growing();
     /// Throws `Crowded`, or `Failure` if no other work is in the way, once there is no more room.
@@ -94,6 +97,8 @@ class MemoryBudget {
     MemoryBudget& budget_;
     CancellationCheck check_cancelled_;
     std::list<AdmissionQueue::Ticket>::iterator ticket_;
+    /// Holds the ticket while it is out of the queue.
+    std::list<AdmissionQueue::Ticket> set_aside_;
     bool has_everything_ = false;
     AdmissionQueue::Bytes resident_before_growth_ = 0;
     std::size_t most_ = 0;

@@ -16,6 +16,19 @@ constexpr std::size_t follower_count = 6;
 
 constexpr std::chrono::milliseconds between_checks(20);
 
+void refuse_local_options(const OptionsChange& options) {
+  if (options.ephemeral.value_or(false)) {
+    throw Failure(Failure::Code::failed_precondition,
+                  "edit.options.ephemeral is refused with --database: replicas share a scene only "
+                  "through the database");
+  }
+  if (options.keep_revisions.value_or(0) > 0) {
+    throw Failure(Failure::Code::failed_precondition,
+                  "edit.options.keep_revisions is refused with --database: a replica may pass over "
+                  "revisions, so each would keep different ones");
+  }
+}
+
 }  // namespace
 
 /// What is known of one scene. It is guarded by the replica's lock.
@@ -49,6 +62,7 @@ class Replica::Pin {
   ~Pin() {
     const std::scoped_lock lock(replica_.mutex_);
     if (--entry_.pins > 0 || entry_.state.snapshot) return;
+    replica_.feed().forget(entry_.name);
     replica_.entries_.erase(replica_.entries_.find(entry_.name));
   }
 
@@ -134,7 +148,20 @@ SnapshotPtr Replica::reach(const std::string& name, Revision min_revision,
   return entry.state.snapshot;
 }
 
+std::shared_ptr<void> Replica::keep_following(const std::string& name,
+                                              const CancellationCheck& check_cancelled) {
+  const std::shared_ptr<Pin> pin(new Pin(Pin::of(*this, name)));
+  // A revision that no scene has forces a fresh read. Without the store, what is in memory will do.
+  static_cast<void>(reach(name, store_->is_away() ? 0 : UINT64_MAX, check_cancelled));
+  return pin;
+}
+
+SnapshotPtr Replica::nearest_kept(const std::string& /*name*/, Revision /*revision*/) const {
+  return nullptr;
+}
+
 Revision Replica::change(const EditRequest& request, const CancellationCheck& check_cancelled) {
+  refuse_local_options(request.partial.options.value_or(OptionsChange()));
   const Pin pin = Pin::of(*this, request.name);
   CachedScene& entry = pin.entry();
   // Other replicas wait while this one has the store's lock, so a load comes before that.
@@ -163,7 +190,8 @@ Revision Replica::change(const EditRequest& request, const CancellationCheck& ch
   if (request.edit != nullptr) {
     const auto read = [&](Version known) { return turn->since(known); };
     if (needs_scene) before = catch_up(entry, read, check_cancelled);
-    Scene scene = before.snapshot ? before.snapshot->scene : Scene();
+    Scene scene =
+        before.snapshot ? before.snapshot->scene : Scene().edited({.options = turn->options()});
     change.edit = apply(request, scene, expanded, check_cancelled);
     if (before.snapshot && !before.snapshot->left_out.empty()) {
       // Were their meshes put again, they would come back only on replicas that load afresh.
@@ -178,7 +206,7 @@ Revision Replica::change(const EditRequest& request, const CancellationCheck& ch
   entry.coming = change.revision;
   lock.unlock();
   const Version version = turn->commit(change, before.version);
-  publish(entry, {version, std::move(after)}, base);
+  publish(entry, {version, std::move(after)}, base, change.edit, before.version.revision);
   return change.revision;
 }
 
@@ -195,6 +223,7 @@ Replica::SceneState Replica::catch_up(CachedScene& entry,
   if (state.snapshot && version.revision <= base.revision) warn_of_lost_commits(entry, base);
 
   state.version = version;
+  Edit contents;
   if (scope == missing) {
     state.snapshot = nullptr;
   } else {
@@ -202,11 +231,11 @@ Replica::SceneState Replica::catch_up(CachedScene& entry,
     claim.set(arrays.bytes_to_build());
     Snapshot next{version.revision, scope == whole ? Scene() : state.snapshot->scene};
     if (scope == whole) next.left_out = leave_out_broken_objects(entry, arrays);
-    next.scene =
-        next.scene.edited(std::move(arrays).build(check_cancelled).contents, check_cancelled);
+    contents = std::move(arrays).build(check_cancelled).contents;
+    next.scene = next.scene.edited(contents, check_cancelled);
     state.snapshot = std::make_shared<const Snapshot>(std::move(next));
   }
-  publish(entry, state, base);
+  publish(entry, state, base, scope == changes ? &contents : nullptr, base.revision);
   return state;
 }
 
@@ -228,10 +257,13 @@ void Replica::warn_of_lost_commits(const CachedScene& entry, Version held) {
                     held.revision, entry.name));
 }
 
-void Replica::publish(CachedScene& entry, SceneState state, Version base) {
+void Replica::publish(CachedScene& entry, SceneState state, Version base, const Edit* edit,
+                      Revision parent) {
+  ChangeFeed::Wakeup wakeup;
   const std::scoped_lock lock(mutex_);
   // Where nothing has come between, the store is right even if it has gone back to a backup.
   if (state.version.revision > entry.state.version.revision || entry.state.version == base) {
+    wakeup = feed().publish(entry.name, state.version, edit, parent);
     std::swap(entry.state, state);  // The old one is freed outside the lock.
   }
   entry_changed_.notify_all();
@@ -316,6 +348,7 @@ bool Replica::drop_idlest() {
     if (idlest == entries_.end() || entry.last_use < idlest->second->last_use) idlest = next;
   }
   if (idlest == entries_.end()) return false;
+  feed().forget(idlest->first);
   dropped = std::move(entries_.extract(idlest).mapped());
   return true;
 }

@@ -37,6 +37,8 @@ class Replica final : public Catalog {
   [[nodiscard]] PersistentMap<SnapshotPtr> scenes() const override;
   [[nodiscard]] ScenePage list(const std::string& after, std::size_t count,
                                const CancellationCheck& check_cancelled) override;
+  [[nodiscard]] std::shared_ptr<void> keep_following(
+      const std::string& name, const CancellationCheck& check_cancelled) override;
 
  private:
   struct CachedScene;
@@ -51,13 +53,16 @@ class Replica final : public Catalog {
   [[nodiscard]] SnapshotPtr reach(const std::string& name, Revision min_revision,
                                   const CancellationCheck& check_cancelled) override;
   Revision change(const EditRequest& request, const CancellationCheck& check_cancelled) override;
+  [[nodiscard]] SnapshotPtr nearest_kept(const std::string& name, Revision revision) const override;
 
   /// Applies what `read` says has changed since the entry's state. Returns the new state.
   SceneState catch_up(CachedScene& entry, const std::function<SharedStore::Delta(Version)>& read,
                       const CancellationCheck& check_cancelled);
 
-  /// `base` is the entry's version from before the store was asked for `state`.
-  void publish(CachedScene& entry, SceneState state, Version base);
+  /// `base` is the entry's version from before the store was asked for `state`. `edit`, if it is
+  /// known, leads there from the revision `parent`.
+  void publish(CachedScene& entry, SceneState state, Version base, const Edit* edit,
+               Revision parent);
 
   /// The ids of the objects that it has taken out of `whole`.
   std::vector<std::string> leave_out_broken_objects(const CachedScene& entry,

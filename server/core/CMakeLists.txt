@@ -98,6 +98,7 @@ add_library(hitscan_queries STATIC
   queries/point_candidate.cpp
   queries/raycast/caps.cpp
   queries/raycast/cast.cpp
+  queries/render/marks.cpp
   queries/render/render.cpp
   queries/section/mesh_section.cpp
   queries/section/round_section.cpp

@@ -11,6 +11,12 @@ inline constexpr std::size_t mib = 1024 * kib;
 /// The magnitude of a coordinate or matrix entry. Products of several still fit in a double.
 inline constexpr double coordinate = 1e30;
 
+/// The keys and values of one object's metadata, which is copied into each of its hits.
+inline constexpr std::size_t metadata_bytes = 16 * kib;
+
+/// Groups of one object. A filter looks each of them up.
+inline constexpr std::size_t groups = 64;
+
 /// Hits of one ray. Each has a full record, worked out in exact arithmetic.
 inline constexpr std::size_t hits = 10'000;
 

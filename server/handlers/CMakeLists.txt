@@ -21,6 +21,7 @@ add_library(hitscan_handlers STATIC
   scene_calls.cpp
   segment_calls.cpp
   size_prescan.cpp
-  volume_calls.cpp)
+  volume_calls.cpp
+  watch_call.cpp)
 target_link_libraries(hitscan_handlers
   PUBLIC hitscan_catalog hitscan_planar hitscan_proto hitscan_queries absl::flat_hash_map fmt::fmt)

@@ -69,6 +69,15 @@ void Call::claim_everything() {
   claim_.set_to_everything();
 }
 
+bool Call::idle(absl::FunctionRef<bool()> wait) {
+  const Pause pause(*this);
+  transport_.mark_long_lived();
+  claim_.leave_queue();
+  if (wait()) return true;
+  transport_.check_caller();
+  return false;
+}
+
 void Call::run(absl::FunctionRef<void(Call&)> handler) try {
   handler(*this);
 } catch (const CameraError& error) {

@@ -57,6 +57,9 @@ class Transport {
 
   /// Makes a `receive` or a `send` that waits for the caller throw. Safe on any thread.
   virtual void cancel(const Failure& /*verdict*/) {}
+
+  /// From now on the call is not among the open ones that make room for each other.
+  virtual void mark_long_lived() {}
 };
 
 /// What a handler has to work with. It holds the call to the limits on size, memory and time.
@@ -96,6 +99,10 @@ class Call {
     }
     return work();
   }
+
+  /// Returns `wait()`. Meanwhile the call counts toward no limit. Throws if `wait` is false and the
+  /// caller has gone.
+  [[nodiscard]] bool idle(absl::FunctionRef<bool()> wait);
 
   /// The only message of a request, or the first of a stream.
   void read_first(google::protobuf::Message& message);

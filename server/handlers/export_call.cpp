@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "handlers/handlers.h"
@@ -31,6 +32,10 @@ class Exporter {
     make_room(message.ByteSizeLong()).add_put_objects()->Swap(&message);
   }
 
+  void add_up(const Vec3& up) {
+    if (up != Vec3(0)) write(SceneOptions{.up = up}, *make_room(sizeof up).mutable_options());
+  }
+
   void finish() { parts_.finish(); }
 
  private:
@@ -59,10 +64,18 @@ void export_scene(Call& call) {
   call.read_first(request);
   const SnapshotPtr snapshot = find_scene(call, request);
   Exporter exporter(call, snapshot->revision);
-  snapshot->scene.meshes().for_each(
-      [&](const std::string& id, const MeshPtr& mesh) { exporter.add(id, mesh->arrays()); });
-  snapshot->scene.objects().for_each(
-      [&](const std::string& /*id*/, const auto& object) { exporter.add(object->object()); });
+  const Scene& scene = snapshot->scene;
+  if (request.mesh_ids().empty()) {
+    exporter.add_up(scene.options().up);
+    scene.meshes().for_each(
+        [&](const std::string& id, const MeshPtr& mesh) { exporter.add(id, mesh->arrays()); });
+    scene.objects().for_each(
+        [&](const std::string& /*id*/, const auto& object) { exporter.add(object->object()); });
+  }
+  const std::vector<std::string> named = read_ids(request.mesh_ids(), "mesh_ids");
+  for (const std::string& id : std::set(named.begin(), named.end())) {
+    if (const MeshPtr* mesh = scene.meshes().find(id)) exporter.add(id, (*mesh)->arrays());
+  }
   exporter.finish();
 }
 

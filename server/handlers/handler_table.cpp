@@ -50,6 +50,7 @@ std::vector<Method> make_table() {
       unary<list_objects>(scenes, "ListObjects", quick_query),
       unary<list_groups>(scenes, "ListGroups", quick_query),
       {scenes, "ExportScene", long_query, export_scene},
+      {scenes, "WatchScene", watch, watch_scene},
       unary<delete_scene>(scenes, "DeleteScene", edit),
       unary<pick_ray>(queries, "PickRay", quick_query),
       unary<cast_ray>(queries, "CastRay", quick_query),

@@ -13,6 +13,8 @@ enum class CallKind : std::uint8_t {
   quick_query,
   long_query,
   picture,
+  /// Reads, and stays open while it has nothing to do.
+  watch,
   /// Needs the read-write key, and takes as long as it takes.
   edit,
 };

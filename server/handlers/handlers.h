@@ -15,8 +15,10 @@ namespace hitscan::api {
 /// The snapshot that a query asks about.
 template <class Request>
 [[nodiscard]] SnapshotPtr find_scene(const Call& call, const Request& request) {
-  return call.catalog().find(read_scene_name(request.scene()), request.min_revision(),
-                             call.cancellation());
+  const std::string name = read_scene_name(request.scene());
+  return request.has_at_revision()
+             ? call.catalog().find_at(name, request.at_revision(), call.cancellation())
+             : call.catalog().find(name, request.min_revision(), call.cancellation());
 }
 
 void update_scene(Call& call, const v1::UpdateSceneRequest& request,
@@ -30,6 +32,7 @@ void list_objects(Call& call, const v1::ListObjectsRequest& request,
 void list_groups(Call& call, const v1::ListGroupsRequest& request,
                  v1::ListGroupsResponse& response);
 void export_scene(Call& call);
+void watch_scene(Call& call);
 void delete_scene(Call& call, const v1::DeleteSceneRequest& request,
                   v1::DeleteSceneResponse& response);
 

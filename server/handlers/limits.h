@@ -22,7 +22,11 @@ inline constexpr std::size_t nested_items = 2'000'000;
 /// Edits, batches, pictures and streams under way at once. Each holds a thread.
 inline constexpr std::size_t long_calls = 256;
 
-/// Calls of any kind, past which one that is waiting for its caller makes room for each new one.
+/// Open calls of WatchScene. Each holds a thread that sleeps.
+inline constexpr std::size_t watchers = 4096;
+
+/// Calls of any other kind, past which one that is waiting for its caller makes room for each new
+/// one.
 inline constexpr std::size_t open_calls = 512;
 
 /// The pace that a caller must keep up, on average, while the server waits for it.
@@ -31,11 +35,14 @@ inline constexpr std::size_t least_bytes_a_second = 64 * kib;
 /// An id, or the name of a scene or group. They are repeated in answers and errors.
 inline constexpr std::size_t name_bytes = 1024;
 
-/// The keys and values of one object's metadata, which is copied into each of its hits.
-inline constexpr std::size_t metadata_bytes = 16 * kib;
+/// Earlier revisions of a scene that are kept: 17 s of a game at 60 Hz.
+inline constexpr std::size_t kept_revisions = 1024;
 
-/// Groups of one object. A filter looks each of them up.
-inline constexpr std::size_t groups = 64;
+/// Hits in one answer to a batch of rays with max_hits. Each has up to 52 bytes of it.
+inline constexpr std::size_t batch_hits = 1'000'000;
+
+/// The size of a point or the width of a line in a picture, in pixels.
+inline constexpr std::size_t mark_pixels = 64;
 
 /// Points of one search for closest points. Each has 52 bytes of the answer.
 inline constexpr std::size_t closest_points = 1'000'000;

@@ -28,6 +28,13 @@ std::size_t read_side(double side, const Field& field) {
   return static_cast<std::size_t>(side);
 }
 
+double read_mark_size(double pixels, const Field& field) {
+  if (read_length(pixels, field) > limits::mark_pixels) {
+    field.refuse("is {}, and the limit is {} pixels", pixels, limits::mark_pixels);
+  }
+  return pixels;
+}
+
 /// Takes a filter's limits of distance from it, as limits of depth. A min_distance of 0 is no
 /// limit: an orthographic camera may see what is behind its own plane.
 DepthRange take_depths(Filter& filter) {
@@ -72,7 +79,13 @@ void render(Call& call) {
   const SnapshotPtr snapshot = find_scene(call, request);
   const Scene scene =
       snapshot->scene.narrowed_for_rays(filter, std::min(width * height, 2 * pixels_in_band));
-  const Picture picture{scene, camera, filter, depths};
+  const Picture picture{scene,
+                        camera,
+                        filter,
+                        depths,
+                        std::nullopt,
+                        read_mark_size(request.point_size(), "point_size"),
+                        read_mark_size(request.line_width(), "line_width")};
 
   const std::size_t band_height = std::bit_floor(pixels_in_band / width);
   const auto make = [&](std::size_t index, Band& band) {

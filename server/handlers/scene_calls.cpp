@@ -6,6 +6,7 @@
 #include "handlers/limits.h"
 #include "handlers/messages/edit_reader.h"
 #include "handlers/messages/geometry.h"
+#include "handlers/messages/hits.h"
 #include "handlers/messages/objects.h"
 
 namespace hitscan::api {
@@ -22,6 +23,7 @@ void write(const std::string& name, const SceneSummary& scene, v1::SceneInfo& in
   info.set_point_count(scene.points);
   info.set_group_count(scene.groups);
   if (!scene.bounds.is_empty()) api::write(scene.bounds, *info.mutable_bounds());
+  if (scene.options != SceneOptions()) api::write(scene.options, *info.mutable_options());
 }
 
 template <class Request>
@@ -46,10 +48,45 @@ void write_page(const PersistentMap<Value>& entries, const Request& request, Res
       response.set_next_page_token(*last_key);
       return false;
     }
-    bytes += add(key, value).ByteSizeLong() + 4;
+    constexpr std::size_t framing_and_bounds = 64;
+    bytes += add(key, value).ByteSizeLong() + framing_and_bounds;
     last_key = &key;
     return true;
   });
+}
+
+/// The ids of a set's objects that may be on the requested page, with at least one more if there
+/// is.
+PersistentMap<std::monostate> ids_for_page(const Call& call, const Scene& scene,
+                                           const v1::ListObjectsRequest& request) {
+  PersistentMap<std::monostate> ids;
+  const ObjectSet set = read(request.objects(), "objects");
+  for (const std::string& id : set.ids) {
+    if (id > request.page_token() && scene.objects().find(id) != nullptr) ids[id] = {};
+  }
+  for (const std::string& group : set.groups) {
+    call.cancellation()();
+    const auto* members = scene.groups().find(group);
+    if (members == nullptr) continue;
+    std::size_t room = page_size_of(request);
+    members->visit_after(request.page_token(), [&](const std::string& id, std::monostate) {
+      ids[id] = {};
+      return room-- > 0;
+    });
+  }
+  return ids;
+}
+
+/// Empty for an object without area, or with a singular transform.
+Box bounds_of(const Instance& instance) {
+  if (instance.can_be_found()) {
+    const auto [bounds, tight_bounds, margin] = instance.extent();
+    return {glm::max(bounds.min, tight_bounds.min), glm::min(bounds.max, tight_bounds.max)};
+  }
+  Object object = instance.object();
+  if (!std::exchange(object.hidden, false)) return {};
+  const auto* use = std::get_if<MeshUse>(&instance.shape());
+  return bounds_of(Instance(object, use != nullptr ? use->mesh : nullptr, {}));
 }
 
 void add_part(Call& call, EditReader& reader, const v1::SceneEdit& part) {
@@ -59,11 +96,10 @@ void add_part(Call& call, EditReader& reader, const v1::SceneEdit& part) {
 
 Revision apply(Call& call, const std::string& name, EditReader reader,
                std::optional<Revision> expected) {
+  const std::size_t for_puts = reader.entry_bytes_of_puts();
   call.claim(reader.bytes_to_finish());
   auto [edit, partial] = std::move(reader).finish(call.cancellation());
-  partial.before_copying = [&](std::size_t count) {
-    call.claim(EditReader::bytes_to_change(count));
-  };
+  partial.before_copying = [&](std::size_t bytes) { call.claim(for_puts + bytes); };
   return call.catalog().update(name, edit, expected, call.cancellation(), partial);
 }
 
@@ -127,10 +163,19 @@ void list_objects(Call& call, const v1::ListObjectsRequest& request,
   const Scene& scene = snapshot->scene;
   const auto add = [&](const std::string& id, const auto& /*value*/) -> auto& {
     v1::Object& message = *response.add_objects();
-    api::write((*scene.objects().find(id))->object(), message);
+    const Instance& instance = **scene.objects().find(id);
+    api::write(instance.object(), message);
+    if (request.want_bounds()) {
+      v1::Box& box = *response.add_bounds();
+      if (const Box bounds = bounds_of(instance); !bounds.is_empty()) api::write(bounds, box);
+    }
     return message;
   };
-  if (request.group().empty()) {
+  if (request.has_objects()) {
+    if (!request.group().empty())
+      Field("group").refuse("and objects are both set; name the group in objects");
+    write_page(ids_for_page(call, scene, request), request, response, add);
+  } else if (request.group().empty()) {
     write_page(scene.objects(), request, response, add);
   } else if (const auto* members = scene.groups().find(read_id(request.group(), "group"))) {
     write_page(*members, request, response, add);

@@ -38,23 +38,31 @@ std::string shortened(std::string message) {
 
 MemoryBudget::Lane lane_of(CallKind kind) {
   using enum MemoryBudget::Lane;
-  if (kind == CallKind::quick_query) return none;
+  if (kind == CallKind::quick_query || kind == CallKind::watch) return none;
   if (kind == CallKind::picture) return pictures;
   return kind == CallKind::edit ? edits : queries;
 }
 
+/// A viewer drops a picture that it no longer needs, and a watch has no other way to end.
+bool is_ordinary_end(CallKind kind, Failure::Code code) {
+  if (code == Failure::Code::cancelled) return kind != CallKind::edit;
+  return kind == CallKind::watch && code == Failure::Code::unavailable;
+}
+
 std::optional<Failure> run(const Method& method, Service& service, Transport& transport) {
   const std::size_t slots = method.kind == CallKind::quick_query ? 0 : 1;
+  const bool is_watch = method.kind == CallKind::watch;
+  std::atomic<std::size_t>& open = is_watch ? service.watchers : service.long_calls;
+  const std::size_t most = is_watch ? limits::watchers : limits::long_calls;
   try {
     service.keys.require(method.kind == CallKind::edit ? Access::write : Access::read,
                          transport.authorization());
-    const bool is_crowded = (service.long_calls += slots) > limits::long_calls;
-    const absl::Cleanup leave = [&] { service.long_calls -= slots; };
+    const bool is_crowded = (open += slots) > most;
+    const absl::Cleanup leave = [&] { open -= slots; };
     if (slots > 0 && is_crowded) {
       return Failure(Failure::Code::resource_exhausted,
-                     fmt::format("the server is at its limit of {} edits, batches and streams at "
-                                 "once; try again later",
-                                 limits::long_calls));
+                     fmt::format("the server is at its limit of {} {} at once; try again later",
+                                 most, is_watch ? "watchers" : "edits, batches and streams"));
     }
     Call(service, transport, /*has_time_limit=*/method.kind != CallKind::edit, lane_of(method.kind))
         .run(method.handle);
@@ -82,7 +90,9 @@ std::optional<Failure> serve(const Method& method, Service& service, Transport& 
   const Failure* const cause = failure ? &*failure : nullptr;
   const Clock::duration time = Clock::now() - start;
   service.metrics.count_call(method, cause, time);
-  if (failure || logs_every_call()) log_call(method.path, transport.peer(), cause, time);
+  const bool is_routine = !failure || is_ordinary_end(method.kind, failure->code());
+  if (!is_routine || logs_every_call())
+    log_call(method.path, transport.peer(), cause, time, is_routine);
   return failure;
 }
 

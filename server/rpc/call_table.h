@@ -17,6 +17,7 @@ struct Service : Resources {
   /// How long any call may wait for its caller.
   Clock::duration max_stall_time = max_query_time;
   std::atomic<std::size_t> long_calls = 0;
+  std::atomic<std::size_t> watchers = 0;
   Metrics metrics{};
 };
 

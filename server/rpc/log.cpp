@@ -78,11 +78,11 @@ void start_log(LogFormat format, const std::string& level) {
 bool logs_every_call() { return spdlog::should_log(spdlog::level::debug); }
 
 void log_call(std::string_view method, std::string_view peer, const Failure* failure,
-              std::chrono::duration<double, std::milli> time) {
+              std::chrono::duration<double, std::milli> time, bool is_routine) {
   const char* const status = failure != nullptr ? name_of(failure->code()) : "OK";
   const std::string_view cause = failure != nullptr ? failure->what() : "";
   auto level = spdlog::level::debug;
-  if (failure != nullptr) {
+  if (failure != nullptr && !is_routine) {
     level = failure->blame() == Failure::Blame::server ? spdlog::level::err : spdlog::level::warn;
   }
   if (members_logger) {

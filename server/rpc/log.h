@@ -19,9 +19,9 @@ void start_log(LogFormat format, const std::string& level);
 /// Whether calls that succeed are logged.
 [[nodiscard]] bool logs_every_call();
 
-/// `failure` is null for a call that succeeded.
+/// `failure` is null for a call that succeeded. One that `is_routine` is logged only for debugging.
 void log_call(std::string_view method, std::string_view peer, const Failure* failure,
-              std::chrono::duration<double, std::milli> time);
+              std::chrono::duration<double, std::milli> time, bool is_routine = false);
 
 /// What a library has to say. It is of use only in a search for a fault.
 void log_detail(std::string_view library, std::string_view message);

@@ -54,8 +54,9 @@ void Metrics::count_call(const Method& method, const Failure* failure,
       .Increment();
 }
 
-std::string Metrics::report(const Catalog& catalog, const MemoryBudget& memory) const {
-  const PersistentMap<SnapshotPtr> scenes = catalog.scenes();
+std::string Metrics::report(const Service& service) const {
+  const MemoryBudget& memory = service.memory;
+  const PersistentMap<SnapshotPtr> scenes = service.catalog.scenes();
   std::size_t objects = 0;
   std::size_t triangles = 0;
   scenes.for_each([&](const std::string& /*name*/, const SnapshotPtr& snapshot) {
@@ -71,6 +72,7 @@ std::string Metrics::report(const Catalog& catalog, const MemoryBudget& memory) 
   show("hitscan_scenes", scenes.size(), "Scenes in memory.");
   show("hitscan_objects", objects, "Objects in memory.");
   show("hitscan_triangles", triangles, "Triangles in memory, counting each mesh once.");
+  show("hitscan_watchers", service.watchers, "Open calls of WatchScene.");
   show("hitscan_memory_bytes", resident_memory(), "The process's resident memory.");
   show("hitscan_memory_limit_bytes", memory.limit(), "The limit that --max-memory sets.");
 

@@ -4,12 +4,12 @@
 #include <memory>
 #include <string>
 
-#include "catalog/catalog.h"
-#include "catalog/memory_budget.h"
+#include "failure.h"
 
 namespace hitscan::api {
 
 struct Method;
+struct Service;
 
 /// What a server tells Prometheus. Safe for any number of threads.
 class Metrics {
@@ -21,7 +21,7 @@ class Metrics {
   void count_call(const Method& method, const Failure* failure, std::chrono::duration<double> time);
 
   /// In Prometheus's text format. No label holds a caller's text.
-  [[nodiscard]] std::string report(const Catalog& catalog, const MemoryBudget& memory) const;
+  [[nodiscard]] std::string report(const Service& service) const;
 
  private:
   struct Families;

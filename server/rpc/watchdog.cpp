@@ -26,8 +26,10 @@ void Watchdog::watch_all(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     never_notified.wait_for(lock, stop, stall_timeout_ / 8, [] { return false; });
     const Clock::time_point now = Clock::now();
-    for (auto next = watches_.begin(); next != watches_.end();) {
-      if (Watch& watch = **next++; watch.deadline_.load() < now) end(watch, too_slow);
+    for (std::list<Watch*>* list : {&watches_, &long_lived_}) {
+      for (auto next = list->begin(); next != list->end();) {
+        if (Watch& watch = **next++; watch.deadline_.load() < now) end(watch, too_slow);
+      }
     }
   }
 }
@@ -43,13 +45,16 @@ void Watchdog::make_room() {
 }
 
 void Watchdog::end(Watch& watch, const Failure& verdict) {
-  watches_.erase(watch.place_);
+  watch.list_->erase(watch.place_);
   watch.verdict_ = verdict;
   watch.cancel_(verdict);
 }
 
 Watchdog::Watch::Watch(Watchdog& watchdog, std::function<void(const Failure&)> cancel)
-    : watchdog_(watchdog), cancel_(std::move(cancel)), time_left_(watchdog.stall_timeout_) {
+    : watchdog_(watchdog),
+      cancel_(std::move(cancel)),
+      time_left_(watchdog.stall_timeout_),
+      list_(&watchdog.watches_) {
   const std::scoped_lock lock(watchdog_.mutex_);
   if (watchdog_.watches_.size() >= limits::open_calls) watchdog_.make_room();
   place_ = watchdog_.watches_.insert(watchdog_.watches_.end(), this);
@@ -57,7 +62,7 @@ Watchdog::Watch::Watch(Watchdog& watchdog, std::function<void(const Failure&)> c
 
 Watchdog::Watch::~Watch() {
   const std::scoped_lock lock(watchdog_.mutex_);
-  if (!verdict_) watchdog_.watches_.erase(place_);
+  if (!verdict_) list_->erase(place_);
 }
 
 void Watchdog::Watch::end_waiting(std::size_t bytes_moved) {
@@ -66,6 +71,14 @@ void Watchdog::Watch::end_waiting(std::size_t bytes_moved) {
                       std::int64_t{limits::least_bytes_a_second};
   const Clock::duration left = deadline_.exchange(Clock::time_point::max()) - Clock::now();
   time_left_ = std::min(left + earned, watchdog_.stall_timeout_);
+}
+
+void Watchdog::Watch::mark_long_lived() {
+  time_left_ = watchdog_.stall_timeout_;
+  if (list_ == &watchdog_.long_lived_) return;
+  const std::scoped_lock lock(watchdog_.mutex_);
+  if (!verdict_) watchdog_.long_lived_.splice(watchdog_.long_lived_.end(), *list_, place_);
+  list_ = &watchdog_.long_lived_;
 }
 
 void Watchdog::Watch::end(const Failure& verdict) {

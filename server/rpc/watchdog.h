@@ -37,6 +37,9 @@ class Watchdog {
     void begin_waiting() { deadline_ = Clock::now() + time_left_; }
     void end_waiting(std::size_t bytes_moved);
 
+    /// It no longer counts among the open calls, and is ended only if its caller stalls.
+    void mark_long_lived();
+
     /// Ends the call now. Safe on any thread.
     void end(const Failure& verdict);
 
@@ -53,6 +56,7 @@ class Watchdog {
     std::atomic<Clock::time_point> deadline_ = Clock::time_point::max();
 
     // Under the watchdog's lock.
+    std::list<Watch*>* list_;
     std::list<Watch*>::iterator place_;
     std::optional<Failure> verdict_;
   };
@@ -68,6 +72,7 @@ class Watchdog {
   std::mutex mutex_;
   /// Those that have not been ended.
   std::list<Watch*> watches_;
+  std::list<Watch*> long_lived_;
   std::jthread thread_;
 };
 

@@ -62,6 +62,18 @@ Object decode(std::string_view id, const records::Object& record) {
   return object;
 }
 
+void write(const SceneOptions& options, records::Options& record) {
+  // As for an object. An ephemeral scene is in no store.
+  const auto& [ephemeral, keep_revisions, up] = options;
+  record.set_keep_revisions(keep_revisions);
+  append(*record.mutable_up(), {up});
+}
+
+SceneOptions decode(const records::Options& record) {
+  return {.keep_revisions = record.keep_revisions(),
+          .up = record.up_size() == 3 ? vector_at(record.up().data()) : Vec3(0)};
+}
+
 void join(MeshArrays& mesh, const records::MeshPart& part) {
   const auto extend = [](auto& array, std::size_t whole_length, const auto& field) {
     array.reserve(whole_length);
@@ -125,6 +137,12 @@ std::string encode(const Object& object) {
   return record.SerializeAsString();
 }
 
+std::string encode(const SceneOptions& options) {
+  records::Options record;
+  write(options, record);
+  return record.SerializeAsString();
+}
+
 void encode(const MeshArrays& mesh, const PutPart& put) {
   // As for an object.
   const auto& [positions, indices, face_sizes, topology, uvs, reversed_winding,
@@ -166,6 +184,7 @@ std::string encode(const SceneSummary& summary) {
   record.set_lines(summary.lines);
   record.set_points(summary.points);
   append(*record.mutable_bounds(), {summary.bounds.min, summary.bounds.max});
+  write(summary.options, *record.mutable_options());
   return record.SerializeAsString();
 }
 
@@ -180,7 +199,8 @@ SceneSummary decode_summary(Revision revision, std::string_view body) {
           .placed_triangles = record.placed_triangles(),
           .lines = record.lines(),
           .points = record.points(),
-          .bounds = {vector_at(&record.bounds()[0]), vector_at(&record.bounds()[3])}};
+          .bounds = {vector_at(&record.bounds()[0]), vector_at(&record.bounds()[3])},
+          .options = decode(record.options())};
 }
 
 void SceneArrays::put(const RecordKey& key, std::string_view body) {
@@ -189,6 +209,8 @@ void SceneArrays::put(const RecordKey& key, std::string_view body) {
   } else if (key.kind == RecordKind::mesh_part) {
     if (meshes_.empty() || key.part == 0) meshes_.emplace_back(key.id, MeshArrays());
     join(meshes_.back().second, parse<records::MeshPart>(body));
+  } else if (key.kind == RecordKind::options) {
+    edit_.options = decode(parse<records::Options>(body));
   } else {
     throw Damage("a record is of no known kind");
   }

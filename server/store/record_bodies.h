@@ -14,7 +14,13 @@
 namespace hitscan::store {
 
 /// What a record's body is. The numbers are part of the formats.
-enum class RecordKind : std::uint8_t { root = 0, scene_head = 1, mesh_part = 2, object = 3 };
+enum class RecordKind : std::uint8_t {
+  root = 0,
+  scene_head = 1,
+  mesh_part = 2,
+  object = 3,
+  options = 4
+};
 
 struct RecordKey {
   RecordKind kind;
@@ -32,6 +38,8 @@ template <class Message>
 }
 
 [[nodiscard]] std::string encode(const Object& object);
+
+[[nodiscard]] std::string encode(const SceneOptions& options);
 
 /// Takes each part of a mesh, numbered from 0. There is at least one.
 using PutPart = std::function<void(std::int64_t part, const std::string& body)>;

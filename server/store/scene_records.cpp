@@ -16,7 +16,7 @@ constexpr std::int64_t owner_of_heads = 0;
 
 void apply(RecordTable& table, RecordSet& record_set, const Edit& edit) {
   // Names every member, so that a new one does not compile until it is stored.
-  const auto& [clear, delete_objects, delete_meshes, put_meshes, put_objects] = edit;
+  const auto& [clear, delete_objects, delete_meshes, put_meshes, put_objects, options] = edit;
   if (clear) table.clear(record_set);
   for (const std::string& id : delete_objects) table.erase(record_set, RecordKind::object, id);
   for (const std::string& id : delete_meshes) table.erase(record_set, RecordKind::mesh_part, id);
@@ -29,6 +29,7 @@ void apply(RecordTable& table, RecordSet& record_set, const Edit& edit) {
   for (const Object& object : put_objects) {
     table.put(record_set, {RecordKind::object, object.id}, encode(object));
   }
+  if (options) table.put(record_set, {RecordKind::options}, encode(*options));
 }
 
 records::Root read_root(RecordTable& table) {

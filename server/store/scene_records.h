@@ -15,6 +15,7 @@ namespace hitscan::store {
 ///     1     SceneHead                      0                   the scene's name
 ///     2     MeshPart, numbered by `part`   the scene's number  the mesh's id
 ///     3     Object                         the scene's number  the object's id
+///     4     Options                        the scene's number  empty
 class SceneRecords {
  public:
   /// Gives a new database its table, with no scenes.

@@ -10,16 +10,6 @@
 
 namespace hitscan {
 
-/// One commit of a scene. A database that is restored, or that fails over and loses commits, uses
-/// revisions again, so only the id tells two histories apart.
-struct Version {
-  Revision revision = 0;
-  /// Random. 0 if the scene is missing.
-  std::int64_t commit_id = 0;
-
-  friend bool operator==(const Version&, const Version&) = default;
-};
-
 /// A store that many servers use at once. What it cannot do throws `Failure`, and while it is away
 /// that is a quick UNAVAILABLE.
 class SharedStore : public Store {
@@ -46,6 +36,8 @@ class SharedStore : public Store {
 
     /// All 0 if the scene is missing.
     [[nodiscard]] virtual Version version() const = 0;
+
+    [[nodiscard]] virtual SceneOptions options() const = 0;
 
     /// Of all scenes that have been removed.
     [[nodiscard]] virtual Revision highest_removed() const = 0;

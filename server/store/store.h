@@ -13,6 +13,16 @@ namespace hitscan {
 
 using Revision = std::uint64_t;
 
+/// One commit of a scene. A database that is restored, or that fails over and loses commits, uses
+/// revisions again, so only the id tells two histories apart.
+struct Version {
+  Revision revision = 0;
+  /// Random. 0 if the scene is missing.
+  std::int64_t commit_id = 0;
+
+  friend bool operator==(const Version&, const Version&) = default;
+};
+
 /// Takes a scene to its next revision, and creates it if it is missing.
 struct Change {
   std::string_view scene;
@@ -34,6 +44,7 @@ struct SceneSummary {
   std::size_t lines = 0;
   std::size_t points = 0;
   Box bounds{};
+  SceneOptions options{};
 };
 
 [[nodiscard]] inline SceneSummary summary_of(Revision revision, const Scene& scene) {
@@ -45,7 +56,8 @@ struct SceneSummary {
           .placed_triangles = scene.placed_triangle_count(),
           .lines = scene.line_count(),
           .points = scene.point_count(),
-          .bounds = scene.bounds()};
+          .bounds = scene.bounds(),
+          .options = scene.options()};
 }
 
 /// Some scenes that are next to each other by name, and how many there are in all.

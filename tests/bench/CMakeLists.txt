@@ -30,6 +30,7 @@ add_executable(hitscan-bench EXCLUDE_FROM_ALL
   geos_peer.cpp
   inputs.cpp
   latency_section.cpp
+  live_section.cpp
   main.cpp
   noding_section.cpp
   ray_sections.cpp

@@ -112,6 +112,10 @@ EmbreePeer::ScenePtr EmbreePeer::new_scene() { return {rtcNewScene(device()), rt
 void EmbreePeer::build(Quality quality) {
   scene_ = new_scene();
   if (quality == Quality::high) rtcSetSceneBuildQuality(scene_.get(), RTC_BUILD_QUALITY_HIGH);
+  if (quality == Quality::dynamic) {
+    rtcSetSceneFlags(scene_.get(), RTC_SCENE_FLAG_DYNAMIC);
+    rtcSetSceneBuildQuality(scene_.get(), RTC_BUILD_QUALITY_LOW);
+  }
   for (const auto& [positions, indices, transforms] : meshes_) {
     RTCGeometry triangles = rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_TRIANGLE);
     rtcSetSharedGeometryBuffer(triangles, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
@@ -120,6 +124,8 @@ void EmbreePeer::build(Quality quality) {
                                indices.data(), 0, 12, indices.size() / 3);
     if (quality == Quality::high) rtcSetGeometryBuildQuality(triangles, RTC_BUILD_QUALITY_HIGH);
     if (transforms.empty()) {
+      if (quality == Quality::dynamic)
+        rtcSetGeometryBuildQuality(triangles, RTC_BUILD_QUALITY_REFIT);
       attach(scene_.get(), triangles);
       continue;
     }
@@ -138,6 +144,27 @@ void EmbreePeer::build(Quality quality) {
     rtcSetSharedGeometryBuffer(points, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT4,
                                spheres_.data(), 0, 16, spheres_.size() / 4);
     attach(scene_.get(), points);
+  }
+  rtcCommitScene(scene_.get());
+}
+
+void EmbreePeer::set_transforms(std::span<const float> transforms) {
+  for (std::size_t i = 0; i < transforms.size() / 16; ++i) {
+    RTCGeometry instance = rtcGetGeometry(scene_.get(), static_cast<unsigned>(i));
+    rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT4X4_COLUMN_MAJOR, &transforms[16 * i]);
+    rtcCommitGeometry(instance);
+  }
+  rtcCommitScene(scene_.get());
+}
+
+void EmbreePeer::set_positions(std::span<const float> positions) {
+  for (unsigned id = 0; Mesh & mesh : meshes_) {
+    const std::size_t count = mesh.positions.size() - 1;
+    std::ranges::copy(positions.first(count), mesh.positions.begin());
+    positions = positions.subspan(count);
+    RTCGeometry triangles = rtcGetGeometry(scene_.get(), id++);
+    rtcUpdateGeometryBuffer(triangles, RTC_BUFFER_TYPE_VERTEX, 0);
+    rtcCommitGeometry(triangles);
   }
   rtcCommitScene(scene_.get());
 }

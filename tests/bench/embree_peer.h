@@ -27,11 +27,15 @@ class EmbreePeer {
   /// Takes the numbers of a scene from inputs.h, and builds nothing yet.
   explicit EmbreePeer(const v1::SceneEdit& edit);
 
-  /// Its default, or with spatial splits.
-  enum class Quality : std::uint8_t { medium, high };
+  /// Its default; with spatial splits; or what its manual advises for a scene that changes.
+  enum class Quality : std::uint8_t { medium, high, dynamic };
 
   /// Builds every tree afresh.
   void build(Quality quality = Quality::medium);
+
+  /// Each takes the numbers of every instance, or of every mesh that is placed once, and commits.
+  void set_transforms(std::span<const float> transforms);
+  void set_positions(std::span<const float> positions);
 
   /// Six numbers a ray.
   void cast(std::span<const float> rays, std::span<Hit> hits) const;

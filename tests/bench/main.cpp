@@ -17,6 +17,7 @@ int run(int argc, char** argv) {
       {"render", compare_render},
       {"latency", compare_latency},
       {"editing", compare_editing},
+      {"live", compare_live_scenes},
       {"upload", compare_upload},
       {"storage", compare_storage},
       {"processors", compare_processors},

@@ -28,6 +28,7 @@ void compare_python(const Settings& settings);
 void compare_render(const Settings& settings);
 void compare_latency(const Settings& settings);
 void compare_editing(const Settings& settings);
+void compare_live_scenes(const Settings& settings);
 void compare_upload(const Settings& settings);
 void compare_storage(const Settings& settings);
 void compare_processors(const Settings& settings);

@@ -67,6 +67,7 @@ std::size_t fuzz_requests(Subject subject, std::span<const std::uint8_t> bytes) 
       (api::start_log(api::LogFormat::text, "error"), true);
   static MemoryBudget memory(MemoryBudget::default_limit());
   LocalCatalog catalog;
+  catalog.feed().close();  // So a watch ends after its first message.
   api::Service service{{catalog, memory, std::chrono::milliseconds(200)}};
   const std::vector<const api::Method*> methods = methods_about(subject);
 

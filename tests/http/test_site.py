@@ -166,7 +166,9 @@ def test_metrics_show_a_call_that_waits_for_memory():
     with real_server(*HTTP, "--max-memory=200M") as server, Caller(server) as caller:
 
         def metric(name):
-            return float(re.search(rf"^{name} (\S+)", caller.get("/metrics").body.decode(), re.M)[1])
+            return float(
+                re.search(rf"^{name} (\S+)", caller.get("/metrics").body.decode(), re.M)[1]
+            )
 
         assert metric("hitscan_queued_calls") == 0
         # Room is reserved for one unread request at a time, and these never come.

@@ -39,4 +39,5 @@ add_test_program(server_tests
     scene_calls_test.cpp
     server_life_test.cpp
     volume_calls_test.cpp
+    watch_test.cpp
   LIBRARIES gRPC::grpc++ hitscan_client nlohmann_json::nlohmann_json server_process)

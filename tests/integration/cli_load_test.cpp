@@ -160,5 +160,32 @@ TEST_F(Cli, AFileMayChangeObjectsOnlyAfterAllPuts) {
   EXPECT_TRUE(json_of<v1::ListObjectsResponse>({"show", "--objects"}).objects().at(0).hidden());
 }
 
+TEST_F(Cli, TheModelThatBeginsASceneSaysWhatIsUp) {
+  const std::string flat = folder.write("flat.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  const std::string upright =
+      folder.write("upright.dae", R"(<COLLADA><asset><up_axis>Z_UP</up_axis></asset>
+      <library_geometries><geometry id="g"><mesh><source id="s">
+      <float_array id="f" count="9">0 0 0 1 0 0 0 0 1</float_array>
+      <technique_common><accessor source="#f" count="3" stride="3"><param name="X"/><param name="Y"/><param name="Z"/></accessor></technique_common></source>
+      <vertices id="v"><input semantic="POSITION" source="#s"/></vertices>
+      <triangles count="1"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles>
+      </mesh></geometry></library_geometries>
+      <library_visual_scenes><visual_scene id="c"><node><instance_geometry url="#g"/></node></visual_scene></library_visual_scenes>
+      <scene><instance_visual_scene url="#c"/></scene></COLLADA>)");
+  const auto up_after = [&](Words arguments) {
+    arguments.insert(arguments.begin(), "load");
+    output_of(std::move(arguments));
+    const v1::Vec3 up = json_of<v1::GetSceneResponse>({"show"}).scene().options().up();
+    return std::array{up.x(), up.y(), up.z()};
+  };
+  using testing::ElementsAre;
+  EXPECT_THAT(up_after({upright}), ElementsAre(0, 0, 1));
+  EXPECT_THAT(up_after({flat}), ElementsAre(0, 0, 1));
+  EXPECT_THAT(up_after({flat, "--clear"}), ElementsAre(0, 0, 0));
+  EXPECT_THAT(up_after({upright}), ElementsAre(0, 0, 0));
+  EXPECT_THAT(up_after({upright, "--clear", "--rotate=-90,0,0"}), ElementsAre(0, 0, 0));
+  EXPECT_THAT(up_after({flat, "--up=1,0,0"}), ElementsAre(1, 0, 0));
+}
+
 }  // namespace
 }  // namespace hitscan::test

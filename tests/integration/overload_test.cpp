@@ -52,7 +52,10 @@ TEST_F(Impatient, EndsAStreamThatIsNotRead) {
   EXPECT_THAT(server.wait_for_log("Render DEADLINE_EXCEEDED"), HasSubstr("stalled"));
 }
 
-using Overload = Served;
+class Overload : public Served {
+ protected:
+  Overload() : Served({"--log-level", "debug"}) {}
+};
 
 // Left to run, each of these would take hours.
 TEST_F(Overload, WorkStopsOnceItsDeadlinePassesOrItsCallerLeaves) {

@@ -1,32 +1,12 @@
-import re
-import shlex
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
 import hitscan
-from servers import PROGRAMS, ROOT, real_server
+from worked_examples import run_page
 
 
 def test_the_worked_examples_print_what_the_docs_say(tmp_path):
-    blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/volumes.md").read_text(), re.DOTALL)
-    assert [language for language, _ in blocks] == ["python", "console", "python"]
-    with real_server() as server:
-
-        def output_of(*command):
-            environment = {"HITSCAN_SERVER": server.address, "PYTHONPATH": ":".join(sys.path)}
-            streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-            done = subprocess.run(command, env=environment, cwd=tmp_path, check=False, **streams)
-            return done.stdout
-
-        for language, text in blocks:
-            if language == "python":
-                printed = output_of(sys.executable, "-B", "-c", text)
-                assert printed.splitlines() == re.findall(r"print.*  # (.*)", text)
-            for command, printed in re.findall(r"\$ hitscan (.*)\n([^$]*)", text):
-                assert output_of(PROGRAMS / "hitscan", *shlex.split(command)) == printed
+    assert run_page("volumes.md", tmp_path) == ["python", "console", "python"]
 
 
 def test_a_capsule_comes_back_as_it_was_put(scene):

@@ -57,7 +57,9 @@ def test_no_query_fails_in_a_rolling_update():
                 scene.info()
 
         caller = subprocess.Popen(
-            [PROGRAMS.parent / "tests/steady_caller", target], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            [PROGRAMS.parent / "tests/steady_caller", target],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
         )
         stack.enter_context(caller)
         assert caller.stdout.readline() == b"calling\n"

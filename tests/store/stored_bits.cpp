@@ -39,7 +39,8 @@ void print(std::ostream& out, const Object& object) {
 
 std::string bits_of(Revision revision, const Scene& scene) {
   std::ostringstream out;
-  out << std::hexfloat << revision << '\n';
+  out << std::hexfloat << revision << ' ' << scene.options().keep_revisions << ' '
+      << scene.options().up << '\n';
   scene.meshes().for_each([&](const std::string& id, const MeshPtr& mesh) {
     const MeshArrays& arrays = mesh->arrays();
     out << std::quoted(id) << arrays.positions << arrays.indices << arrays.face_sizes << arrays.uvs

@@ -2,9 +2,12 @@
 
 import js from '@eslint/js';
 import globals from 'globals';
+import typescript from 'typescript-eslint';
 
 export default [
+  { ignores: ['client/js/src/generated'] },
   js.configs.recommended,
+  ...typescript.configs.recommended.map((config) => ({ ...config, files: ['**/*.ts'] })),
   {
     languageOptions: { globals: globals.browser },
     rules: {

@@ -14,9 +14,9 @@ import {
 } from '@gltf-transform/extensions';
 import draco from 'draco3dgltf';
 
-import * as THREE from '../../client/examples/threejs/node_modules/three/build/three.module.js';
-import { MeshoptDecoder } from '../../client/examples/threejs/node_modules/three/examples/jsm/libs/meshopt_decoder.module.js';
-import { GLTFLoader } from '../../client/examples/threejs/node_modules/three/examples/jsm/loaders/GLTFLoader.js';
+import * as THREE from '../../client/js/node_modules/three/build/three.module.js';
+import { MeshoptDecoder } from '../../client/js/node_modules/three/examples/jsm/libs/meshopt_decoder.module.js';
+import { GLTFLoader } from '../../client/js/node_modules/three/examples/jsm/loaders/GLTFLoader.js';
 import { ROOT, run, startServer } from './support/server.js';
 
 /** three.js rounds a skin's weights again after it has normalised them. */

@@ -25,12 +25,75 @@ test('a page on another origin', async (suite) => {
     await page.getByText('No hit').waitFor();
   });
 
-  await suite.test('uploads a mesh larger than one body, whole or not at all', async (t) => {
+  await suite.test('takes a new key, with a plus, from the address', async (t) => {
+    const server = await startServer(t, { flags, key: 'a+key+for+this+test' });
+    const page = await newPage(t, browser, { viewport: { width: 300, height: 200 } });
+    await page.goto(`${allowed}/#server=${server.url}&key=wrong`);
+    await page.getByText('unauthenticated').waitFor();
+    await page.goto(`${allowed}/#server=${server.url}&key=${server.key}`);
+    await page.getByText('Click an object.').waitFor();
+  });
+
+  await suite.test('fits a phone, and does not move at the first tap', async (t) => {
+    const server = await startServer(t, { flags });
+    const viewport = { width: 240, height: 400 };
+    const page = await newPage(t, browser, {
+      viewport,
+      deviceScaleFactor: 3,
+      isMobile: true,
+      hasTouch: true,
+    });
+    await page.goto(`${allowed}/#server=${server.url}`);
+    await page.getByText('Click an object.').waitFor();
+    assert.deepEqual(await page.locator('canvas').boundingBox(), { x: 0, y: 0, ...viewport });
+    const picture = () => page.screenshot({ clip: { x: 0, y: 150, width: 240, height: 150 } });
+    const before = await picture();
+    await page.touchscreen.tap(230, 10);
+    await page.getByText('No hit').waitFor();
+    assert.ok(before.equals(await picture()));
+  });
+
+  await suite.test('shares its edits between two tabs, through a restart', async (t) => {
+    const server = await startServer(t, { flags });
+    const tabs = [];
+    for (let i = 0; i < 2; i++) {
+      tabs.push(await newPage(t, browser, { viewport: { width: 500, height: 320 } }));
+      await tabs[i].goto(`${allowed}/#server=${server.url}`);
+      await tabs[i].getByText('Click an object.').waitFor();
+    }
+    const answerAt = async (tab, x, y) => {
+      await tab.locator('output').evaluate((output) => (output.value = ''));
+      await tab.mouse.click(x, y);
+      return tab.getByText(/, face \d+$|No hit/).textContent();
+    };
+    const [one, other] = tabs;
+    assert.match(await answerAt(one, 300, 250), /^floor/);
+    await one.click('#add');
+    await other.getByText('Another tab has edited the scene.').waitFor();
+    const box = await answerAt(other, 300, 250);
+    assert.match(box, /^box /);
+
+    const knot = await answerAt(one, 262, 112);
+    await other.click('#turn');
+    await one.getByText('Another tab has edited the scene.').waitFor();
+    const turned = await answerAt(one, 262, 112);
+    assert.notEqual(turned, knot);
+    await server.restart();
+    for (const tab of tabs) {
+      assert.deepEqual(
+        [await answerAt(tab, 300, 250), await answerAt(tab, 262, 112)],
+        [box, turned],
+      );
+    }
+  });
+
+  await suite.test('uploads a mesh of 50 MiB in one body, whole or not at all', async (t) => {
     const server = await startServer(t, { flags });
     const page = await newPage(t, browser);
     await page.goto(`${allowed}/blank`);
     const { bytes, revision, refusal } = await page.evaluate(async (url) => {
-      const { uploadScene } = await import('/hitscan.js');
+      const { Client } = await import('/hitscan.js');
+      const client = new Client({ url });
       const sizes = [];
       const send = window.fetch;
       window.fetch = (address, options) => {
@@ -39,36 +102,35 @@ test('a page on another origin', async (suite) => {
       };
 
       // A row of triangles, of which number i has a corner at x = i + 1/3.
-      const count = 120_000;
+      const count = 660_000;
       const corners = (i) => [i, 0, 0, i + 1, 0, 0, i, 1, 0].map((n) => n + 1 / 3);
-      const positions = new Float64Array(
-        Array.from({ length: count }, (_, i) => corners(i)).flat(),
-      );
+      const positions = new Float64Array(9 * count);
+      for (let i = 0; i < count; i++) positions.set(corners(i), 9 * i);
       const indices = new Uint32Array(3 * count).map((_, i) => i);
       const edit = {
         putMeshes: [{ id: 'row', positions, indices }],
-        putObjects: [{ id: 'row', meshId: 'row' }],
+        putObjects: [{ id: 'row', shape: { case: 'meshId', value: 'row' } }],
       };
-      const answer = await uploadScene({ url }, 'large', edit);
+      const answer = await client.upload({ scene: 'large', edit });
 
       const bad = {
         clear: true,
         putMeshes: [{ id: 'bad', positions: corners(0), indices: [0, 1, 9] }],
       };
-      const error = await uploadScene({ url }, 'large', bad).catch(
-        ({ code, message }) => `${code}: ${message}`,
-      );
-      return { bytes: sizes[0], revision: answer.revision, refusal: error };
+      const error = await client
+        .upload({ scene: 'large', edit: bad })
+        .catch(({ message }) => message);
+      return { bytes: sizes[0], revision: `${answer.revision}`, refusal: error };
     }, server.url);
 
     t.diagnostic(`${bytes} bytes in one request`);
-    assert.ok(bytes > 16 * 2 ** 20);
-    assert.match(refusal, /^invalid_argument: .*indices\[2\] is 9/);
+    assert.ok(bytes > 50 * 2 ** 20);
+    assert.match(refusal, /^\[invalid_argument\] .*indices\[2\] is 9/);
     const { scene } = await server.call('SceneService/GetScene', { scene: 'large' });
-    assert.deepEqual([scene.revision, scene.triangleCount], [revision, '120000']);
-    const ray = { origin: { x: 119_999.5, y: 0.5, z: 1 }, direction: { z: -1 } };
+    assert.deepEqual([scene.revision, scene.triangleCount], [revision, '660000']);
+    const ray = { origin: { x: 659_999.5, y: 0.5, z: 1 }, direction: { z: -1 } };
     const { hits } = await server.call('QueryService/CastRay', { scene: 'large', ray });
-    assert.deepEqual([hits[0].face, hits[0].position.z], [119_999, 1 / 3]);
+    assert.deepEqual([hits[0].face, hits[0].position.z], [659_999, 1 / 3]);
   });
 
   await suite.test('can neither read nor edit unless --allow-origin names it', async (t) => {

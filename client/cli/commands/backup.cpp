@@ -46,7 +46,7 @@ void run(const Export& backup, const Settings& settings) {
   Tally tally;
   v1::ExportSceneResponse summary;
   v1::ExportSceneRequest request;
-  request.set_scene(settings.scene);
+  settings.aim(request);
   Client(settings.connection).export_scene(request, [&](const v1::ExportSceneResponse& response) {
     writer.add(response.part());
     tally.add(response.part());
@@ -66,6 +66,7 @@ void restore(const Load& load, const Settings& settings) {
   if (load.files.size() > 1) throw UsageError("a .hitscan file is loaded by itself");
   if (!load.name.empty()) throw UsageError("--name: a .hitscan file has its own ids");
   if (!load.groups.empty()) throw UsageError("--group: a .hitscan file has its own groups");
+  if (load.up) throw UsageError("--up: a .hitscan file has its own");
   if (load.placement) {
     throw UsageError(
         "a .hitscan file is restored as it was; load it, then use edit to move its objects");

@@ -70,7 +70,7 @@ void run(const Clashes& clashes, const Settings& settings) {
   }
   Output out(clashes.result.output_file, plan.format);
   v1::FindClashesRequest request = clashes.request;
-  request.set_scene(settings.scene);
+  settings.aim(request);
   if (!plan.format && !settings.json) request.set_detail(v1::CLASH_DETAIL_KINDS);
 
   // A misspelt name would pass any check.

@@ -82,7 +82,7 @@ void run(const Closest& closest, const Settings& settings) {
 
   const Client client(settings.connection);
   v1::FindClosestPointsRequest request;
-  request.set_scene(settings.scene);
+  settings.aim(request);
   *request.mutable_filter() = closest.filter;
   request.set_want_normals(closest.normals);
   request.set_signed_distances(closest.signed_distances);

@@ -22,7 +22,15 @@ namespace hitscan::cli {
 struct Settings {
   ClientOptions connection;
   std::string scene = "default";
+  std::optional<std::uint64_t> at_revision;
   bool json = false;
+
+  /// Sets the scene and the revision that a query asks about.
+  template <class Request>
+  void aim(Request& request) const {
+    request.set_scene(scene);
+    if (at_revision) request.set_at_revision(*at_revision);
+  }
 };
 
 struct Load {
@@ -33,6 +41,7 @@ struct Load {
   std::set<std::string> groups;
   bool clear = false;
   std::optional<Placement> placement;
+  std::optional<client::Vector> up;
 };
 
 struct Export {
@@ -157,11 +166,15 @@ struct Delete {
   }
 };
 
+struct Watch {
+  std::uint64_t after_revision = 0;
+};
+
 struct Health {};
 
 using Command =
     std::variant<Load, Export, Pick, Cast, Select, Closest, Sweep, Overlaps, Clashes, Section,
-                 Render, Segments, Split, List, Show, EditObjects, Delete, Health>;
+                 Render, Segments, Split, List, Show, EditObjects, Delete, Watch, Health>;
 
 // Each prints its answer, or throws.
 void run(const Load& load, const Settings& settings);
@@ -181,6 +194,7 @@ void run(const List& list, const Settings& settings);
 void run(const Show& show, const Settings& settings);
 void run(const EditObjects& edit, const Settings& settings);
 void run(const Delete& deletion, const Settings& settings);
+void run(const Watch& watch, const Settings& settings);
 void run(const Health& health, const Settings& settings);
 
 }  // namespace hitscan::cli

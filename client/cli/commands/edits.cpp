@@ -51,7 +51,9 @@ void delete_scene(const Client& client, const Settings& settings) {
 void run(const EditObjects& edit, const Settings& settings) {
   const v1::ObjectChange& change = edit.change;
   const v1::ObjectSet& objects = change.objects();
-  const bool changes = !change.move_by().empty() || change.has_layers() || change.has_hidden();
+  const bool changes = !change.move_by().empty() || change.has_layers() || change.has_hidden() ||
+                       !change.set_metadata().empty() || !change.remove_metadata().empty() ||
+                       !change.add_groups().empty() || !change.remove_groups().empty();
   if (!change.has_objects()) throw UsageError("edit: name an --object or a --group");
   if (!changes && !edit.transform)
     throw UsageError("edit: name a change, such as --move or --hide");

@@ -183,6 +183,7 @@ class MissDiagnosis {
   Lines causes(CameraSource source) && {
     v1::GetSceneRequest request;
     request.set_scene(request_.scene());
+    if (request_.has_at_revision()) request.set_at_revision(request_.at_revision());
     const v1::SceneInfo scene = client_.get_scene(request).scene();
     if (scene.object_count() == 0) return {"The scene has no objects."};
 
@@ -217,6 +218,7 @@ class MissDiagnosis {
   std::optional<v1::Hit> cast(double sense) const {
     v1::CastRayRequest request;
     request.set_scene(request_.scene());
+    if (request_.has_at_revision()) request.set_at_revision(request_.at_revision());
     request.set_detail(request_.detail());
     *request.mutable_filter() = request_.filter();
     *request.mutable_ray() = ray_;
@@ -288,6 +290,7 @@ class MissDiagnosis {
   [[nodiscard]] bool is_findable(const std::string& id) const {
     v1::FindClosestPointsRequest request;
     request.set_scene(request_.scene());
+    if (request_.has_at_revision()) request.set_at_revision(request_.at_revision());
     compat::resize(*request.mutable_points(), 3, 0);
     request.mutable_filter()->mutable_only()->add_ids(id);
     return !client_.find_closest_points(request).hits().object_ids().empty();

@@ -121,11 +121,25 @@ v1::Camera camera_for(const Viewpoint& viewpoint, const std::function<v1::Box()>
 }
 
 v1::Camera camera_for(const Viewpoint& viewpoint, const Client& client, const std::string& scene) {
-  return camera_for(viewpoint, [&] {
-    v1::GetSceneRequest request;
-    request.set_scene(scene);
-    return client.get_scene(request).scene().bounds();
-  });
+  const bool is_aimed = viewpoint.eye && viewpoint.target;
+  // An eye at its target is wrong usage in any scene.
+  if (viewpoint.camera_file || (is_aimed && (viewpoint.up || viewpoint.eye == viewpoint.target))) {
+    return camera_for(viewpoint, [] { return v1::Box(); });
+  }
+  v1::GetSceneRequest request;
+  request.set_scene(scene);
+  const v1::SceneInfo info = client.get_scene(request).scene();
+  Viewpoint upright = viewpoint;
+  if (!viewpoint.up && info.options().has_up()) {
+    const dvec3 up = to_glm(info.options().up());
+    const dvec3 target = viewpoint.target
+                             ? to_glm(*viewpoint.target)
+                             : (to_glm(info.bounds().min()) + to_glm(info.bounds().max())) / 2.0;
+    const bool looks_along_up =
+        viewpoint.eye && glm::cross(to_glm(*viewpoint.eye) - target, up) == dvec3(0);
+    if (!looks_along_up) upright.up = to_vector(up);
+  }
+  return camera_for(upright, [&] { return info.bounds(); });
 }
 
 }  // namespace hitscan::cli

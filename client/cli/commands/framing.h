@@ -35,7 +35,7 @@ struct Viewpoint {
 [[nodiscard]] v1::Camera camera_for(const Viewpoint& viewpoint,
                                     const std::function<v1::Box()>& scene_bounds);
 
-/// The same, asking a server for the bounds.
+/// The same, asking a server for the bounds and for what is up.
 [[nodiscard]] v1::Camera camera_for(const Viewpoint& viewpoint, const Client& client,
                                     const std::string& scene);
 

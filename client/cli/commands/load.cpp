@@ -52,7 +52,8 @@ std::array<Stage, 4> stages_of(const v1::SceneEdit& edit) {
   return {
       {{"clears or deletes", edit.clear() || !edit.delete_objects().empty() ||
                                  !edit.delete_groups().empty() || !edit.delete_meshes().empty()},
-       {"puts", !edit.put_meshes().empty() || !edit.put_objects().empty()},
+       {"puts",
+        !edit.put_meshes().empty() || !edit.put_objects().empty() || !edit.set_positions().empty()},
        {"sets transforms", !edit.set_transforms().ids().empty()},
        {"changes objects", !edit.change_objects().empty()}}};
 }
@@ -168,6 +169,23 @@ std::map<std::string, std::uint64_t> groups_if_any(const Client& client, const s
   }
 }
 
+/// Whether the scene has no objects but for so many.
+bool has_at_most(std::uint64_t count, const Client& client, const std::string& scene) try {
+  v1::GetSceneRequest request;
+  request.set_scene(scene);
+  return client.get_scene(request).scene().object_count() <= count;
+} catch (const RpcError& error) {
+  if (error.code() != grpc::NOT_FOUND) throw;
+  return true;
+}
+
+void set_up(v1::SceneEdit& edit, const glm::dvec3& up) {
+  v1::Vec3& message = *edit.mutable_options()->mutable_up();
+  message.set_x(up.x + 0.0);
+  message.set_y(up.y + 0.0);
+  message.set_z(up.z + 0.0);
+}
+
 }  // namespace
 
 void run(const Load& load, const Settings& settings) {
@@ -177,6 +195,7 @@ void run(const Load& load, const Settings& settings) {
   Progress progress;
   JoinedEdit batch;
   std::string report;
+  std::optional<glm::dvec3> first_up;
   for (const std::string& file : load.files) {
     formats::Model model = formats::read_model(file, load.name, progress.while_reading(file));
     progress.erase();
@@ -187,6 +206,10 @@ void run(const Load& load, const Settings& settings) {
       throw UsageError("--group: a SceneEdit has its own groups");
     }
     if (load.placement) place(model, *load.placement);
+    if (model.name && !first_up) {
+      const bool is_turned = load.placement && load.placement->turns();
+      first_up = is_turned ? glm::dvec3(0) : glm::make_vec3(model.up.data());
+    }
     print_omissions(file, model.left_out);
     report += fmt::format("Loaded {} into {}: {}\n", printable(model.name.value_or(file)),
                           printable(settings.scene), describe(model.edit));
@@ -199,6 +222,17 @@ void run(const Load& load, const Settings& settings) {
   if (const auto names = batch.replace_earlier_models(); !names.empty() && !batch.edit().clear()) {
     replaced = groups_if_any(client, settings.scene);
     std::erase_if(replaced, [&](const auto& group) { return !names.contains(group.first); });
+  }
+
+  // A model says what is up only in a scene that it begins, and only if it is not turned.
+  std::uint64_t replaced_objects = 0;
+  for (const auto& [name, count] : replaced) replaced_objects += count;
+  if (load.up) {
+    set_up(batch.edit(), glm::make_vec3(load.up->data()));
+  } else if (first_up && !batch.edit().options().has_up() &&
+             (batch.edit().clear() || (*first_up != glm::dvec3(0) &&
+                                       has_at_most(replaced_objects, client, settings.scene)))) {
+    set_up(batch.edit(), *first_up);
   }
 
   v1::UploadSceneRequest request;

@@ -59,7 +59,10 @@ void require_objects(const Client& client, const std::string& scene,
                      const google::protobuf::RepeatedPtrField<std::string>& ids) {
   if (ids.empty()) return;
   std::set<std::string> missing(ids.begin(), ids.end());
-  const v1::ListObjectsResponse present = all_objects(client, scene);
+  v1::ListObjectsRequest request;
+  request.set_scene(scene);
+  *request.mutable_objects()->mutable_ids() = ids;
+  const v1::ListObjectsResponse present = join_pages(client, &Client::list_objects, request);
   for (const v1::Object& object : present.objects()) missing.erase(object.id());
   if (missing.empty()) return;
   throw std::runtime_error(

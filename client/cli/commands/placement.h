@@ -35,6 +35,10 @@ struct Placement {
   client::Vector degrees = {};
   client::Matrix move = identity;
 
+  [[nodiscard]] bool turns() const {
+    return degrees != client::Vector{} || glm::dmat3(glm::make_mat4(move.data())) != glm::dmat3(1);
+  }
+
   [[nodiscard]] glm::dmat4 matrix() const {
     glm::dmat4 whole = glm::scale(glm::dmat4(1), glm::make_vec3(scale.data()));
     for (int axis = 0; axis < 3; ++axis) whole = rotation_about(axis, degrees[axis]) * whole;

@@ -15,7 +15,7 @@ namespace {
 template <class Request>
 Request request_for(const HitChoice& hits, const Settings& settings) {
   Request request;
-  request.set_scene(settings.scene);
+  settings.aim(request);
   *request.mutable_filter() = hits.filter;
   request.set_max_hits(hits.max_hits);
   request.set_detail(hits.detail);
@@ -109,7 +109,7 @@ void run(const Pick& pick, const Settings& settings) {
 void run(const Select& select, const Settings& settings) {
   const Client client(settings.connection);
   v1::PickAreaRequest request = select.request;
-  request.set_scene(settings.scene);
+  settings.aim(request);
   *request.mutable_camera() = camera_for(select.viewpoint, client, settings.scene);
   const v1::PickAreaResponse response = client.pick_area(request);
   if (settings.json) return print_json(response);

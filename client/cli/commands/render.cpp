@@ -20,7 +20,7 @@ void run(const Render& render, const Settings& settings) {
 
   const Client client(settings.connection);
   v1::RenderRequest request;
-  request.set_scene(settings.scene);
+  settings.aim(request);
   *request.mutable_camera() = camera_for(render.viewpoint, client, settings.scene);
   *request.mutable_filter() = render.filter;
   request.set_want_normals(mode == Mode::shaded || mode == Mode::normal);

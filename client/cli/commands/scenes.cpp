@@ -44,6 +44,10 @@ void print_scene(const v1::SceneInfo& scene) {
                                           grouped(scene.placed_triangle_count()))},
                 {"lines", grouped(scene.line_count())},
                 {"points", grouped(scene.point_count())}};
+  if (scene.options().ephemeral()) rows.push_back({"ephemeral", "yes"});
+  if (const auto count = scene.options().keep_revisions())
+    rows.push_back({"keeps", counted(count, "revision")});
+  if (scene.options().has_up()) rows.push_back({"up", numbers(scene.options().up())});
   if (scene.has_bounds()) {
     rows.push_back({"min", numbers(scene.bounds().min())});
     rows.push_back({"max", numbers(scene.bounds().max())});

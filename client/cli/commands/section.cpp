@@ -37,7 +37,7 @@ void run(const Section& section, const Settings& settings) {
   const DrawingAxes axes = axes_for(section.request.plane(), section.up);
   Output out(section.result.output_file, plan.format);
   v1::SectionRequest request = section.request;
-  request.set_scene(settings.scene);
+  settings.aim(request);
   const v1::SectionResponse answer = ask(Client(settings.connection), request);
 
   const SectionDrawing drawing(answer, axes);

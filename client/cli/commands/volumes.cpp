@@ -9,7 +9,7 @@ Request for_scene(Request request, const Settings& settings) {
   if (request.volume().shape_case() == v1::Volume::SHAPE_NOT_SET) {
     throw UsageError("name the volume, with --sphere, --capsule or --box");
   }
-  request.set_scene(settings.scene);
+  settings.aim(request);
   return request;
 }
 

@@ -7,6 +7,7 @@
 
 #include "client/cli/flags/access.h"
 #include "client/cli/flags/command_flags.h"
+#include "client/cli/flags/flag_values.h"
 #include "client/formats/text.h"
 #include "compat/cli11.h"
 
@@ -114,6 +115,11 @@ void require_clear_target(const Delete& deletion, const std::optional<std::strin
   throw UsageError("delete: name the scene on the command line, or an --object or a --group");
 }
 
+template <class... Kinds>
+bool is_one_of(const Command& command) {
+  return (std::holds_alternative<Kinds>(command) || ...);
+}
+
 }  // namespace
 
 Flag Flag::required() const { return Flag(option_->required()); }
@@ -162,6 +168,11 @@ std::optional<Invocation> parse_arguments(std::span<char*> arguments) {
       app.add_option("--scene", settings.scene, "[$HITSCAN_SCENE, or default]")
           ->type_name("NAME")
           ->envname("HITSCAN_SCENE");
+  app.add_option_function<std::string>(
+         "--at-revision",
+         [&](const std::string& text) { settings.at_revision = to_mask("--at-revision", text); },
+         "Query or export this revision, if the scene keeps it")
+      ->type_name("N");
   app.add_flag("--json", settings.json, "Print the answer as one document of protobuf JSON");
   TlsFlags tls;
   describe_access(app, settings.connection.api_key, tls);
@@ -336,6 +347,11 @@ std::optional<Invocation> parse_arguments(std::span<char*> arguments) {
       "SCENE or --scene names; $HITSCAN_SCENE does not count. An empty id or group is wrong\n"
       "usage, and so are a SCENE and a --scene that differ.\n"
       "--json prints an UpdateSceneResponse, or for a whole scene a DeleteSceneResponse."));
+  take_scene(
+      add_command<Watch>(app, command, "watch", "Print each change to a scene, as it happens",
+                         "watch workshop\n\n"
+                         "It goes on through restarts of the server, until it is interrupted.\n"
+                         "--json prints a WatchSceneResponse on each line."));
   add_command<Health>(app, command, "health", "Succeed if the server is serving",
                       "health\n\n"
                       "The gRPC health service must say SERVING within 5 s. It needs no API key.\n"
@@ -363,6 +379,11 @@ std::optional<Invocation> parse_arguments(std::span<char*> arguments) {
     const bool has_flag = std::ranges::count(app.parse_order(), scene_flag) > 0;
     require_clear_target(*deletion, has_flag ? std::optional(settings.scene) : std::nullopt,
                          named_scene);
+  }
+  if (settings.at_revision &&
+      !is_one_of<Export, Pick, Cast, Select, Closest, Sweep, Overlaps, Clashes, Section, Render>(
+          command)) {
+    throw UsageError("--at-revision: is only for queries of a scene, and export");
   }
   settings.scene = formats::valid_utf8(named_scene.value_or(settings.scene));
   if (settings.scene.empty()) throw UsageError("the scene's name is empty");

@@ -116,7 +116,9 @@ void describe(Flags flags, Viewpoint& view) {
   add_vector(flags, "--target", "What it looks at [the scene's centre]", [&](auto v) {
     view.target = v;
   }).excludes(file);
-  add_vector(flags, "--up", "Its up [0,1,0]", [&](auto v) { view.up = v; }).excludes(file);
+  add_vector(flags, "--up", "Its up [the scene's, or 0,1,0]", [&](auto v) {
+    view.up = v;
+  }).excludes(file);
   add_number(flags, "--fov", "Its vertical angle, in degrees [45]", [&](double degrees) {
     if (degrees <= 0 || degrees >= 180) throw UsageError("--fov: must be between 0 and 180");
     view.fov_degrees = degrees;
@@ -276,6 +278,9 @@ void describe(Flags flags, Load& load) {
              [&](Text name) { load.groups.insert(to_name("--group", name)); })
       .repeatable();
   flags.toggle("--clear", "Empty the scene first", [&] { load.clear = true; });
+  add_vector(flags, "--up",
+             "What is up in the scene, for the viewer and cameras [the first model's]",
+             [&](client::Vector v) { load.up = v; });
   describe(flags, load.placement);
 }
 
@@ -528,6 +533,32 @@ void describe(Flags flags, EditObjects& edit) {
   const Flag hide =
       flags.toggle("--hide", "Hide them from every query", [&] { change.set_hidden(true); });
   flags.toggle("--show", "Show them again", [&] { change.set_hidden(false); }).excludes(hide);
+  flags
+      .value("--set", "KEY=VALUE", "Give them this metadata; may be repeated",
+             [&](Text text) {
+               const std::size_t equals = text.find('=');
+               if (equals == std::string::npos) throw UsageError("--set: must be KEY=VALUE");
+               (*change.mutable_set_metadata())[to_name("--set", text.substr(0, equals))] =
+                   formats::valid_utf8(text.substr(equals + 1));
+             })
+      .repeatable();
+  flags
+      .value("--unset", "KEY", "Take this metadata away; may be repeated",
+             [&](Text key) { change.add_remove_metadata(to_name("--unset", key)); })
+      .repeatable();
+  flags
+      .value("--add-group", "NAME", "Put them in this group; may be repeated",
+             [&](Text name) { change.add_add_groups(to_name("--add-group", name)); })
+      .repeatable();
+  flags
+      .value("--remove-group", "NAME", "Take them out of it; may be repeated",
+             [&](Text name) { change.add_remove_groups(to_name("--remove-group", name)); })
+      .repeatable();
+}
+
+void describe(Flags flags, Watch& watch) {
+  flags.value("--after", "REVISION", "Start with what has changed since then",
+              [&](Text text) { watch.after_revision = to_mask("--after", text); });
 }
 
 void describe(Flags flags, Delete& deletion) {

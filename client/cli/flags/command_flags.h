@@ -22,5 +22,6 @@ void describe(Flags flags, Split& split);
 void describe(Flags flags, Show& show);
 void describe(Flags flags, EditObjects& edit);
 void describe(Flags flags, Delete& deletion);
+void describe(Flags flags, Watch& watch);
 
 }  // namespace hitscan::cli

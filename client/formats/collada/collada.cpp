@@ -251,6 +251,7 @@ class SceneReader {
   SceneReader(std::string_view bytes, ModelBuilder& model) : document_(bytes), model_(model) {}
 
   void read() && {
+    model_.set_up_axis(up_axis_ == "X_UP" ? 0 : up_axis_ == "Z_UP" ? 2 : 1);
     const XmlNode chosen = document_.root().child("scene").child("instance_visual_scene");
     const XmlNode scene =
         chosen ? document_.find("visual_scene", chosen.attribute("url").value())

@@ -62,6 +62,12 @@ class FbxReader {
         model_(model) {}
 
   void read() && {
+    const FbxProperties settings(file_.child("GlobalSettings"));
+    const double axis = settings.number("UpAxis", 1);
+    model_.set_up_axis(axis == 0   ? 0
+                       : axis == 2 ? 2
+                                   : 1,
+                       settings.number("UpAxisSign", 1) < 0 ? -1 : 1);
     for (const char* section : {"Objects", "Connections"}) {
       if (file_.child(section).name.empty())
         throw ReadError("the file is cut short: it has no {}", section);

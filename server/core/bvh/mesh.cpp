@@ -27,9 +27,24 @@ std::vector<bool> flag_double_sided_faces(const MeshArrays& mesh) {
   return flags;
 }
 
+MeshArrays with_positions(const MeshArrays& mesh, std::vector<double> positions) {
+  const auto& [replaced, indices, face_sizes, topology, uvs, reversed_winding, double_sided_faces] =
+      mesh;
+  return {std::move(positions), indices,           face_sizes, topology, uvs,
+          reversed_winding,     double_sided_faces};
+}
+
 }  // namespace
 
 Mesh::Mesh(MeshArrays arrays, const CancellationCheck& check_cancelled)
+    : Mesh(std::move(arrays), nullptr, check_cancelled) {}
+
+Mesh::Mesh(const Mesh& before, std::vector<double> positions,
+           const CancellationCheck& check_cancelled)
+    : Mesh(with_positions(before.arrays_, std::move(positions)), before.blas_.get(),
+           check_cancelled) {}
+
+Mesh::Mesh(MeshArrays arrays, const Blas* to_refit, const CancellationCheck& check_cancelled)
     : arrays_(std::move(arrays)),
       swaps_corners_(arrays_.reversed_winding && arrays_.topology == Topology::faces),
       is_double_sided_(flag_double_sided_faces(arrays_)) {
@@ -42,8 +57,10 @@ Mesh::Mesh(MeshArrays arrays, const CancellationCheck& check_cancelled)
   bounding_volume_ = find_bounding_volume(check_cancelled);
   if (!bounding_volume_) return;
   const auto at = [&](std::size_t number) { return triangle_at(number); };
-  blas_ = std::make_shared<Blas>(Triangles{arrays_.primitive_count(), at}, bounding_volume_->box,
-                                 check_cancelled);
+  const Triangles triangles{arrays_.primitive_count(), at};
+  if (to_refit != nullptr)
+    blas_ = to_refit->refitted(triangles, bounding_volume_->box, check_cancelled);
+  if (!blas_) blas_ = std::make_shared<Blas>(triangles, bounding_volume_->box, check_cancelled);
 }
 
 const Shells& Mesh::shells(const CancellationCheck& check_cancelled) const {

@@ -28,6 +28,9 @@ class Mesh {
   /// The arrays agree with one another, and are within the limits.
   explicit Mesh(MeshArrays arrays, const CancellationCheck& check_cancelled = never_cancelled);
 
+  /// The same with as many other positions. Its BLAS is refitted, unless that would be too poor.
+  Mesh(const Mesh& before, std::vector<double> positions, const CancellationCheck& check_cancelled);
+
   Mesh(const Mesh&) = delete;
   Mesh& operator=(const Mesh&) = delete;
 
@@ -98,6 +101,8 @@ class Mesh {
   [[nodiscard]] Vec3 face_normal_of(const Primitive& primitive) const;
 
  private:
+  Mesh(MeshArrays arrays, const Blas* to_refit, const CancellationCheck& check_cancelled);
+
   struct PolygonTriangle {
     std::uint32_t face : 29;
     std::uint32_t polygon_edges : 3;

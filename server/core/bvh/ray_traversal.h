@@ -27,6 +27,8 @@ struct RayStream {
   Collector collector;
   /// Called once for each ray, in any order, when its traversal has ended.
   absl::FunctionRef<void(std::size_t, const RayQuery<Collector>&)> finish;
+  /// If present, tells whether a ray passes through an instance that the filter admits.
+  std::optional<absl::FunctionRef<bool(std::size_t, const Instance&)>> skips{};
 };
 
 /// Takes each ray through both levels of the BVH, on this thread and with the best instruction set

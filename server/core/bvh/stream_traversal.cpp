@@ -302,6 +302,9 @@ class StreamTraversal {
   HWY_INLINE Step visit_instance(Slot& slot) {
     const Instance& instance = *slot.instance;
     if (!filter_.can_stop_rays(instance)) return step_to(RefKind::blas_end);
+    if (rays_.skips && (*rays_.skips)(slot.ray_number, instance)) [[unlikely]] {
+      return step_to(RefKind::blas_end);
+    }
     RayQuery<Collector>& query = *slot.query;
     std::construct_at(&slot.local_ray, query.ray(), instance.transform());
     slot.mesh = instance.mesh();

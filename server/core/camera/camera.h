@@ -43,7 +43,8 @@ struct Viewport {
   }
 };
 
-/// Some pixels of a viewport, counted from the top left. Its sides are from 1 to `RayGrid::side`.
+/// Some pixels of a viewport, counted from the top left. For a grid of rays, its sides are from 1
+/// to `RayGrid::side`.
 struct Tile {
   const Viewport& pixels;
   std::size_t left;

@@ -20,6 +20,12 @@ struct EditError : std::runtime_error {
     missing_changed_object,
     /// A change takes a transform past the coordinate limit.
     moved_too_far,
+    /// A change takes an object past the limit on metadata, or on groups.
+    too_much_metadata,
+    too_many_groups,
+    /// It sets the positions of a mesh that the scene would lack, or not as many as that has.
+    missing_deformed_mesh,
+    wrong_position_count,
   };
 
   EditError(Cause why, std::size_t place, std::string object, std::string mesh = {})

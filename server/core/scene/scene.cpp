@@ -47,6 +47,7 @@ class Scene::Editor {
 
     check_cancelled_();
     scene_.tlas_.change(changes_);
+    scene_.options_ = edit_.options.value_or(scene_.options_);
     return std::move(scene_);
   }
 

@@ -24,6 +24,16 @@ struct NamedMesh {
   MeshPtr mesh;
 };
 
+/// How a scene is kept and shown. No query depends on it.
+struct SceneOptions {
+  bool ephemeral = false;
+  std::uint32_t keep_revisions = 0;
+  /// Zero if it is not known.
+  Vec3 up{0};
+
+  friend bool operator==(const SceneOptions&, const SceneOptions&) = default;
+};
+
 /// Applied in the order of its members. No id is empty, and none is put twice.
 struct Edit {
   bool clear = false;
@@ -31,6 +41,7 @@ struct Edit {
   std::vector<std::string> delete_meshes{};
   std::vector<NamedMesh> put_meshes{};
   std::vector<Object> put_objects{};
+  std::optional<SceneOptions> options{};
 };
 
 /// For each of some names, the ids of its objects. No name is without one.
@@ -62,6 +73,7 @@ class Scene {
   [[nodiscard]] const ObjectIndex& groups() const { return groups_; }
   /// By the id of their mesh.
   [[nodiscard]] const ObjectIndex& placements() const { return placements_; }
+  [[nodiscard]] const SceneOptions& options() const { return options_; }
   [[nodiscard]] const Tlas& tlas() const { return tlas_; }
 
   /// Counting each mesh once.
@@ -86,6 +98,7 @@ class Scene {
   ObjectIndex groups_;
   ObjectIndex placements_;
   Tlas tlas_;
+  SceneOptions options_;
   std::size_t triangle_count_ = 0;
   std::size_t line_count_ = 0;
   std::size_t point_count_ = 0;

@@ -25,6 +25,10 @@ struct MeshArrays {
   /// First face and count of each run of faces that are never culled. Runs may overlap.
   std::vector<std::uint32_t> double_sided_faces{};
 
+  [[nodiscard]] std::size_t bytes() const {
+    return sizeof(double) * (positions.size() + uvs.size()) +
+           sizeof(std::uint32_t) * (indices.size() + face_sizes.size() + double_sided_faces.size());
+  }
   [[nodiscard]] std::size_t vertex_count() const { return positions.size() / 3; }
   [[nodiscard]] std::size_t corner_count() const {
     return indices.empty() ? vertex_count() : indices.size();

@@ -20,13 +20,14 @@ constexpr std::size_t metadata_entry_bytes = 128;
 
 }  // namespace
 
-std::size_t EditReader::IdIndex::claim(const std::string& id, std::size_t part, const Field& list) {
+std::size_t EditReader::IdIndex::claim(const std::string& id, std::size_t part, const Field& list,
+                                       const char* member) {
   const Field entry = list.at(places_.size());
   const auto [found, is_new] =
-      places_.try_emplace(read_id(id, entry / "id"), Slot{places_.size(), part});
+      places_.try_emplace(read_id(id, entry / member), Slot{places_.size(), part});
   Slot& place = found->second;
   if (!is_new && std::exchange(place.part, part) == part) {
-    (entry / "id").refuse("is \"{}\", which {} puts too", id, list.at(place.index).path());
+    (entry / member).refuse("is \"{}\", which {} puts too", id, list.at(place.index).path());
   }
   return place.index;
 }
@@ -35,7 +36,10 @@ void EditReader::add(const v1::SceneEdit& part) {
   add_deletes(part);
   for (const v1::Mesh& mesh : part.put_meshes()) add_mesh(mesh);
   for (const v1::Object& object : part.put_objects()) add_object(object);
+  for (const v1::MeshPositions& positions : part.set_positions()) add_positions(positions);
   add_changes(part);
+  if (part.has_options())
+    read(part.options(), partial_.options ? *partial_.options : partial_.options.emplace());
   ++part_count_;
 }
 
@@ -64,6 +68,19 @@ void EditReader::add_mesh(const v1::Mesh& mesh) {
   }
   append(mesh, arrays_[index], list.at(index));
   array_bytes_ += array_bytes_of(mesh);
+}
+
+void EditReader::add_positions(const v1::MeshPositions& part) {
+  const Field list("edit.set_positions");
+  const std::size_t index = position_places_.claim(part.mesh_id(), part_count_, list, "mesh_id");
+  if (index == partial_.set_positions.size())
+    partial_.set_positions.push_back({part.mesh_id(), {}});
+  std::vector<double>& positions = partial_.set_positions[index].positions;
+  const std::span more = span_of(part.positions());
+  const Field entry = list.at(index);
+  check_numbers(more, entry / "positions", positions.size());
+  positions.insert(positions.end(), more.begin(), more.end());
+  array_bytes_ += more.size_bytes();
 }
 
 void EditReader::add_changes(const v1::SceneEdit& part) {
@@ -99,7 +116,9 @@ void EditReader::add_object(const v1::Object& object) {
 
 std::size_t EditReader::bytes_to_add(const v1::SceneEdit& part) const {
   // An array that grows is copied.
-  std::size_t bytes = part.put_meshes().empty() ? 0 : array_bytes_;
+  std::size_t bytes = part.put_meshes().empty() && part.set_positions().empty() ? 0 : array_bytes_;
+  for (const v1::MeshPositions& mesh : part.set_positions())
+    bytes += entry_bytes + span_of(mesh.positions()).size_bytes();
   for (const v1::Mesh& mesh : part.put_meshes()) bytes += entry_bytes + array_bytes_of(mesh);
   for (const v1::Object& object : part.put_objects()) {
     bytes += entry_bytes + object.ByteSizeLong() +
@@ -112,8 +131,12 @@ std::size_t EditReader::bytes_to_add(const v1::SceneEdit& part) const {
   return bytes;
 }
 
+std::size_t EditReader::entry_bytes_of_puts() const {
+  return entry_bytes * (arrays_.size() + edit_.put_objects.size());
+}
+
 std::size_t EditReader::bytes_to_finish() const {
-  std::size_t bytes = array_bytes_ + entry_bytes * (arrays_.size() + edit_.put_objects.size());
+  std::size_t bytes = array_bytes_ + entry_bytes_of_puts();
   for (const MeshArrays& mesh : arrays_) {
     const std::size_t corners = mesh.corner_count();
     const std::size_t sides = std::min(2 * mesh.face_sizes.size(), corners);  // Not yet checked.
@@ -121,10 +144,6 @@ std::size_t EditReader::bytes_to_finish() const {
              (sides == 0 ? corners / mesh.primitive_size() : corners - sides);
   }
   return bytes;
-}
-
-std::size_t EditReader::bytes_to_change(std::size_t object_count) {
-  return 2 * entry_bytes * object_count;
 }
 
 std::pair<Edit, PartialEdit> EditReader::finish(const CancellationCheck& check_cancelled) && {

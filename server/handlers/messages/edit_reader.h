@@ -23,7 +23,8 @@ class EditReader {
   /// edit that only deletes, so that a full server can be emptied.
   [[nodiscard]] std::size_t bytes_to_add(const v1::SceneEdit& part) const;
   [[nodiscard]] std::size_t bytes_to_finish() const;
-  [[nodiscard]] static std::size_t bytes_to_change(std::size_t object_count);
+  /// The part of that which is not taken until the scene is edited.
+  [[nodiscard]] std::size_t entry_bytes_of_puts() const;
 
   /// Checks each whole mesh, and builds its BLAS.
   [[nodiscard]] std::pair<Edit, PartialEdit> finish(const CancellationCheck& check_cancelled) &&;
@@ -33,7 +34,8 @@ class EditReader {
   class IdIndex {
    public:
     /// The id's place, which for a new id is the next. Refuses one that this part has put before.
-    std::size_t claim(const std::string& id, std::size_t part, const Field& list);
+    std::size_t claim(const std::string& id, std::size_t part, const Field& list,
+                      const char* member = "id");
 
    private:
     struct Slot {
@@ -45,6 +47,7 @@ class EditReader {
 
   void add_deletes(const v1::SceneEdit& part);
   void add_mesh(const v1::Mesh& mesh);
+  void add_positions(const v1::MeshPositions& part);
   void add_changes(const v1::SceneEdit& part);
   void add_object(const v1::Object& object);
 
@@ -54,6 +57,7 @@ class EditReader {
   std::vector<MeshArrays> arrays_;
   IdIndex mesh_places_;
   IdIndex object_places_;
+  IdIndex position_places_;
   std::size_t array_bytes_ = 0;
   std::size_t part_count_ = 0;
 };

@@ -25,14 +25,18 @@ decltype(Object::shape) read_shape(const v1::Object& object, const Field& field)
   field.refuse("has no shape; set its sphere, mesh_id, box, cylinder or capsule");
 }
 
+std::map<std::string, std::string> read_metadata(
+    const google::protobuf::Map<std::string, std::string>& entries, const Field& field) {
+  std::size_t bytes = 0;
+  for (const auto& [key, value] : entries) bytes += key.size() + value.size();
+  field.check_size(bytes, limits::metadata_bytes, "bytes",
+                   "keep larger data elsewhere, under the object's id");
+  return {entries.begin(), entries.end()};
+}
+
 }  // namespace
 
 Object read(const v1::Object& object, const Field& field) {
-  std::size_t metadata_bytes = 0;
-  for (const auto& [key, value] : object.metadata()) metadata_bytes += key.size() + value.size();
-  (field / "metadata")
-      .check_size(metadata_bytes, limits::metadata_bytes, "bytes",
-                  "keep larger data elsewhere, under the object's id");
   const Field groups = field / "groups";
   groups.check_size(object.groups_size(), limits::groups, "groups", "use fewer, or use layers");
   return {read_id(object.id(), field / "id"),
@@ -40,7 +44,7 @@ Object read(const v1::Object& object, const Field& field) {
           read_affine(span_of(object.transform()), field / "transform"),
           object.has_layers() ? object.layers() : 1,
           object.hidden(),
-          {object.metadata().begin(), object.metadata().end()},
+          read_metadata(object.metadata(), field / "metadata"),
           read_ids(object.groups(), groups),
           object.double_sided()};
 }
@@ -73,7 +77,30 @@ ObjectChange read(const v1::ObjectChange& change, const Field& field) {
   }
   if (change.has_layers()) result.layers = change.layers();
   if (change.has_hidden()) result.hidden = change.hidden();
+  result.remove_metadata.assign(change.remove_metadata().begin(), change.remove_metadata().end());
+  result.set_metadata = read_metadata(change.set_metadata(), field / "set_metadata");
+  result.remove_groups = read_ids(change.remove_groups(), field / "remove_groups");
+  const Field added = field / "add_groups";
+  added.check_size(change.add_groups_size(), limits::groups, "groups", "use fewer, or use layers");
+  result.add_groups = read_ids(change.add_groups(), added);
   return result;
+}
+
+void read(const v1::SceneOptions& message, OptionsChange& options) {
+  const Field field("edit.options");
+  if (message.has_ephemeral()) options.ephemeral = message.ephemeral();
+  if (message.has_keep_revisions()) {
+    (field / "keep_revisions")
+        .check_size(message.keep_revisions(), limits::kept_revisions, "revisions", "keep fewer");
+    options.keep_revisions = message.keep_revisions();
+  }
+  if (message.has_up()) options.up = read(message.up(), field / "up");
+}
+
+void write(const SceneOptions& options, v1::SceneOptions& message) {
+  if (options.ephemeral) message.set_ephemeral(true);
+  if (options.keep_revisions > 0) message.set_keep_revisions(options.keep_revisions);
+  if (options.up != Vec3(0)) write(options.up, *message.mutable_up());
 }
 
 }  // namespace hitscan::api

@@ -67,7 +67,7 @@ RayColumns RayColumns::of(const Request& request) {
 }
 
 std::optional<RayColumns> RayColumns::take_from(ScatteredBytes& request) {
-  constexpr int max_fields = 64;
+  constexpr int max_fields = 4096;
   RayColumns columns;
   ScatteredBytes rest;
   int field_count = 0;

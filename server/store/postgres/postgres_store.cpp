@@ -46,6 +46,7 @@ class PostgresTurn final : public SharedStore::Turn {
   }
 
   [[nodiscard]] Version version() const override { return head_.version; }
+  [[nodiscard]] SceneOptions options() const override { return head_.options; }
   [[nodiscard]] Revision highest_removed() const override { return head_.highest_removed; }
 
   SharedStore::Delta since(Version known) override {

@@ -89,7 +89,7 @@ void clear(ConnectionPool::Session& session, const Head& head) {
 
 void write_records(ConnectionPool::Session& session, const Head& head, const Edit& edit) {
   // Names every member, so that a new one does not compile until it is stored.
-  const auto& [clears, delete_objects, delete_meshes, put_meshes, put_objects] = edit;
+  const auto& [clears, delete_objects, delete_meshes, put_meshes, put_objects, options] = edit;
   if (clears) clear(session, head);
   std::vector<std::string> old_meshes = delete_meshes;
   for (const NamedMesh& named : put_meshes) old_meshes.push_back(named.id);
@@ -104,6 +104,7 @@ void write_records(ConnectionPool::Session& session, const Head& head, const Edi
   }
   for (const Object& object : put_objects)
     batch.put({RecordKind::object, object.id}, encode(object));
+  if (options) batch.put({RecordKind::options}, encode(*options));
   batch.flush();
 }
 
@@ -148,7 +149,7 @@ bool is_ancestor(ConnectionPool::Session& session, const Head& head, Version kno
 
 Head read_head(ConnectionPool::Session& session, std::string_view scene) {
   static const std::string query = fmt::format(
-      "SELECT number, revision, commit_id, highest_removed, format, {}"
+      "SELECT number, revision, commit_id, highest_removed, format, {}, summary"
       "  FROM hitscan_store LEFT JOIN hitscan_scenes ON name = $1",
       is_restored);
   Head head;
@@ -156,6 +157,7 @@ Head read_head(ConnectionPool::Session& session, std::string_view scene) {
   session.run(query.c_str(), {scene}, [&](const Row& row) {
     head = {row.integer(0), version_at(row, 1), static_cast<Revision>(row.integer(3))};
     state = {row.integer(4), row.integer(5) != 0};
+    if (!row.is_null(6)) head.options = decode_summary(0, row.bytes(6)).options;
   });
   state.require_usable();
   return head;

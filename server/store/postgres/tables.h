@@ -6,11 +6,12 @@
 /// The statements that read and write scenes in the tables of schema.h.
 namespace hitscan::store::postgres {
 
-/// A scene's row. All but the last are 0 if it has none.
+/// A scene's row. All but `highest_removed` are 0 if it has none.
 struct Head {
   std::int64_t number = 0;
   Version version;
   Revision highest_removed = 0;
+  SceneOptions options{};
 };
 
 /// Throws `Error` if the tables are of another format, or are still being restored.

@@ -77,6 +77,7 @@ class GrpcTransport final : public Transport {
   }
 
   void cancel(const Failure& verdict) override { watch_.end(verdict); }
+  void mark_long_lived() override { watch_.mark_long_lived(); }
 
  private:
   [[nodiscard]] Failure departure() const {
@@ -152,7 +153,7 @@ std::shared_ptr<grpc::ServerCredentials> credentials_for(const std::optional<Tls
 /// gRPC looks at a message's size only once it has all of it, inflated, so compression is refused.
 void set_limits(grpc::ServerBuilder& builder, std::size_t memory_limit) {
   grpc::ResourceQuota quota;
-  quota.SetMaxThreads(2 * limits::open_calls);
+  quota.SetMaxThreads(2 * limits::open_calls + limits::watchers);
   builder.SetResourceQuota(quota);
   const auto window = static_cast<int>(
       std::clamp(memory_limit / 16 / limits::long_calls, 64 * limits::kib, 4 * limits::mib));

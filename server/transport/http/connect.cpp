@@ -22,6 +22,7 @@ int status_of(Code code) {
   switch (code) {
     case Code::invalid_argument:
     case Code::failed_precondition:
+    case Code::out_of_range:
       return 400;
     case Code::unauthenticated:
       return 401;
@@ -111,6 +112,7 @@ class ConnectTransport final : public api::Transport {
   }
 
   void cancel(const Failure& verdict) override { exchange_.cancel(verdict); }
+  void mark_long_lived() override { exchange_.mark_long_lived(); }
 
   void finish(const std::optional<Failure>& failure) {
     if (is_stream_) {

@@ -34,6 +34,9 @@ class Exchange {
   /// Closes the connection, so that what waits for the caller throws this. Safe on any thread.
   virtual void cancel(const Failure& verdict) = 0;
 
+  /// As in `api::Watchdog::Watch`, until the exchange ends.
+  virtual void mark_long_lived() = 0;
+
   /// For the answer.
   virtual void set_header(std::string_view name, std::string_view value) = 0;
 

@@ -51,6 +51,8 @@ class WatchedSocket {
       : socket_(std::move(socket)), descriptor_(socket_.native_handle()), watchdog_(watchdog) {
     ErrorCode ignored;
     std::ignore = socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
+    // Otherwise a watcher whose machine has vanished is noticed only at the scene's next edit.
+    std::ignore = socket_.set_option(asio::socket_base::keep_alive(true), ignored);
     const asio::ip::tcp::endpoint peer = socket_.remote_endpoint(ignored);
     peer_ = fmt::format(fmt::runtime(peer.address().is_v6() ? "ipv6:[{}]:{}" : "ipv4:{}:{}"),
                         peer.address().to_string(), peer.port());
@@ -76,6 +78,7 @@ class WatchedSocket {
   void cut() const { shutdown(descriptor_, SHUT_RDWR); }
 
   void end(const Failure& verdict) { watch_->end(verdict); }
+  void mark_long_lived() { watch_->mark_long_lived(); }
 
   /// Closing with bytes unread would reset the connection, and the caller might lose its answer.
   void linger() {
@@ -188,6 +191,7 @@ class BeastExchange final : public Exchange {
   }
 
   void cancel(const Failure& verdict) override { connection_.end(verdict); }
+  void mark_long_lived() override { connection_.mark_long_lived(); }
 
   void set_header(std::string_view name, std::string_view value) override {
     answer_.set(name, value);

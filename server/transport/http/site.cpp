@@ -129,7 +129,7 @@ bool Site::get(Exchange& exchange) {
     exchange.answer(200, plain_text, "ok\n");
   } else if (path == "/metrics") {
     exchange.answer(200, "text/plain; version=0.0.4; charset=utf-8",
-                    service_.metrics.report(service_.catalog, service_.memory));
+                    service_.metrics.report(service_));
   } else {
     return get_viewer_file(exchange);
   }

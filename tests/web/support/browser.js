@@ -7,9 +7,10 @@ import path from 'node:path';
 
 import { chromium } from 'playwright-core';
 
+import { build } from '../../../client/js/node_modules/esbuild/lib/main.js';
 import { ROOT } from './server.js';
 
-const TYPES = { '.html': 'text/html', '.js': 'text/javascript' };
+const EXAMPLE = path.join(ROOT, 'client/js/example');
 /** Only a failing test waits this long. */
 const PATIENCE_MS = 120_000;
 
@@ -33,20 +34,27 @@ export async function newPage(t, browser, options = {}) {
   return page;
 }
 
-/** Serves the three.js example until the test ends, with an empty page at /blank. Gives its origin. */
+function bundle(source) {
+  const stdin = { contents: source, resolveDir: EXAMPLE };
+  return build({ stdin, bundle: true, format: 'esm', write: false }).then(
+    ({ outputFiles }) => outputFiles[0].text,
+  );
+}
+
+/**
+ * Serves the three.js example until the test ends, with an empty page at /blank and the package at
+ * /hitscan.js. Gives its origin.
+ */
 export async function serveExample(t) {
-  const server = createServer(async (request, response) => {
-    const { pathname } = new URL(request.url, 'http://localhost');
-    const file = path.join(
-      ROOT,
-      'client/examples/threejs',
-      pathname === '/' ? 'index.html' : pathname,
-    );
-    const body = pathname === '/blank' ? '' : await readFile(file).catch(() => undefined);
-    response.writeHead(body === undefined ? 404 : 200, {
-      'content-type': TYPES[path.extname(file)] ?? 'text/html',
-    });
-    response.end(body);
+  const files = {
+    '/': await readFile(path.join(EXAMPLE, 'index.html')),
+    '/blank': '',
+    '/bundle.js': await bundle("import './main.js';"),
+    '/hitscan.js': await bundle("export * from 'hitscan';"),
+  };
+  const server = createServer(({ url }, response) => {
+    const type = url.endsWith('.js') ? 'text/javascript' : 'text/html';
+    response.writeHead(url in files ? 200 : 404, { 'content-type': type }).end(files[url]);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   t.after(() => {

@@ -6,8 +6,6 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
-import { call } from '../../../client/examples/threejs/hitscan.js';
-
 export const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 const BIN = path.resolve(ROOT, process.env.HITSCAN_BIN ?? 'build/bin');
 
@@ -17,6 +15,18 @@ const ENVIRONMENT = Object.fromEntries(
 );
 
 export const run = promisify(execFile);
+
+/** A unary call in JSON, such as `QueryService/PickRay`, with no code of the package's. */
+async function call({ url, key }, method, request) {
+  const response = await fetch(`${url}/hitscan.v1.${method}`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
+    body: JSON.stringify(request),
+  });
+  const answer = await response.json();
+  if (!response.ok) throw Object.assign(new Error(answer.message), answer);
+  return answer;
+}
 
 /** Starts a server that stops when the test ends. `http` is an address to listen on. */
 export async function startServer(t, { flags = [], key, http = '127.0.0.1:0' } = {}) {
@@ -58,7 +68,12 @@ export async function startServer(t, { flags = [], key, http = '127.0.0.1:0' } =
   return {
     url,
     key,
+    grpc,
     stop,
+    log: () => log,
+    signal: (name) => child.kill(name),
+    /** Kills it, and starts an empty one at the same address. */
+    restart: () => stop().then(() => startServer(t, { flags, key, http: new URL(url).host })),
     call: (method, request) => call({ url, key }, method, request),
     edit: (scene, edit) => call({ url, key }, 'SceneService/UpdateScene', { scene, edit }),
     /** Runs a command as a user would paste it, and gives what it prints. */

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 
 #include "hitscan/calls.h"
@@ -49,6 +50,7 @@ class Client : public Calls {
   /// Gives the next part of an edit, or nothing after the last.
   using NextPart = std::function<std::optional<v1::SceneEdit>()>;
   using OnPart = std::function<void(const v1::ExportSceneResponse&)>;
+  using OnChanges = std::function<void(const v1::WatchSceneResponse&)>;
   using OnRows = std::function<void(const v1::RenderResponse&)>;
   using OnClashes = std::function<void(const v1::FindClashesResponse&)>;
   using OnOutlines = std::function<void(const v1::SectionResponse&)>;
@@ -76,6 +78,12 @@ class Client : public Calls {
   void render(const v1::RenderRequest& request, const OnRows& on_rows) const;
   void find_clashes(const v1::FindClashesRequest& request, const OnClashes& on_clashes) const;
   void section(const v1::SectionRequest& request, const OnOutlines& on_outlines) const;
+
+  /// Passes on each change to a scene until `stop` is requested, or the callback throws. Once it
+  /// has begun, it outlasts the loss of a server, and goes on from the last message. It has no
+  /// timeout.
+  void watch_scene(v1::WatchSceneRequest request, const OnChanges& on_changes,
+                   const std::stop_token& stop = {}) const;
 
   /// Sends segments of any number, in parts, and passes on each message of the answer in order.
   /// If a callback throws, the call is cancelled and the exception reaches the caller.

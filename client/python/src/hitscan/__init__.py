@@ -9,7 +9,7 @@ from ._camera import Camera, look_at, perspective
 from ._client import Client
 from ._columns import HitColumns
 from ._edits import ObjectChange
-from ._errors import RpcError
+from ._errors import LoadError, RpcError
 from ._listing import SceneContents, SceneInfo
 from ._meshes import Mesh
 from ._objects import Box, Capsule, Cylinder, Object, ObjectSet, Sphere
@@ -17,6 +17,7 @@ from ._picking import AreaResult, CastResult, Filter, Hit, PickResult, Snapping
 from ._scene import Scene
 from ._segments import Contact, Intersections, SegmentSet, SplitResult
 from ._volumes import Clash, ClashKind, ClashResult, Outline, SectionResult
+from ._watching import SceneChanges
 
 __version__ = "0.1.0"
 
@@ -36,6 +37,7 @@ __all__ = [
     "Hit",
     "HitColumns",
     "Intersections",
+    "LoadError",
     "Mesh",
     "Object",
     "ObjectChange",
@@ -44,6 +46,7 @@ __all__ = [
     "PickResult",
     "RpcError",
     "Scene",
+    "SceneChanges",
     "SceneContents",
     "SceneInfo",
     "SectionResult",

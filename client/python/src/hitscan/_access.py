@@ -73,8 +73,22 @@ def credentials_for(tls: Tls) -> grpc.ChannelCredentials:
     return grpc.ssl_channel_credentials(ca, key, cert)
 
 
-def metadata_for(api_key: str | None) -> tuple[tuple[str, str], ...]:
-    """What each call carries: the caller's key, or else that of the environment."""
+def environment_for(tls: Tls | None, key: str) -> dict[str, str]:
+    """The variables that give the `hitscan` program the same access."""
+    values: dict[str, str | os.PathLike[str] | None] = {"HITSCAN_API_KEY": key}
+    if tls is not None:
+        values |= {
+            "HITSCAN_TLS": "1",
+            "HITSCAN_TLS_CA": tls.ca,
+            "HITSCAN_CLIENT_CERT": tls.client_cert,
+            "HITSCAN_CLIENT_KEY": tls.client_key,
+            "HITSCAN_TLS_SERVER_NAME": tls.server_name,
+        }
+    return {name: os.fspath(value) for name, value in values.items() if value}
+
+
+def choose_key(api_key: str | None) -> str:
+    """The caller's key, or else that of the environment. Empty: none."""
     key = os.environ.get("HITSCAN_API_KEY", "") if api_key is None else api_key
     if len(key) > 1024:
         raise ValueError("the API key is longer than 1024 bytes")
@@ -82,4 +96,4 @@ def metadata_for(api_key: str | None) -> tuple[tuple[str, str], ...]:
         raise ValueError(
             "the API key has a space, a line ending or a character that is not printable ASCII"
         )
-    return (("authorization", f"Bearer {key}"),) if key else ()
+    return key

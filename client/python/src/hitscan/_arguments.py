@@ -94,6 +94,13 @@ def names(values: Iterable[str], name: str) -> tuple[str, ...]:
     return tuple(each(values, name, str))
 
 
+def strings_by_key(entries: Mapping[str, str] | None, name: str) -> dict[str, str]:
+    return {
+        instance(key, f"a key of {name}", str): instance(value, f"{name}[{key!r}]", str)
+        for key, value in (entries or {}).items()
+    }
+
+
 def each(values: Iterable[_Value], name: str, kind: type[_Value]) -> list[_Value]:
     """The items, which must all be of one class."""
     if not isinstance(values, Iterable):

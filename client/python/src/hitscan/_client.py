@@ -9,7 +9,7 @@ from google.protobuf.empty_pb2 import Empty
 from google.protobuf.wrappers_pb2 import Int32Value
 from numpy.typing import ArrayLike
 
-from ._access import Tls, choose_tls, metadata_for
+from ._access import Tls, choose_key, choose_tls
 from ._arguments import numbers
 from ._connection import QUERIES, Connection
 from ._listing import SceneInfo, pages, read_info
@@ -56,7 +56,7 @@ class Client:
             address = os.environ.get("HITSCAN_SERVER") or "127.0.0.1:50051"
         if timeout is not None and not 0 < timeout < 1e9:
             raise ValueError(f"timeout is {timeout}, but must be seconds above 0, or None")
-        self._connection = Connection(address, choose_tls(tls), metadata_for(api_key), timeout)
+        self._connection = Connection(address, choose_tls(tls), choose_key(api_key), timeout)
         self._own_edits = OwnEdits()
 
     def __enter__(self) -> "Client":

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arguments import Doubles
+from ._arguments import Counts, Doubles
 from ._errors import RpcError
 from ._packing import unpack
 from ._wire import picking_pb2
@@ -29,12 +29,14 @@ class HitColumns:
     normals: NDArray[np.floating[Any]] | None
     """(..., 3), where asked for; zeros for a miss. Doubles from `sweep`, and otherwise floats."""
     positions: Doubles | None
-    """(..., 3), from `find_closest_points` and `sweep`; zeros for a miss."""
+    """(..., 3), from `find_closest_points` and `sweep`, or where asked for; zeros for a miss."""
     stops: Doubles | None
     """(..., 3), from `sweep` alone: the offset at which the volume ends."""
     object_ids: list[str] = field(repr=False)
     """In order of first mention."""
     revision: int
+    hit_counts: Counts | None = None
+    """With `max_hits` above 1: each ray's number of entries in the other, flat columns."""
 
     @property
     def is_hit(self) -> NDArray[np.bool_]:

@@ -9,7 +9,7 @@ from typing import TypeVar
 import grpc
 from google.protobuf.message import Message
 
-from ._access import Tls, credentials_for
+from ._access import Tls, credentials_for, environment_for
 from ._addresses import target_for
 from ._arguments import TRANSPOSE_ADVICE
 from ._errors import RpcError
@@ -37,7 +37,7 @@ class Connection:
         self,
         address: str,
         tls: Tls | None,
-        metadata: tuple[tuple[str, str], ...],
+        key: str,
         timeout: float | None,
     ) -> None:
         target, first_host = target_for(address)
@@ -67,13 +67,18 @@ class Connection:
                 options["grpc.ssl_target_name_override"] = server_name
             self._channel = grpc.secure_channel(target, credentials_for(tls), list(options.items()))
         self._address = address
-        self._uses_tls = tls is not None
-        self._settings = {"metadata": metadata, "timeout": timeout}
-        self._is_closed = False
+        self._tls = tls
+        self._key = key
+        self._timeout = timeout
+        self.is_closed = False
 
     def close(self) -> None:
-        self._is_closed = True
+        self.is_closed = True
         self._channel.close()
+
+    def environment(self) -> dict[str, str]:
+        """The variables with which the `hitscan` program connects in the same way."""
+        return {"HITSCAN_SERVER": self._address} | environment_for(self._tls, self._key)
 
     def call(self, method: str, request: Message, answer: type[_Answer]) -> _Answer:
         return _parse(answer, self._send(method, request.SerializeToString()))
@@ -95,7 +100,7 @@ class Connection:
                 ready = take_first() if len(calls) == _CALLS_IN_FLIGHT else None
                 with self._calling():
                     send = self._channel.unary_unary(method)
-                    calls.append((request, send.future(request, **self._settings)))
+                    calls.append((request, send.future(request, **self._settings(method))))
                 if ready is not None:
                     yield _parse(answer, ready)
             while calls:
@@ -106,7 +111,9 @@ class Connection:
 
     def upload(self, method: str, parts: Iterable[Message], answer: type[_Answer]) -> _Answer:
         with self._calling():
-            call = self._channel.stream_unary(method).future(_bytes_of(parts), **self._settings)
+            call = self._channel.stream_unary(method).future(
+                _bytes_of(parts), **self._settings(method)
+            )
             try:
                 return _parse(answer, call.result())
             finally:
@@ -120,7 +127,7 @@ class Connection:
         while True:
             parts = _bytes_of(make_parts())
             with _unless_tried_again(pauses), self._calling():
-                call = self._channel.stream_stream(method)(parts, **self._settings)
+                call = self._channel.stream_stream(method)(parts, **self._settings(method))
                 try:
                     for data in call:
                         pauses.clear()  # The caller has a part, so there is no going back.
@@ -135,12 +142,20 @@ class Connection:
             begun, first_try = first_try, None
             with _unless_tried_again(pauses), self._calling():
                 send = self._channel.unary_unary(method)
-                answer: bytes = send(request, **self._settings) if begun is None else begun.result()
+                answer: bytes = (
+                    send(request, **self._settings(method)) if begun is None else begun.result()
+                )
                 return answer
+
+    def _settings(self, method: str) -> dict[str, object]:
+        return {
+            "metadata": (("authorization", f"Bearer {self._key}"),) if self._key else (),
+            "timeout": None if method == SCENES + "WatchScene" else self._timeout,
+        }
 
     @contextmanager
     def _calling(self) -> Iterator[None]:
-        if self._is_closed:
+        if self.is_closed:
             raise ValueError("the client is closed")
         try:
             yield
@@ -150,7 +165,7 @@ class Connection:
 
     def _advice(self, code: str, message: str) -> str:
         if code == "UNAVAILABLE" and "last error" in message:
-            manner = "with TLS and a trusted certificate" if self._uses_tls else "without TLS"
+            manner = "with TLS and a trusted certificate" if self._tls else "without TLS"
             return f"; is a server listening at {self._address}, {manner}?"
         if code == "UNAUTHENTICATED":
             return "; pass the server's key as api_key, or set HITSCAN_API_KEY"

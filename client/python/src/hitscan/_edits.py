@@ -1,15 +1,15 @@
 """Cutting an edit into the parts of an upload."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
-from ._arguments import Doubles, doubles, each, matrix, names
+from ._arguments import Doubles, doubles, each, instance, matrix, names, strings_by_key
 from ._meshes import Mesh, append_piece, write_mesh
 from ._objects import Object, ObjectSet, write_object, write_object_set
-from ._packing import PART_BYTES, pack, pack_matrix
+from ._packing import PART_BYTES, pack, pack_in_parts, pack_matrix
 from ._wire import scene_pb2
 
 # With the longest ids, so many fill a little over 2 MiB.
@@ -25,6 +25,10 @@ class ObjectChange:
     """A 4 x 4 affine matrix: each transform becomes `move_by @ transform`."""
     layers: int | None
     hidden: bool | None
+    remove_metadata: tuple[str, ...]
+    set_metadata: dict[str, str]
+    remove_groups: tuple[str, ...]
+    add_groups: tuple[str, ...]
 
     def __init__(
         self,
@@ -33,12 +37,20 @@ class ObjectChange:
         move_by: ArrayLike | None = None,
         layers: int | None = None,
         hidden: bool | None = None,
+        remove_metadata: Iterable[str] = (),
+        set_metadata: Mapping[str, str] | None = None,
+        remove_groups: Iterable[str] = (),
+        add_groups: Iterable[str] = (),
     ) -> None:
         vars(self).update(
             objects=objects,
             move_by=None if move_by is None else matrix(move_by, "move_by"),
             layers=layers,
             hidden=None if hidden is None else bool(hidden),
+            remove_metadata=names(remove_metadata, "remove_metadata"),
+            set_metadata=strings_by_key(set_metadata, "set_metadata"),
+            remove_groups=names(remove_groups, "remove_groups"),
+            add_groups=names(add_groups, "add_groups"),
         )
 
 
@@ -53,6 +65,7 @@ class EditParts:
         self,
         head: scene_pb2.SceneEdit,
         meshes: Iterable[Mesh],
+        positions: Mapping[str, ArrayLike],
         objects: Iterable[Object],
         transforms: tuple[Iterable[str], ArrayLike] | None,
         changes: Iterable[ObjectChange],
@@ -60,6 +73,15 @@ class EditParts:
         self._part = head
         self._bytes = 0
         self._meshes = each(meshes, "put_meshes", Mesh)
+        if not isinstance(positions, Mapping):
+            raise TypeError("set_positions must be a dict from the ids of meshes to their vertices")
+        self._positions = [
+            (
+                scene_pb2.MeshPositions(mesh_id=instance(id, "a key of set_positions", str)),
+                doubles(vertices, f"set_positions[{id!r}]", None, 3),
+            )
+            for id, vertices in positions.items()
+        ]
         self._objects = list(map(write_object, each(objects, "put_objects", Object)))
         self._changes = list(map(_write_change, each(changes, "change_objects", ObjectChange)))
         # In different parts, the server would join two meshes and keep the later of two objects.
@@ -86,17 +108,24 @@ class EditParts:
                     append_piece(put[-1], piece)
                 else:
                     put.append(piece)
+        for named, vertices in self._positions:
+            for column in pack_in_parts(vertices) if vertices.size else [b""]:
+                yield from self._make_room(named.ByteSize() + len(column))
+                moved = self._part.set_positions
+                if not moved or moved[-1].mesh_id != named.mesh_id:
+                    moved.append(named)
+                moved[-1].positions += column
         for message in self._objects:
             yield from self._make_room(message.ByteSize())
             self._part.put_objects.append(message)
         for first in range(0, len(self._moved), _TRANSFORMS_IN_PART):
             span = slice(first, first + _TRANSFORMS_IN_PART)
-            moved = scene_pb2.ObjectTransforms(
+            placed = scene_pb2.ObjectTransforms(
                 ids=self._moved[span], transforms=pack(self._matrices[span].swapaxes(1, 2))
             )
-            yield from self._make_room(moved.ByteSize())
-            self._part.set_transforms.ids.extend(moved.ids)
-            self._part.set_transforms.transforms += moved.transforms
+            yield from self._make_room(placed.ByteSize())
+            self._part.set_transforms.ids.extend(placed.ids)
+            self._part.set_transforms.transforms += placed.transforms
         for change in self._changes:
             yield from self._make_room(change.ByteSize())
             self._part.change_objects.append(change)
@@ -115,6 +144,10 @@ def _write_change(change: ObjectChange) -> scene_pb2.ObjectChange:
         move_by=pack_matrix(change.move_by),
         layers=change.layers,
         hidden=change.hidden,
+        remove_metadata=change.remove_metadata,
+        set_metadata=change.set_metadata,
+        remove_groups=change.remove_groups,
+        add_groups=change.add_groups,
     )
 
 

@@ -36,3 +36,9 @@ class RpcError(Exception):
         # A message may quote ids, which must not steer the terminal that shows a traceback.
         text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in self.message)
         return f"{self.code}: {text}"
+
+
+class LoadError(Exception):
+    """`Scene.load` failed. The message is that of the `hitscan` program."""
+
+    __module__ = "hitscan"

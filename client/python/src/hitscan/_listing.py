@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
+from ._arguments import Doubles
 from ._connection import SCENES, Connection
 from ._meshes import Mesh, read_mesh
 from ._objects import Box, Object, read_box, read_object
+from ._packing import read_vector
 from ._wire import scene_pb2
 
 # The most that the server gives.
@@ -38,6 +40,9 @@ class SceneInfo:
     """Around every object that a query can find, if there is one."""
     left_out_object_ids: tuple[str, ...] = ()
     """From `Scene.info` alone: objects whose meshes the database has lost."""
+    ephemeral: bool = False
+    keep_revisions: int = 0
+    up: Doubles | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +67,9 @@ def read_info(message: scene_pb2.SceneInfo, left_out: Iterable[str] = ()) -> Sce
         point_count=message.point_count,
         bounds=read_box(message.bounds) if message.HasField("bounds") else None,
         left_out_object_ids=tuple(left_out),
+        ephemeral=message.options.ephemeral,
+        keep_revisions=message.options.keep_revisions,
+        up=read_vector(message.options.up) if message.options.HasField("up") else None,
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ._arguments import Doubles, instance, matrix, names, vector
+from ._arguments import Doubles, instance, matrix, names, strings_by_key, vector
 from ._packing import pack_matrix, read_vector, unpack_matrix, write_vector
 from ._wire import geometry_pb2, scene_pb2
 
@@ -95,10 +95,7 @@ class Object:
             transform=None if transform is None else matrix(transform, "transform"),
             layers=layers,
             hidden=bool(hidden),
-            metadata={
-                instance(key, "a key of metadata", str): instance(value, f"metadata[{key!r}]", str)
-                for key, value in (metadata or {}).items()
-            },
+            metadata=strings_by_key(metadata, "metadata"),
             groups=names(groups, "groups"),
             double_sided=bool(double_sided),
         )

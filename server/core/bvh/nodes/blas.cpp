@@ -18,6 +18,14 @@ constexpr double least_overlap_to_rotate = 6;
 /// By how much a rotation must shrink the area of a subtree's box.
 constexpr double least_gain_to_rotate = 4;
 
+/// By how much refitting may raise the SAH cost.
+constexpr double most_cost_growth = 1.5;
+
+BlasFrame root_frame_of(const Triangles& triangles, const Box& bounds) {
+  const auto corner_of = [&](std::size_t number) { return triangles.at(number).a; };
+  return {Frame::around(bounds, triangles.count, corner_of), std::nullopt};
+}
+
 Matrix3 rotation_along_middle(const Triangles& triangles) {
   return BlasFrame::rotation_along(triangles.at(triangles.count / 2));
 }
@@ -118,7 +126,7 @@ class Blas::Builder {
             std::ranges::transform(numbers, inside.begin(), [&](std::uint32_t number) {
               return frame.to_frame(triangles_.at(number));
             });
-            blas_.leaves_[first + i] = Leaf(std::span(inside).first(numbers.size()), numbers);
+            blas_.leaves_[first + i].fill(std::span(inside).first(numbers.size()), numbers);
           }
         },
         tbb::simple_partitioner());
@@ -131,12 +139,65 @@ class Blas::Builder {
 
 Blas::Blas(const Triangles& triangles, const Box& bounds,
            const CancellationCheck& check_cancelled) {
-  const auto corner_of = [&](std::size_t number) { return triangles.at(number).a; };
   Builder builder(*this, triangles, check_cancelled);
-  root_ = builder.add({}, {Frame::around(bounds, triangles.count, corner_of), std::nullopt});
+  root_ = builder.add({}, root_frame_of(triangles, bounds));
   height_ = builder.height_of(root_);
   nodes_.shrink_to_fit();
   leaves_.shrink_to_fit();
+  if (has_one_frame()) cost_as_built_ = sah_cost();
+}
+
+double Blas::sah_cost() const {
+  double area = 0;
+  for (const Node& node : nodes_) {
+    for (std::size_t slot = 0; slot < bvh_width; ++slot) {
+      if (node.boxes.has(slot)) area += node.boxes[slot].half_area();
+    }
+  }
+  return 1 + area / open(root_).boxes.bounds().half_area();
+}
+
+std::unique_ptr<Blas> Blas::refitted(const Triangles& triangles, const Box& bounds,
+                                     const CancellationCheck& check_cancelled) const {
+  if (!has_one_frame()) return nullptr;
+  std::unique_ptr<Blas> blas(new Blas);
+  const Frame frame = blas->frames_.emplace_back(root_frame_of(triangles, bounds)).unrotated;
+  blas->root_ = root_;
+  blas->height_ = height_;
+  blas->cost_as_built_ = cost_as_built_;
+  blas->leaf_ends_ = leaf_ends_;
+  blas->leaves_.resize(leaves_.size());
+  blas->nodes_.resize(nodes_.size());
+
+  std::vector<Box> leaf_boxes(leaves_.size());
+  tbb::parallel_for(
+      tbb::blocked_range<std::size_t>(0, leaves_.size(), 1024),
+      [&](const auto& range) {
+        check_cancelled();
+        for (std::size_t i = range.begin(); i < range.end(); ++i) {
+          const std::span numbers = std::span(leaves_[i].numbers).first(leaves_[i].size());
+          std::array<Triangle, bvh_width> inside;
+          for (std::size_t slot = 0; slot < numbers.size(); ++slot) {
+            const auto [a, b, c] = triangles.at(numbers[slot]);
+            inside[slot] = {frame.to_frame(a), frame.to_frame(b), frame.to_frame(c)};
+          }
+          leaf_boxes[i] = blas->leaves_[i].fill(std::span(inside).first(numbers.size()), numbers);
+        }
+      },
+      tbb::simple_partitioner());
+
+  // Each node comes before those below it.
+  for (std::size_t i = nodes_.size(); i-- > 0;) {
+    Node& node = blas->nodes_[i] = nodes_[i];
+    for (std::size_t slot = 0; slot < bvh_width; ++slot) {
+      const NodeRef child = node.children[slot];
+      if (child.kind() == RefKind::leaf) node.boxes.set(slot, leaf_boxes[child.index()]);
+      if (child.kind() == RefKind::blas_node)
+        node.boxes.set(slot, blas->nodes_[child.index()].boxes.bounds());
+    }
+    node.orders = ChildOrders(node.boxes);
+  }
+  return blas->sah_cost() <= most_cost_growth * cost_as_built_ ? std::move(blas) : nullptr;
 }
 
 Box Blas::bounds_under(const Transform& transform) const {

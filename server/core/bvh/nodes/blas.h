@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -23,6 +24,11 @@ class Blas {
   /// There is at least one triangle, and `bounds` holds them all. They are read from several
   /// threads.
   Blas(const Triangles& triangles, const Box& bounds, const CancellationCheck& check_cancelled);
+
+  /// The same tree around as many other triangles. Null if it has several frames, or if its SAH
+  /// cost would be much above what it was when it was built.
+  [[nodiscard]] std::unique_ptr<Blas> refitted(const Triangles& triangles, const Box& bounds,
+                                               const CancellationCheck& check_cancelled) const;
 
   /// Frame 0 is the root's, and is not rotated.
   [[nodiscard]] const BlasFrame& frame(std::size_t number) const { return frames_[number]; }
@@ -61,9 +67,15 @@ class Blas {
  private:
   class Builder;
 
+  Blas() = default;
+
+  /// The nodes and leaves that a random ray through the root meets, on average. For one frame.
+  [[nodiscard]] double sah_cost() const;
+
   std::vector<BlasFrame> frames_;
   NodeRef root_{};
   std::uint32_t height_ = 0;
+  double cost_as_built_ = 0;
   std::vector<Node, HugePageAllocator<Node>> nodes_;
   std::vector<Leaf, HugePageAllocator<Leaf>> leaves_;
   /// Where the leaves of each frame end.

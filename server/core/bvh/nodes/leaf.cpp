@@ -5,8 +5,9 @@
 
 namespace hitscan {
 
-Leaf::Leaf(std::span<const Triangle> triangles, std::span<const std::uint32_t> primitive_numbers)
-    : steps{} {
+Box Leaf::fill(std::span<const Triangle> triangles,
+               std::span<const std::uint32_t> primitive_numbers) {
+  steps = {};
   Box bounds;
   for (const Triangle& triangle : triangles) bounds = join(bounds, bounds_of(triangle));
   // The margins keep every corner on the grid, however its origin and step are rounded.
@@ -27,6 +28,7 @@ Leaf::Leaf(std::span<const Triangle> triangles, std::span<const std::uint32_t> p
       steps[2][corner++][slot] = nearest.z;
     }
   }
+  return bounds;
 }
 
 Node Leaf::as_node() const {

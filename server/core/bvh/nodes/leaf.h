@@ -23,10 +23,9 @@ struct alignas(64) Leaf {
   /// of floats there, up to 2^-21 of a coordinate, comes to at most half a step.
   static constexpr double least_step = 0x1p-20;
 
-  Leaf() = default;
-
-  /// `triangles` are in the leaf's frame, and `primitive_numbers` has as many entries.
-  Leaf(std::span<const Triangle> triangles, std::span<const std::uint32_t> primitive_numbers);
+  /// `triangles` are in the leaf's frame, and `primitive_numbers` has as many entries. Returns
+  /// their box, with its margins.
+  Box fill(std::span<const Triangle> triangles, std::span<const std::uint32_t> primitive_numbers);
 
   [[nodiscard]] std::size_t size() const {
     return std::ranges::find(numbers, no_primitive) - numbers.begin();

@@ -142,14 +142,15 @@ std::optional<CapHit> cap_before(const Tlas& tlas, const Filter& filter, const R
   return std::nullopt;
 }
 
-void put_cap_first(const Tlas& tlas, const Filter& filter, const Ray& ray,
-                   const HitColumns& columns, std::size_t i,
-                   const CancellationCheck& check_cancelled) {
+std::optional<CapHit> put_cap_first(const Tlas& tlas, const Filter& filter, const Ray& ray,
+                                    const HitColumns& columns, std::size_t i,
+                                    const CancellationCheck& check_cancelled) {
   const auto cap =
       cap_before(tlas, filter, ray, columns.objects[i], columns.distances[i], check_cancelled);
-  if (!cap) return;
+  if (!cap) return cap;
   columns.set(i, cap->distance, cap->instance, -1);
   if (!columns.normals.empty()) columns.set_normal(i, cap->normal());
+  return cap;
 }
 
 }  // namespace hitscan

@@ -36,9 +36,9 @@ struct CapHit {
                                                double distance,
                                                const CancellationCheck& check_cancelled);
 
-/// Puts that in place of a ray's entry in the columns.
-void put_cap_first(const Tlas& tlas, const Filter& filter, const Ray& ray,
-                   const HitColumns& columns, std::size_t i,
-                   const CancellationCheck& check_cancelled);
+/// Puts that in place of a ray's entry in the columns, and returns it.
+std::optional<CapHit> put_cap_first(const Tlas& tlas, const Filter& filter, const Ray& ray,
+                                    const HitColumns& columns, std::size_t i,
+                                    const CancellationCheck& check_cancelled);
 
 }  // namespace hitscan

@@ -7,6 +7,7 @@
 
 #include "core/bvh/ray_traversal.h"
 #include "core/queries/raycast/caps.h"
+#include "core/queries/render/marks.h"
 
 namespace hitscan {
 namespace {
@@ -142,6 +143,9 @@ void Picture::render(std::size_t first_row, const HitColumns& columns,
         }
       },
       tbb::simple_partitioner());
+  if ((point_size > 0 && scene.point_count() > 0) || (line_width > 0 && scene.line_count() > 0)) {
+    draw_points_and_lines(*this, first_row, columns, check_cancelled);
+  }
 }
 
 }  // namespace hitscan

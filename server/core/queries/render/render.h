@@ -20,11 +20,15 @@ struct Picture {
   std::optional<DepthRange> view_depth{};
   /// The pixels to render, in the units of the camera's viewport, if not its own.
   std::optional<Viewport> crop{};
+  /// In pixels. 0: points, or lines, are not drawn.
+  double point_size = 0;
+  double line_width = 0;
 
   [[nodiscard]] const Viewport& pixels() const { return crop ? *crop : camera.viewport(); }
 
   /// Fills the columns with whole rows, counted from the top. Each pixel gets what `cast` gives for
-  /// its ray, bit for bit. Uses every thread of the current oneTBB arena.
+  /// its ray, bit for bit, unless a point or a line covers it. Uses every thread of the current
+  /// oneTBB arena.
   void render(std::size_t first_row, const HitColumns& columns,
               const CancellationCheck& check_cancelled = never_cancelled) const;
 };
