@@ -93,7 +93,7 @@ void run(const Options& options) {
                        keys_for(options),
                        in_ticks(options.max_stall_seconds)};
   api::GrpcServer server(options.listen, tls, service, /*is_replica=*/options.database.has_value());
-  http::Site site(service, {options.allowed_origins, options.allowed_hosts});
+  http::Site site(service, {options.allowed_origins, options.allowed_hosts}, server.address());
   const std::unique_ptr<http::HttpServer> http_server = serve_http(options, tls, site);
   const char* const security = options.tls_client_ca.empty() ? ", over TLS" : ", over mutual TLS";
   api::log_info(fmt::format("listening on {} with {} threads and {} MiB{}", server.address(),

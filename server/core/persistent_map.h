@@ -60,6 +60,12 @@ class PersistentMap {
     });
   }
 
+  /// Calls `change(value)` for every value, which keeps its key.
+  template <class Change>
+  void change_each(const Change& change) {
+    change_each(root_, change);
+  }
+
  private:
   struct MapNode;
   using MapNodePtr = boost::intrusive_ptr<MapNode>;
@@ -171,6 +177,14 @@ class PersistentMap {
       return false;
     }
     return visit_after(node->children[1].get(), after, visit);
+  }
+
+  template <class Change>
+  static void change_each(MapNodePtr& link, const Change& change) {
+    if (!link) return;
+    MapNode& node = own(link);
+    change(node.value);
+    for (MapNodePtr& child : node.children) change_each(child, change);
   }
 
   MapNodePtr root_;

@@ -94,7 +94,7 @@ void compare_ticks(const Settings& settings, std::size_t count, bool scattered) 
   const std::vector<float> float_rays(rays.begin(), rays.end());
 
   EmbreePeer embree(scene);
-  embree.build(EmbreePeer::Quality::dynamic);
+  embree.build();  // For instances, its default commits sooner than its dynamic mode does.
   std::vector<EmbreePeer::Hit> theirs(64);
   int their_tick = 0;
   const auto in_embree = [&] {

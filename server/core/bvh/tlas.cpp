@@ -1,10 +1,13 @@
 #include "core/bvh/tlas.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 #include <tbb/parallel_sort.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
+#include <limits>
 #include <utility>
 
 #include "core/bvh/nodes/tlas_build.h"
@@ -134,6 +137,40 @@ bool gather_passing(const TlasNode& node, const MaskTest& test, std::size_t max_
   return found.size() <= max_count;
 }
 
+using Replacements = absl::flat_hash_map<const Instance*, const Instance*>;
+
+void refit_subtree(Child& subtree, const Replacements& replacements) {
+  if (subtree.instance != nullptr) {
+    const auto found = replacements.find(subtree.instance);
+    if (found != replacements.end()) subtree = Child(*found->second);
+  } else if (subtree.is_node()) {
+    subtree.box = {};
+    for (Child& child : subtree.open().children) {
+      refit_subtree(child, replacements);
+      subtree.box = join(subtree.box, child.box);
+    }
+  }
+}
+
+/// Unlike a sum of areas, a mean of logarithms is not ruled by the few nodes that hold the ground.
+class MeanLogSize {
+ public:
+  explicit MeanLogSize(const Child& root) { add(root); }
+  [[nodiscard]] double value() const { return sum_ / count_; }
+
+ private:
+  void add(const Child& subtree) {
+    if (!subtree.draft) return;
+    sum_ +=
+        std::log2(max_norm(subtree.box.max - subtree.box.min) + std::numeric_limits<double>::min());
+    count_ += 1;
+    for (const Child& child : subtree.draft->children) add(child);
+  }
+
+  double sum_ = 0;
+  double count_ = 0;
+};
+
 bool is_in_tree(const Tlas::Entry* entry) { return entry != nullptr && (*entry)->can_be_found(); }
 bool is_in_tree(const InstancePtr& instance) { return instance && instance->can_be_found(); }
 
@@ -170,8 +207,28 @@ void Tlas::change(std::span<const Change> changes) {
     }
   }
   if (update_count == 0) return;
-  if (is_empty() || update_count > root().totals().instance_count / 2) return rebuild(changes);
-  update(changes);
+  if (!is_empty() && update_count <= root().totals().instance_count / 2) return update(changes);
+  if (update_count != 2 * changes.size() || !refit(changes)) rebuild(changes);
+}
+
+/// Each change replaces an instance of the tree with another. False if a rebuild is due.
+bool Tlas::refit(std::span<const Change> changes) {
+  const double most_growth = std::log2(1.25);
+  if (root().totals().instance_count > built_count_ + built_count_ / 2) return false;
+  Replacements replacements(changes.size());
+  for (const auto& [before, after] : changes) replacements[before->instance.get()] = after.get();
+  Child top(root());
+  refit_subtree(top, replacements);
+  if (!root().totals().frame.holds(top.box) ||
+      MeanLogSize(top).value() > built_size_ + most_growth) {
+    return false;
+  }
+  instances_.change_each([&](Entry& entry) {
+    const auto found = replacements.find(entry.instance.get());
+    if (found != replacements.end()) entry.instance = found->second;
+  });
+  root_ = store(*top.draft, root_->arrays);
+  return true;
 }
 
 void Tlas::rebuild(std::span<const Change> changes) {
@@ -188,6 +245,8 @@ void Tlas::rebuild(std::span<const Change> changes) {
   if (instances.empty()) return;
   Child top = build_tlas(instances, std::nullopt);
   divide_into_treelets(top, instances_);
+  built_count_ = instances.size();
+  built_size_ = MeanLogSize(top).value();
   root_ = store(*top.draft, nullptr);
 }
 

@@ -22,7 +22,8 @@ struct TlasRoot;
 /// An update copies one path from the root. Updates degrade a BVH, so a node that has seen more of
 /// them than half its instances is rebuilt. To keep that short, the bottom of the tree is divided
 /// into treelets of a few hundred instances. A node within one is rebuilt from its instances, and a
-/// node above them from its treelets, which stay as they are.
+/// node above them from its treelets, which stay as they are. An edit that moves most instances
+/// refits the whole tree instead, for as long as its nodes stay about as small as when built.
 class Tlas {
  public:
   /// An instance, and where it is in the tree.
@@ -71,11 +72,15 @@ class Tlas {
 
  private:
   void rebuild(std::span<const Change> changes);
+  [[nodiscard]] bool refit(std::span<const Change> changes);
   void update(std::span<const Change> changes);
 
   std::shared_ptr<const TlasRoot> root_;
   PersistentMap<Entry> instances_;
   GroupBits group_bits_;
+  /// At the last rebuild: its instances, and the mean logarithm of its nodes' sizes.
+  std::size_t built_count_ = 0;
+  double built_size_ = 0;
 };
 
 }  // namespace hitscan

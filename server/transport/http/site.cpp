@@ -14,6 +14,7 @@ namespace hitscan::http {
 namespace {
 
 constexpr std::string_view plain_text = "text/plain; charset=utf-8";
+constexpr std::string_view grpc_address_path = "/viewer/grpc-address";
 
 std::string lower_case(std::string_view text) {
   return absl::AsciiStrToLower({text.data(), text.size()});
@@ -67,7 +68,8 @@ void Site::answer(Exchange& exchange) {
   try {
     check_host(exchange);
     check_origin(exchange);
-    if (exchange.path() == "/metrics" && exchange.method() != "OPTIONS") {
+    const bool needs_key = exchange.path() == "/metrics" || exchange.path() == grpc_address_path;
+    if (needs_key && exchange.method() != "OPTIONS") {
       service_.keys.require(api::Access::read, exchange.header("authorization"));
     }
   } catch (const Failure& failure) {
@@ -130,6 +132,8 @@ bool Site::get(Exchange& exchange) {
   } else if (path == "/metrics") {
     exchange.answer(200, "text/plain; version=0.0.4; charset=utf-8",
                     service_.metrics.report(service_));
+  } else if (path == grpc_address_path) {
+    exchange.answer(200, plain_text, grpc_address_);
   } else {
     return get_viewer_file(exchange);
   }

@@ -20,8 +20,8 @@ struct BrowserAccess {
 /// All that is served over HTTP: the calls, the viewer, probes and metrics.
 class Site {
  public:
-  Site(api::Service& service, BrowserAccess browsers)
-      : service_(service), browsers_(std::move(browsers)) {}
+  Site(api::Service& service, BrowserAccess browsers, std::string grpc_address)
+      : service_(service), browsers_(std::move(browsers)), grpc_address_(std::move(grpc_address)) {}
 
   /// Safe for any number of threads.
   void answer(Exchange& exchange);
@@ -39,6 +39,8 @@ class Site {
 
   api::Service& service_;
   BrowserAccess browsers_;
+  /// For the commands that the viewer shows.
+  std::string grpc_address_;
   std::atomic<bool> is_open_ = true;
 };
 

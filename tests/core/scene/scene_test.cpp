@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/core/sample_scenes.h"
+#include "tests/support/random.h"
 
 namespace hitscan::test {
 namespace {
@@ -61,6 +62,44 @@ TEST_F(TwoFloors, OnlyTheEndOfAnEditNeedsToBeWhole) {
   EXPECT_EQ(solid.objects().size(), 1);
   EXPECT_EQ(solid.triangle_count(), 0);
   EXPECT_EQ(solid.placed_triangle_count(), 0);
+}
+
+TEST(Scene, AnswersAsIfBuiltAfreshWhileMostObjectsMove) {
+  Random random(1);
+  const auto point = [&](double reach) {
+    return Vec3{random.real(-reach, reach), random.real(-reach, reach), random.real(-reach, reach)};
+  };
+  Edit all;
+  for (int i = 0; i < 900; ++i) {
+    all.put_objects.push_back({std::to_string(i), Sphere{Vec3(0), 0.5}, moved_by(point(10))});
+  }
+  Scene scene = Scene().edited(all);
+  Vec3 center(0);
+  for (int tick = 0; tick < 60; ++tick) {
+    // Small steps are refitted, and a few objects alone are removed and inserted.
+    const double step = random.one_of({0.01, 0.01, 0.1, 5.0});
+    const int stride = random.one_of({1, 1, 2, 50});
+    const Vec3 shift(stride == 1 && random.one_in(8) ? 1e7 : 0);
+    center += shift;
+    Edit moves;
+    for (std::size_t i = 0; i < all.put_objects.size(); i += stride) {
+      all.put_objects[i].world_from_local.translation += shift + point(step);
+      moves.put_objects.push_back(all.put_objects[i]);
+    }
+    scene = scene.edited(moves);
+    const Scene fresh = Scene().edited(all);
+    for (int i = 0; i < 30; ++i) {
+      const Vec3 origin = center + point(10);
+      const Vec3 direction = point(1);
+      const auto hits_in = [&](const Scene& one) {
+        std::vector<std::pair<std::string, double>> hits;
+        for (const Hit& hit : all_hits(one, origin, direction))
+          hits.emplace_back(hit.object->id(), hit.distance);
+        return hits;
+      };
+      ASSERT_EQ(hits_in(scene), hits_in(fresh)) << "tick " << tick;
+    }
+  }
 }
 
 TEST(Scene, WithAnEmptyMeshHasNothingToHit) {
