@@ -1,38 +1,26 @@
 // The side panel's account of a pick, a lasso or a measurement.
 
-import { byId, element } from './dom.js';
-import { counted, rounded } from './numbers.js';
+import { byId, element, styled, table } from './dom.js';
+import { counted, numbersRow, rounded } from './numbers.js';
 import { length, minus, vectorOf } from './vector.js';
 
 /** @import { Hit } from './messages.js' */
 /** @import { Answer } from './queries.js' */
 /** @import { Tool } from './tools.js' */
 
-/** A row of a table: its name, its text, and its numbers in full. @typedef {string[]} Row */
-
 const MOST_LISTED = 1000;
 const SNAP_NAMES = { SNAP_UNSPECIFIED: '', SNAP_VERTEX: 'vertex', SNAP_EDGE: 'edge' };
 const HINTS = {
-  pick: 'Click an object to see the hit and its metadata.',
-  lasso: 'Draw around the objects to select. Drag with the right button to orbit.',
-  measure: 'Click two points. Each snaps to a corner or a sharp edge nearby.',
+  pick: 'Choose an object to see the hit and its metadata.',
+  lasso: 'Draw around the objects to select.',
+  measure: 'Choose two points. Each snaps to a corner or a sharp edge nearby.',
 };
-
-/** @type {(name: string, values: number[], size?: number) => Row} */
-const numbers = (name, values, size) => [
-  name,
-  values.map((value) => rounded(value, size)).join(', '),
-  values.join(', '),
-];
-
-/** @param {Row[]} rows */
-function table(rows) {
-  const cells = rows.flatMap(([name, text, title = '']) => [
-    element('dt', name),
-    Object.assign(element('dd', text), { title }),
-  ]);
-  return element('dl', ...cells);
-}
+const NOTICES = {
+  waiting: 'Waiting for the server…',
+  missed: 'There is nothing there to measure to. Aim at an object, or nearer its edge.',
+  stale: 'The scene has changed at an end since this was measured. Measure again.',
+};
+/** @typedef {keyof typeof NOTICES} Notice */
 
 /**
  * What a hit has snapped to. Empty if nothing.
@@ -41,16 +29,16 @@ function table(rows) {
 export const snapName = (hit) => SNAP_NAMES[hit?.snappedTo ?? 'SNAP_UNSPECIFIED'];
 
 /** @param {Hit} hit */
-const positionRow = (hit) => numbers('Position', vectorOf(hit.position), hit.distance);
+const positionRow = (hit) => numbersRow('Position', vectorOf(hit.position), hit.distance);
 
 /** @param {Hit | undefined} hit */
 function describeHit(hit) {
   if (!hit) return [element('h3', 'Pick'), element('h2', 'No hit')];
-  const rows = [numbers('Distance', [hit.distance ?? 0]), positionRow(hit)];
+  const rows = [numbersRow('Distance', [hit.distance ?? 0]), positionRow(hit)];
   if (hit.normal) {
-    rows.push(numbers('Normal', vectorOf(hit.normal), 1), [
+    rows.push(numbersRow('Normal', vectorOf(hit.normal), 1), [
       'Side',
-      hit.frontFace ? 'front' : 'back',
+      hit.onCap ? 'cut' : hit.frontFace ? 'front' : 'back',
     ]);
   }
   if (hit.face !== undefined) {
@@ -59,9 +47,10 @@ function describeHit(hit) {
       [['Point', 'Line'][vertices.length - 1] ?? 'Face', String(hit.face)],
       ['Vertices', vertices.join(', ')],
     );
-    rows.push(numbers('u, v', [hit.u ?? 0, hit.v ?? 0], 1));
+    rows.push(numbersRow('u, v', [hit.u ?? 0, hit.v ?? 0], 1));
   }
-  if (hit.textureUv) rows.push(numbers('Texture', [hit.textureUv.x ?? 0, hit.textureUv.y ?? 0], 1));
+  if (hit.textureUv)
+    rows.push(numbersRow('Texture', [hit.textureUv.x ?? 0, hit.textureUv.y ?? 0], 1));
   const metadata = Object.entries(hit.metadata ?? {}).sort(([a], [b]) => a.localeCompare(b));
   return [
     element('h3', 'Pick'),
@@ -82,16 +71,16 @@ function describeArea(ids) {
   ];
 }
 
-/** @param {Hit[]} ends */
-function describeMeasurement(ends) {
+/** @type {(ends: Hit[], isStale: boolean) => HTMLElement[]} */
+function describeMeasurement(ends, isStale) {
   const parts = [element('h3', 'Measure')];
   if (ends.length === 2) {
     const span = minus(vectorOf(ends[1].position), vectorOf(ends[0].position));
-    const heading = element('h2', rounded(length(span)));
+    const heading = styled(isStale ? 'stale' : '', element('h2', rounded(length(span))));
     heading.title = String(length(span));
-    parts.push(heading, table([numbers('Δx, Δy, Δz', span, length(span))]));
+    parts.push(heading, table([numbersRow('Δx, Δy, Δz', span, length(span))]));
   } else {
-    parts.push(element('p', 'Click the second point.'));
+    parts.push(element('p', 'Choose the second point.'));
   }
   ends.forEach((hit, i) => {
     parts.push(
@@ -102,15 +91,20 @@ function describeMeasurement(ends) {
   return parts;
 }
 
-/** @type {(tool: Tool, answers: Answer[]) => HTMLElement[]} */
-function describe(tool, answers) {
+/** @type {(tool: Tool, answers: Answer[], notice?: Notice) => HTMLElement[]} */
+function describe(tool, answers, notice) {
   if (answers.length === 0) return [element('h3', tool), element('p', HINTS[tool])];
   if (tool === 'pick') return describeHit(answers[0].hit);
   if (tool === 'lasso') return describeArea(answers[0].ids);
-  return describeMeasurement(answers.flatMap(({ hit }) => hit ?? []));
+  return describeMeasurement(
+    answers.flatMap(({ hit }) => hit ?? []),
+    notice === 'stale',
+  );
 }
 
-/** @type {(tool: Tool, answers: Answer[]) => void} */
-export function showAnswers(tool, answers) {
-  byId('answer').replaceChildren(...describe(tool, answers));
+/** @type {(tool: Tool, answers: Answer[], notice?: Notice) => void} */
+export function showAnswers(tool, answers, notice) {
+  const [heading, ...rest] = describe(tool, answers, notice);
+  const warning = notice ? [styled('notice', element('p', NOTICES[notice]))] : [];
+  byId('answer').replaceChildren(heading, ...warning, ...(notice === 'waiting' ? [] : rest));
 }

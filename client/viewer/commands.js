@@ -1,13 +1,24 @@
 // Requests as shell commands. They never hold the key, but read it from HITSCAN_API_KEY.
 
+import { grpcAddress } from './calls.js';
 import { urlOf } from './connect.js';
-import { FOV_DEGREES, lineOfSight, upAxis } from './view.js';
+import { vectorOf } from './vector.js';
+import { FOV_DEGREES, lineOfSight, upOf } from './view.js';
 
+/** @import { Filter } from './messages.js' */
 /** @import { Query } from './queries.js' */
 
 /** Characters that a terminal acts on or does not show. */
 const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 const NEXT_LINE = ' \\\n  ';
+
+/** The flags with which `hitscan` reaches this server. */
+let connection = '';
+
+export async function learnAddress() {
+  const address = (await grpcAddress()).replace(/^(0\.0\.0\.0|\[::\])(?=:)/, location.hostname);
+  connection = `--server ${quoted(address)}${location.protocol === 'https:' ? ' --tls' : ''}`;
+}
 
 /** @type {(value: number, digits: number) => string} */
 const hex = (value, digits) => value.toString(16).padStart(digits, '0');
@@ -42,15 +53,29 @@ export function curlCommand(method, request, needsKey) {
   ].join(NEXT_LINE);
 }
 
+/** @type {(name: string, value: string) => string} */
+const flag = (name, value) => `--${name}${value.startsWith('-') ? '=' : ' '}${quoted(value)}`;
+
 /**
- * The `hitscan` program, set to a scene.
- * @param {string} scene
+ * The `hitscan` program, set to this server and a scene.
+ * @type {(scene: string | undefined, lines: string[]) => string}
  */
-export function hitscanFor(scene) {
-  // A shell would drop the rest of the name, and so name another scene.
-  if (scene.includes('\0')) return "# No command line can hold this scene's name. Use curl.\n#";
-  return `hitscan --scene${scene.startsWith('-') ? '=' : ' '}${quoted(scene)}`;
+export function hitscanWith(scene, lines) {
+  const words = ['hitscan', connection, ...(scene ? [flag('scene', scene)] : [])];
+  const command = [words.join(' '), ...lines].join(NEXT_LINE);
+  // A shell would drop the rest of a name after a zero byte, and so name something else.
+  return command.includes("'$'\\x00")
+    ? '# No command line can hold these names. Use curl.'
+    : command;
 }
+
+/** @param {Filter} filter */
+const filterFlags = ({ only, skip, clipPlanes = [] }) => [
+  ...(only?.ids ?? []).map((id) => flag('only', id)),
+  ...(only?.groups ?? []).map((group) => flag('only-group', group)),
+  ...(skip?.groups ?? []).map((group) => flag('skip-group', group)),
+  ...clipPlanes.map(({ normal, offset }) => `--clip-plane=${vectorOf(normal)},${offset} --cap`),
+];
 
 /** @param {Query} query */
 export function hitscanCommand({ method, request, view }) {
@@ -71,11 +96,12 @@ export function hitscanCommand({ method, request, view }) {
     if (request.visibleOnly) lines.push('--visible-only');
     if (request.fullyInside) lines.push('--fully-inside');
   }
-  lines.push(
-    `--size ${view.width}x${view.height} --fov ${FOV_DEGREES} --up ${upAxis(view.zUp)}`,
-    `--eye ${eye}`,
-    `--target ${target}`,
-  );
-  const program = hitscanFor(request.scene);
-  return program.startsWith('#') ? program : `${program} ${lines.join(NEXT_LINE)}`;
+  const camera = view.orthographic
+    ? [`--camera <(echo ${quoted(JSON.stringify(request.camera))})`]
+    : [
+        `--size ${view.width}x${view.height} --fov ${FOV_DEGREES} --up ${upOf(view)}`,
+        `--eye ${eye}`,
+        `--target ${target}`,
+      ];
+  return hitscanWith(request.scene, [...lines, ...filterFlags(view.filter), ...camera]);
 }

@@ -17,21 +17,25 @@ export function urlOf(method) {
   return new URL(`hitscan.v1.${method}`, SERVER).href;
 }
 
+export const noAnswer = () =>
+  new CallError({ code: 'unavailable', message: 'The server does not answer.' });
+
 /**
- * @param {string} method
- * @param {string} type
- * @param {BodyInit} body
+ * @param {string} url
  * @param {string} key Empty for none.
- * @param {AbortSignal} [signal]
+ * @param {AbortSignal | undefined} signal
+ * @param {{type: string, body: BodyInit}} [posted]
  */
-async function post(method, type, body, key, signal) {
-  const headers = { 'content-type': type, ...(key && { authorization: `Bearer ${key}` }) };
-  const response = await fetch(urlOf(method), { method: 'POST', headers, body, signal }).catch(
-    () => {
-      signal?.throwIfAborted();
-      throw new CallError({ code: 'unavailable', message: 'The server does not answer.' });
-    },
-  );
+export async function send(url, key, signal, posted) {
+  const headers = {
+    ...(posted && { 'content-type': posted.type }),
+    ...(key && { authorization: `Bearer ${key}` }),
+  };
+  const options = { method: posted ? 'POST' : 'GET', headers, body: posted?.body, signal };
+  const response = await fetch(url, options).catch(() => {
+    signal?.throwIfAborted();
+    throw noAnswer();
+  });
   if (response.ok) return response;
   // A proxy's error is not in Connect's form.
   const error = await response.json().catch(() => null);
@@ -43,47 +47,50 @@ async function post(method, type, body, key, signal) {
 }
 
 /**
- * A unary call, in JSON.
+ * A call with a streamed answer. Yields the bytes of each message.
  * @param {string} method
- * @param {object} request
- * @param {string} key
- * @returns {Promise<any>}
- */
-export async function call(method, request, key) {
-  return (await post(method, 'application/json', JSON.stringify(request), key)).json();
-}
-
-/**
- * A call with a streamed answer, in binary. Yields each message.
- * @param {string} method
- * @param {number[]} request Its bytes.
+ * @param {'json' | 'proto'} format
+ * @param {Uint8Array<ArrayBuffer>[]} requests
  * @param {string} key
  * @param {AbortSignal} signal
  */
-export async function* stream(method, request, key, signal) {
-  const envelope = new Uint8Array(ENVELOPE_HEADER_BYTES + request.length);
-  new DataView(envelope.buffer).setUint32(1, request.length);
-  envelope.set(request, ENVELOPE_HEADER_BYTES);
-  const response = await post(method, 'application/connect+proto', envelope, key, signal);
-  const take = byteReader(/** @type {ReadableStream<Uint8Array>} */ (response.body));
-  for (;;) {
-    const header = await take(ENVELOPE_HEADER_BYTES);
-    const message = await take(new DataView(header.buffer).getUint32(1));
-    if (header[0] & END_OF_STREAM) {
-      const { error } = JSON.parse(new TextDecoder().decode(message));
-      if (error) throw new CallError(error);
-      return;
+export async function* stream(method, format, requests, key, signal) {
+  const envelopes = requests.flatMap((request) => {
+    const header = new DataView(new ArrayBuffer(ENVELOPE_HEADER_BYTES));
+    header.setUint32(1, request.length);
+    return [header, request];
+  });
+  const body = await new Blob(envelopes).arrayBuffer();
+  const response = await send(urlOf(method), key, signal, {
+    type: `application/connect+${format}`,
+    body,
+  });
+  const reader = /** @type {ReadableStream<Uint8Array>} */ (response.body).getReader();
+  const take = byteReader(reader);
+  try {
+    for (;;) {
+      const header = await take(ENVELOPE_HEADER_BYTES);
+      const message = await take(new DataView(header.buffer).getUint32(1));
+      if (header[0] & END_OF_STREAM) {
+        const { error } = JSON.parse(new TextDecoder().decode(message));
+        if (error) throw new CallError(error);
+        return;
+      }
+      yield message;
     }
-    yield message;
+  } catch (error) {
+    signal.throwIfAborted();
+    throw error instanceof CallError ? error : noAnswer();
+  } finally {
+    reader.cancel().catch(() => {});
   }
 }
 
 /**
  * A function that gives the next so many bytes of a body, however they arrive.
- * @param {ReadableStream<Uint8Array>} body
+ * @param {ReadableStreamDefaultReader<Uint8Array>} reader
  */
-function byteReader(body) {
-  const reader = body.getReader();
+function byteReader(reader) {
   /** @type {Uint8Array} */
   let chunk = new Uint8Array();
   return async (/** @type {number} */ size) => {

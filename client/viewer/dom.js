@@ -19,6 +19,56 @@ export function element(tag, ...children) {
   return made;
 }
 
+/** @type {(text: string, onclick: () => void, properties?: Partial<HTMLButtonElement>) => HTMLElement} */
+export const button = (text, onclick, properties = {}) =>
+  Object.assign(element('button', text), { onclick, ...properties });
+
+/** @type {(checked: boolean, onChange: (checked: boolean) => void) => HTMLInputElement} */
+export function checkbox(checked, onChange) {
+  const box = Object.assign(document.createElement('input'), { type: 'checkbox', checked });
+  box.onchange = () => onChange(box.checked);
+  return box;
+}
+
+/** @type {(className: string, made: HTMLElement) => HTMLElement} */
+export const styled = (className, made) => Object.assign(made, { className });
+
+/**
+ * A table of names and values. A third entry of a row is its numbers in full.
+ * @param {string[][]} rows
+ */
+export function table(rows) {
+  const cells = rows.flatMap(([name, text, title = '']) => [
+    element('dt', name),
+    Object.assign(element('dd', text), { title }),
+  ]);
+  return element('dl', ...cells);
+}
+
+const ITEMS_AT_A_TIME = 200;
+
+/**
+ * Adds a list's first items, and a button for the next.
+ * @template Item
+ * @param {HTMLElement} list
+ * @param {Item[]} items
+ * @param {(item: Item) => HTMLElement} rowOf
+ */
+export function appendSome(list, items, rowOf) {
+  list.append(...items.slice(0, ITEMS_AT_A_TIME).map(rowOf));
+  const rest = items.slice(ITEMS_AT_A_TIME);
+  if (rest.length === 0) return;
+  const showRest = () => {
+    more.remove();
+    appendSome(list, rest, rowOf);
+  };
+  const more = element(
+    'li',
+    button(`${rest.length.toLocaleString('en')} more`, showRest, { className: 'action' }),
+  );
+  list.append(more);
+}
+
 /**
  * Shows an element with this text, or hides it if there is none.
  * @type {(id: string, text: string | undefined) => void}

@@ -1,77 +1,104 @@
-// Joins the parts of the viewer. It holds the scene and the view; all else follows from those.
+// Joins the parts of the viewer. It holds the scene; all else follows from that and the view.
 
+import { setting } from './address.js';
+import { causeOf } from './calls.js';
+import { Clashes } from './clashes.js';
 import { byId, say } from './dom.js';
-import { watchGestures } from './gestures.js';
+import { isShortcut, watchGestures } from './gestures.js';
+import { Groups } from './groups.js';
+import { Navigation } from './navigation.js';
+import { watchPages } from './pages.js';
+import { showPanel } from './panels.js';
 import { Picture } from './picture.js';
-import { areaQuery, pickQuery } from './queries.js';
-import { chosenName, followScenes } from './scenes.js';
+import { areaQuery, boundsOf, pickQuery } from './queries.js';
+import { followScenes } from './scenes.js';
+import { Section } from './section.js';
 import { showSummary } from './summary.js';
 import { Tools, TOOLS } from './tools.js';
-import {
-  centered,
-  FIRST_VIEW,
-  framed,
-  orbited,
-  panned,
-  project,
-  unproject,
-  zoomed,
-} from './view.js';
+import { joined } from './vector.js';
+import { centered, orbited, panned, project, unproject, zoomed } from './view.js';
 
 /** @import { SceneInfo, Vec2 } from './messages.js' */
-/** @import { View } from './view.js' */
 
-const stage = byId('stage');
 /** The chosen scene, if it has anything to show. @type {SceneInfo | undefined} */
 let scene;
-let view = { ...FIRST_VIEW, ...stageSize() };
 
 /** The latest failure from each source. The first is shown, as the likely cause of the others. */
-const problems = { poll: '', query: '', picture: '' };
+const problems = { link: '', query: '', picture: '' };
 
-/** @param {keyof typeof problems} source */
-const reporter =
-  (source) =>
-  (problem = '') => {
-    problems[source] = problem;
-    say('problem', Object.values(problems).find(Boolean));
-  };
+/** @type {(source: keyof typeof problems, problem?: string) => void} */
+function report(source, problem = '') {
+  problems[source] = problem;
+  say('problem', Object.values(problems).find(Boolean));
+}
 
 const picture = new Picture((problem) => {
-  reporter('picture')(problem);
-  tools.draw();
+  report('picture', problem);
+  drawOverlays();
 });
-const tools = new Tools(picture, reporter('query'));
+const tools = new Tools(picture, (problem) => report('query', problem));
+const navigation = new Navigation(() => picture.show(scene, navigation.view));
+const section = new Section(() => navigation.view, applyFilter);
+const groups = new Groups((hasIsolated) => {
+  clashes.release();
+  applyFilter();
+  if (hasIsolated) frameWhatIsShown();
+});
+const clashes = new Clashes(
+  () => groups.filter,
+  applyFilter,
+  (box) => navigation.flyTo(box),
+);
 
-function stageSize() {
-  return { width: Math.max(stage.clientWidth, 1), height: Math.max(stage.clientHeight, 1) };
+function drawOverlays() {
+  const view = picture.shown?.view;
+  tools.emphasized = clashes.pair;
+  tools.draw();
+  byId('guides', SVGSVGElement).replaceChildren(...section.marksIn(view), ...clashes.marksIn(view));
 }
 
-/** @param {View} next */
-function look(next) {
-  view = next;
-  tools.hover(undefined);
-  picture.show(scene, view);
+function applyFilter() {
+  navigation.change({ filter: { ...groups.filter, ...clashes.filter, ...section.filter } });
 }
 
-/** @param {View} from */
-function frameScene(from = view) {
-  look(scene?.bounds ? framed(from, scene.bounds) : from);
+async function frameWhatIsShown() {
+  const { filter } = navigation.view;
+  if (!scene || !filter.only) return navigation.frame();
+  try {
+    const boxes = await boundsOf(scene.name, filter.only);
+    const isCurrent = filter === navigation.view.filter;
+    if (isCurrent && boxes.length > 0) navigation.flyTo(boxes.reduce((a, b) => joined(a, b)));
+  } catch (error) {
+    report('query', causeOf(error));
+  }
 }
 
 /** @param {SceneInfo | undefined} latest */
 function showScene(latest) {
-  const edited = latest?.bounds && latest.name === scene?.name;
+  const isEdit = latest?.bounds && latest.name === scene?.name;
   scene = latest?.bounds && latest;
-  showSummary(latest, latest?.name ?? chosenName());
-  if (edited) {
-    picture.show(scene, view);
+  showSummary(latest, latest?.name ?? setting('scene'));
+  clashes.setScene(scene);
+  if (isEdit) {
     tools.refresh();
     tools.refreshHover();
   } else {
     tools.reset();
-    frameScene({ ...view, yaw: FIRST_VIEW.yaw, pitch: FIRST_VIEW.pitch });
+    section.reset();
+    groups.reset(scene?.name);
+    navigation.view = { ...navigation.view, filter: {} };
   }
+  navigation.setScene(scene);
+  groups.refresh();
+}
+
+/** @param {string} [problem] */
+function showLink(problem) {
+  report('link', problem);
+  if (problem) return;
+  report('query');
+  report('picture');
+  navigation.change({});
 }
 
 /**
@@ -84,62 +111,74 @@ function pointAt(at) {
   return shown && depth < Infinity ? unproject(shown, at, depth * shown.distance) : undefined;
 }
 
-/**
- * A pick through the view that is on the screen.
- * @param {Vec2 | undefined} at
- */
-const pickAt = (at) =>
-  at && scene && pickQuery(scene, picture.shown?.view ?? view, at, tools.tool === 'measure');
+/** Queries go through the view that is on the screen. */
+const shownView = () => picture.shown?.view ?? navigation.view;
+
+/** @param {Vec2 | undefined} at */
+const pickAt = (at) => at && scene && pickQuery(scene, shownView(), at, tools.tool === 'measure');
 
 const lassoOptions = () => ({
   visibleOnly: byId('visible-only', HTMLInputElement).checked,
   fullyInside: byId('fully-inside', HTMLInputElement).checked,
 });
 
-watchGestures(stage, {
-  orbit: (dx, dy) => look(orbited(view, dx, dy)),
-  pan: (dx, dy) => look(panned(view, dx, dy)),
+/** @param {typeof navigation.view} view */
+function move(view) {
+  tools.hover(undefined);
+  navigation.move(view);
+}
+
+watchGestures(byId('stage'), {
+  orbit: (dx, dy) => move(orbited(navigation.view, dx, dy)),
+  pan: (dx, dy) => move(panned(navigation.view, dx, dy)),
   zoom(at, factor) {
-    const point = pointAt(at);
-    look(zoomed(view, at, (point && project(view, point)?.depth) ?? view.distance, factor));
+    const [{ view }, point] = [navigation, pointAt(at)];
+    move(zoomed(view, at, (point && project(view, point)?.depth) ?? view.distance, factor));
   },
   center(at) {
     const point = pointAt(at);
-    if (point) look(centered(view, point));
+    tools.undoClick();
+    if (point) move(centered(navigation.view, point));
   },
   hover: (at) => tools.hover(pickAt(at)),
-  click(at) {
-    const query = pickAt(at);
-    if (query && tools.tool !== 'lasso') tools.add(query);
-    else tools.reset();
+  click: (at) => tools.click(pickAt(at)),
+  clear() {
+    tools.reset();
+    clashes.release();
   },
   lassoing: () => tools.tool === 'lasso',
   trace: (path) => tools.trace(path),
   lasso(path) {
-    if (scene) tools.add(areaQuery(scene, picture.shown?.view ?? view, path, lassoOptions()));
+    const [asked, view] = [scene, shownView()];
+    if (asked) tools.add(() => areaQuery(asked, view, path, lassoOptions()));
   },
 });
 
-for (const tool of TOOLS) byId(tool).onclick = () => tools.reset(tool);
+for (const tool of TOOLS) {
+  byId(tool).onclick = () => {
+    tools.reset(tool);
+    showPanel('answer');
+  };
+}
 byId('lasso-options').onchange = () => tools.changeLasso(lassoOptions());
-byId('fit').onclick = () => frameScene();
-byId('up').onclick = () => {
-  frameScene({ ...view, zUp: !view.zUp });
-  say('up', view.zUp ? 'Z up' : 'Y up');
-};
+byId('fit').onclick = frameWhatIsShown;
 
-/** The button that each key presses. */
+/** The buttons that each key presses, if they are shown. */
 const SHORTCUTS = new Map(
-  Object.entries({ p: 'pick', l: 'lasso', m: 'measure', f: 'fit', u: 'up' }),
+  Object.entries({ p: '#pick', l: '#lasso', m: '#measure', f: '#fit, #fit-map', u: '#up' }),
 );
 addEventListener('keydown', (event) => {
-  const typing = document.activeElement?.matches('select, dialog *');
-  if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
-  const button = SHORTCUTS.get(event.key.toLowerCase());
-  if (button) byId(button).click();
-  else if (event.key === 'Escape') tools.reset();
+  if (!isShortcut(event)) return;
+  const buttons = document.querySelectorAll(SHORTCUTS.get(event.key.toLowerCase()) ?? ':not(*)');
+  for (const each of buttons)
+    if (each instanceof HTMLElement && each.checkVisibility()) each.click();
+  const projection = byId('projection', HTMLSelectElement);
+  if (/^[1-4]$/.test(event.key) && projection.checkVisibility()) {
+    projection.selectedIndex = Number(event.key) - 1;
+    projection.dispatchEvent(new Event('change'));
+  }
 });
 
-new ResizeObserver(() => look({ ...view, ...stageSize() })).observe(stage);
 tools.reset();
-followScenes(showScene, reporter('poll'));
+watchPages();
+followScenes(showScene, showLink);

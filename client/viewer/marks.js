@@ -6,7 +6,8 @@ import { rounded } from './numbers.js';
 import { along, length, minus, vectorOf } from './vector.js';
 import { pixelSize, project } from './view.js';
 
-/** @import { Hit, Vec2 } from './messages.js' */
+/** @import { Hit, Vec2, Vec3 } from './messages.js' */
+/** @import { Vector } from './vector.js' */
 /** @import { View } from './view.js' */
 
 /** In CSS pixels. */
@@ -24,13 +25,20 @@ function shape(tag, attributes, text = '') {
 const line = (from, to, kind) =>
   shape('line', { class: kind, x1: from.x, y1: from.y, x2: to.x, y2: to.y });
 
-/** @type {(view: View, hit: Hit, kind: 'point' | 'snap') => Element[]} */
-export function pointMark(view, hit, kind) {
-  const at = project(view, vectorOf(hit.position));
-  return at
-    ? [shape('circle', { class: kind, cx: at.x, cy: at.y, r: kind === 'snap' ? 7 : 4 })]
-    : [];
+const RADII = { point: 4, snap: 7, clash: 12 };
+
+/** @type {(view: View, position: Vec3 | undefined, kind: keyof typeof RADII) => Element[]} */
+export function pointMark(view, position, kind) {
+  const at = project(view, vectorOf(position));
+  return at ? [shape('circle', { class: kind, cx: at.x, cy: at.y, r: RADII[kind] })] : [];
 }
+
+/** @type {(view: View, corners: Vector[]) => Element[]} */
+export const planeMark = (view, corners) =>
+  corners.flatMap((corner, i) => {
+    const [from, to] = [project(view, corner), project(view, corners[(i + 1) % corners.length])];
+    return from && to ? line(from, to, 'plane') : [];
+  });
 
 /** @type {(view: View, hit: Hit) => Element[]} */
 export function normalMark(view, hit) {
@@ -42,11 +50,12 @@ export function normalMark(view, hit) {
   return tip ? [line(foot, tip, 'normal')] : [];
 }
 
-/** @type {(view: View, first: Hit, second: Hit) => Element[]} */
-export function spanMark(view, first, second) {
+/** @type {(view: View, first: Hit, second: Hit, isStale: boolean) => Element[]} */
+export function spanMark(view, first, second, isStale) {
   const [start, end] = [vectorOf(first.position), vectorOf(second.position)];
   const [from, to] = [project(view, start), project(view, end)];
   if (!from || !to) return [];
+  if (isStale) return [line(from, to, 'stale')];
   const middle = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 - 10 };
   return [line(from, to, 'span'), shape('text', middle, rounded(length(minus(end, start))))];
 }

@@ -4,6 +4,15 @@
 /** @typedef {{x?: number, y?: number, z?: number}} Vec3 */
 /** @typedef {{x: number, y: number}} Vec2 */
 /** @typedef {{min?: Vec3, max?: Vec3}} Box */
+/** @typedef {{ids?: string[], groups?: string[]}} ObjectSet */
+
+/**
+ * @typedef {object} Filter
+ * @property {ObjectSet} [only]
+ * @property {ObjectSet} [skip]
+ * @property {{normal: Vec3, offset: number}[]} [clipPlanes]
+ * @property {boolean} [capClipPlanes]
+ */
 
 /**
  * @typedef {object} Camera
@@ -22,6 +31,7 @@
  * @property {string} [lineCount]
  * @property {string} [pointCount]
  * @property {Box} [bounds]
+ * @property {{up?: Vec3}} [options]
  */
 
 /**
@@ -31,6 +41,7 @@
  * @property {Vec3} [position]
  * @property {Vec3} [normal]
  * @property {boolean} [frontFace]
+ * @property {boolean} [onCap]
  * @property {number} [face]
  * @property {number[]} [vertices]
  * @property {number} [u]
@@ -44,6 +55,7 @@
  * @typedef {object} PickRayRequest
  * @property {string} scene
  * @property {Camera} camera
+ * @property {Filter} [filter]
  * @property {number} x
  * @property {number} y
  * @property {number} [radius]
@@ -54,9 +66,19 @@
  * @typedef {object} PickAreaRequest
  * @property {string} scene
  * @property {Camera} camera
+ * @property {Filter} [filter]
  * @property {Vec2[]} outline
  * @property {boolean} visibleOnly
  * @property {boolean} fullyInside
+ */
+
+/**
+ * @typedef {object} Clash
+ * @property {string} a
+ * @property {string} b
+ * @property {string} kind
+ * @property {Vec3} [pointA]
+ * @property {number} [depth]
  */
 
 export {};

@@ -20,3 +20,16 @@ export function counted(count, noun) {
   const number = Number(count ?? 0);
   return `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
 }
+
+/**
+ * A row of a table, with its numbers rounded and in full.
+ * @type {(name: string, values: number[], size?: number) => string[]}
+ */
+export const numbersRow = (name, values, size) => [
+  name,
+  values.map((value) => rounded(value, size)).join(', '),
+  values.join(', '),
+];
+
+/** @type {(value: number, least: number, most: number) => number} */
+export const clamped = (value, least, most) => Math.min(Math.max(value, least), most);

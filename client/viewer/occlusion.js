@@ -17,7 +17,7 @@ const FLAT = 0.12;
  * @param {Uint8Array} light Gets 0 to 255 as the first of each pixel's two values.
  */
 export function occludeRow(
-  { width, height, objects, depths, normals, rayX, rayY, pixel },
+  { width, height, objects, depths, spreads, normals, rayX, rayY, pixel },
   y,
   light,
 ) {
@@ -25,7 +25,7 @@ export function occludeRow(
   for (let x = 0, i = y * width; x < width; x++, i++) {
     if (objects[i] < 0) continue;
     const depth = depths[i];
-    const range = 1.5 * reach * pixel * depth;
+    const range = 1.5 * reach * pixel * spreads[i];
     let hidden = 0;
     for (let k = 0, s = 2 * COUNT * cellOf(x, y); k < COUNT; k++, s += 2) {
       const column = (x + 0.5 + reach * SAMPLES[s]) | 0;
@@ -33,8 +33,8 @@ export function occludeRow(
       if (column < 0 || column >= width || row < 0 || row >= height) continue;
       const j = row * width + column;
       if (j === i || objects[j] < 0) continue;
-      const dx = rayX[column] * depths[j] - rayX[x] * depth;
-      const dy = rayY[row] * depths[j] - rayY[y] * depth;
+      const dx = rayX[column] * spreads[j] - rayX[x] * spreads[i];
+      const dy = rayY[row] * spreads[j] - rayY[y] * spreads[i];
       const dz = depth - depths[j];
       const squared = dx * dx + dy * dy + dz * dz;
       const rise = dx * normals[3 * i] + dy * normals[3 * i + 1] + dz * normals[3 * i + 2];

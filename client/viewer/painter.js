@@ -35,6 +35,8 @@ import { cameraOf } from './view.js';
 
 /** How long the worker may go without looking for a newer message, in milliseconds. */
 const SLICE = 40;
+/** In CSS pixels. */
+const [POINT_SIZE, LINE_WIDTH] = [3, 1.5];
 
 /** @type {{subject: string, sun: Sun, map: Float64Array} | undefined} */
 let shadows;
@@ -45,12 +47,12 @@ let running = new AbortController();
  * @param {AbortSignal} signal
  */
 async function updateShadows({ scene, view, draft, key }, signal) {
-  const subject = JSON.stringify([scene.name, scene.revision, view.zUp]);
+  const subject = JSON.stringify([scene.name, scene.revision, view.up, view.filter]);
   if (shadows?.subject !== subject) shadows = undefined;
   if (draft || !scene.bounds) return;
   const sun = sunFor(view, scene.bounds);
   if (JSON.stringify(sun) === JSON.stringify(shadows?.sun)) return;
-  const request = { scene: scene.name, camera: sun.camera, wantNormals: false };
+  const request = { scene: scene.name, camera: sun.camera, filter: view.filter };
   shadows = { subject, sun, map: (await render(request, key, signal)).depths };
 }
 
@@ -63,8 +65,16 @@ async function paint(job, signal) {
   await updateShadows(job, signal);
   const start = performance.now();
   const { scene, view, scale, key } = job;
-  const camera = cameraOf(view, scale);
-  const frame = await render({ scene: scene.name, camera, wantNormals: true }, key, signal);
+  const [pointSize, lineWidth] = [POINT_SIZE, LINE_WIDTH].map((size) => Math.max(size * scale, 1));
+  const request = {
+    scene: scene.name,
+    camera: cameraOf(view, scale),
+    filter: view.filter,
+    wantNormals: true,
+    pointSize,
+    lineWidth,
+  };
+  const frame = await render(request, key, signal);
   const { width, height, objects, ids } = frame;
 
   const surface = surfaceOf(frame, view);

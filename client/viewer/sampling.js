@@ -34,10 +34,10 @@ export const cellOf = (x, y) => (x & 3) + 4 * (y & 3);
  * @param {Uint8Array} to
  * @param {number} step 1 for across; the width for down.
  */
-export function smoothRow({ width, objects, depths, pixel }, y, from, to, step) {
+export function smoothRow({ width, objects, depths, spreads, pixel }, y, from, to, step) {
   for (let i = y * width; i < (y + 1) * width; i++) {
     if (objects[i] < 0) continue;
-    const reach = 16 * pixel * depths[i];
+    const reach = 16 * pixel * spreads[i];
     let first = 0;
     let second = 0;
     let count = 0;

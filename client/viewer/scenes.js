@@ -1,45 +1,15 @@
-// The chosen scene: its menu, its place in the address, and polling for edits.
+// The chosen scene: its menu, and watching it for edits.
 
-import { call, CallError } from './connect.js';
-import { byId, say } from './dom.js';
-import { askForKey, currentKey } from './key.js';
+import { addressWith, setting } from './address.js';
+import { call, messagesOf } from './calls.js';
+import { learnAddress } from './commands.js';
+import { byId } from './dom.js';
+import { checkLink, keepLink } from './link.js';
 
 /** @import { SceneInfo } from './messages.js' */
 
-const POLL_MS = 1000;
-const POLLS_PER_LISTING = 5;
-
-/** The scene that the address names, if any. */
-export const chosenName = () =>
-  new URLSearchParams(location.hash.slice(1)).get('scene') || undefined;
-
-/** @param {string} scene */
-const addressOf = (scene) => `#${new URLSearchParams({ scene })}`;
-
-async function listScenes() {
-  /** @type {SceneInfo[]} */
-  const scenes = [];
-  let pageToken = '';
-  do {
-    const page = await call('SceneService/ListScenes', { pageToken }, currentKey());
-    scenes.push(...(page.scenes ?? []));
-    pageToken = page.nextPageToken;
-  } while (pageToken);
-  return scenes;
-}
-
-/**
- * @param {string} name
- * @returns {Promise<SceneInfo | undefined>}
- */
-async function getScene(name) {
-  try {
-    return (await call('SceneService/GetScene', { scene: name }, currentKey())).scene;
-  } catch (error) {
-    if (error instanceof CallError && error.code === 'not_found') return undefined;
-    throw error;
-  }
-}
+/** So that a watch which keeps failing is not tried without pause. */
+const RETRY_MS = 300;
 
 /** @param {string[]} names */
 function fillMenu(names) {
@@ -50,62 +20,82 @@ function fillMenu(names) {
     for (const name of names) menu.add(new Option(name, name));
   }
   menu.hidden = names.length === 0;
-  if (menu.value !== chosenName()) menu.value = chosenName() ?? '';
+  if (menu.value !== setting('scene')) menu.value = setting('scene') ?? '';
 }
 
-/** Lists the scenes and gives the chosen one, choosing one if the address does not. */
-async function chooseFromListing() {
-  const scenes = await listScenes();
+/**
+ * The chosen one of a listing. It chooses one if the address does not.
+ * @param {SceneInfo[]} scenes
+ */
+function chooseFrom(scenes) {
   const names = scenes.map(({ name }) => name);
-  if (!chosenName() && names.length > 0) {
-    history.replaceState(null, '', addressOf(names.includes('default') ? 'default' : names[0]));
+  if (!setting('scene') && names.length > 0) {
+    const scene = names.includes('default') ? 'default' : names[0];
+    history.replaceState(null, '', addressWith({ scene }));
   }
   fillMenu(names);
-  return scenes.find(({ name }) => name === chosenName());
+  return scenes.find(({ name }) => name === setting('scene'));
+}
+
+/**
+ * Gives each later revision, until the scene is deleted. The server joins those that come too fast.
+ * @param {SceneInfo} scene
+ * @param {AbortSignal} signal
+ * @param {(scene: SceneInfo) => void} onRevision
+ */
+async function watch({ name, revision }, signal, onRevision) {
+  const request = { scene: name, afterRevision: revision };
+  for await (const changes of messagesOf('SceneService/WatchScene', [request], signal)) {
+    if (changes.sceneDeleted) return;
+    if (!changes.reset && BigInt(changes.revision) <= BigInt(revision)) continue;
+    const { scene } = await call(
+      'SceneService/GetScene',
+      { scene: name, minRevision: changes.revision },
+      signal,
+    );
+    revision = scene.revision;
+    onRevision(scene);
+  }
 }
 
 /**
  * Runs for as long as the page.
  * @param {(scene: SceneInfo | undefined) => void} onChange Gets each revision of the chosen scene.
- * @param {(problem?: string) => void} onPoll
+ * @param {(problem?: string) => void} onLink
  */
-export async function followScenes(onChange, onPoll) {
+export function followScenes(onChange, onLink) {
   const menu = byId('scenes', HTMLSelectElement);
-  menu.onchange = () => (location.hash = addressOf(menu.value));
-  let wake = () => {};
-  addEventListener('hashchange', () => wake());
-  document.addEventListener('visibilitychange', () => wake());
+  menu.onchange = () => (location.hash = addressWith({ scene: menu.value, up: undefined }));
 
-  /** @type {SceneInfo | undefined} */
-  let scene;
+  /** @type {{name: string, stop: AbortController} | undefined} */
+  let watched;
   let reported = '';
-  for (let poll = 0; ; poll++) {
-    const woken = new Promise((resolve) => (wake = () => resolve(undefined)));
-    try {
-      const name = chosenName();
-      const settled = name && name === scene?.name && poll % POLLS_PER_LISTING !== 0;
-      scene = (settled && (await getScene(name))) || (await chooseFromListing());
-      const state = JSON.stringify([scene?.name ?? chosenName(), scene?.revision]);
-      if (state !== reported) onChange(scene);
-      reported = state;
-      showLink(true);
-      onPoll();
-    } catch (error) {
-      showLink(false);
-      if (error instanceof CallError && error.code === 'unauthenticated') {
-        await askForKey();
-        continue;
-      }
-      onPoll(/** @type {Error} */ (error).message);
-    }
-    const timer = document.hidden ? undefined : setTimeout(wake, POLL_MS);
-    await woken;
-    clearTimeout(timer);
-  }
-}
+  /** @param {SceneInfo | undefined} scene */
+  const report = (scene) => {
+    const state = JSON.stringify([scene?.name ?? setting('scene'), scene?.revision]);
+    if (state !== reported) onChange(scene);
+    reported = state;
+  };
 
-/** @param {boolean} live */
-function showLink(live) {
-  say('link', live ? 'Live' : 'Not connected');
-  byId('link').classList.toggle('live', live);
+  /** @param {SceneInfo[]} scenes */
+  async function onScenes(scenes) {
+    if (!watched) await learnAddress();
+    const scene = chooseFrom(scenes);
+    // A browser has six connections to a server for all its tabs, so a hidden one gives its own up.
+    if (watched && watched.name === scene?.name && !document.hidden) return true;
+    watched?.stop.abort();
+    watched = undefined;
+    report(scene);
+    if (!scene || document.hidden) return false;
+
+    const own = (watched = { name: scene.name, stop: new AbortController() });
+    const end = () => {
+      if (watched !== own) return;
+      watched = undefined;
+      setTimeout(checkLink, RETRY_MS);
+    };
+    watch(scene, own.stop.signal, report).then(end, end);
+    return true;
+  }
+  return keepLink(onScenes, onLink);
 }

@@ -1,8 +1,9 @@
 // The colour of each pixel, from its object, its normal and the light that reaches it.
 
 import { towardSun } from './shadows.js';
+import { CAP, THIN } from './surface.js';
 import { along, unit } from './vector.js';
-import { poseOf, turnedInto, upAxis } from './view.js';
+import { poseOf, turnedInto } from './view.js';
 
 /** @import { Surface } from './surface.js' */
 /** @import { View } from './view.js' */
@@ -14,6 +15,8 @@ const PALETTE = [
 ];
 /** The cosine of the angle between neighbouring normals that is drawn as an edge. */
 const CREASE = 0.82;
+/** From one line of a cap's hatching to the next, in CSS pixels. */
+const HATCH = 8;
 
 /**
  * An object's colour depends on its id alone, so it outlasts moves and edits. The channels are
@@ -33,14 +36,14 @@ function colorOf(id) {
  * @param {number} i
  * @param {number} j
  */
-function edgeBetween({ objects, depths, normals, pixel }, i, j) {
+function edgeBetween({ objects, depths, spreads, normals, pixel }, i, j) {
   if (objects[i] !== objects[j]) return true;
   const agreement =
     normals[3 * i] * normals[3 * j] +
     normals[3 * i + 1] * normals[3 * j + 1] +
     normals[3 * i + 2] * normals[3 * j + 2];
   const step = Math.abs(depths[i] - depths[j]) * Math.abs(normals[3 * i + 2]);
-  return agreement < CREASE || step > 6 * pixel * depths[i];
+  return agreement < CREASE || step > 6 * pixel * spreads[i];
 }
 
 /**
@@ -52,19 +55,35 @@ function edgeBetween({ objects, depths, normals, pixel }, i, j) {
  * @param {Uint8ClampedArray} rgba
  */
 export function shader(surface, view, ids, light, rgba) {
-  const { width, height, objects, normals } = surface;
+  const { width, height, objects, normals, kinds } = surface;
   const colors = new Float32Array(ids.flatMap(colorOf));
   const pose = poseOf(view);
-  const up = turnedInto(pose, upAxis(view.zUp));
-  const sun = turnedInto(pose, towardSun(view.zUp));
+  const up = turnedInto(pose, view.up);
+  const sun = turnedInto(pose, towardSun(view));
   const halfway = unit(along(sun, [0, 0, 1], 1));
   // An edge is a pixel wide, so it is fainter where pixels are large.
   const edgeShade = 1 - Math.min((0.36 * height) / view.height, 0.72);
+  const hatch = Math.max((HATCH * height) / view.height, 4);
 
   return (/** @type {number} */ y) => {
     for (let x = 0, i = y * width; x < width; x++, i++) {
       const object = objects[i];
       if (object < 0) continue;
+      const c = 3 * object;
+      const edge =
+        kinds[i] !== THIN &&
+        ((x + 1 < width && edgeBetween(surface, i, i + 1)) ||
+          (y + 1 < height && edgeBetween(surface, i, i + width)));
+      const shade = edge ? edgeShade : 1;
+      rgba[4 * i + 3] = 255;
+      if (kinds[i] === THIN || kinds[i] === CAP) {
+        const hatching = (x + y) % hatch < hatch / 4 ? 0.4 : 1.1;
+        const level = kinds[i] === CAP ? hatching : 0.25 + light[2 * i] / 220;
+        for (let k = 0; k < 3; k++)
+          rgba[4 * i + k] = 255 * Math.sqrt(shade * level * colors[c + k]);
+        continue;
+      }
+
       const nx = normals[3 * i];
       const ny = normals[3 * i + 1];
       const nz = normals[3 * i + 2];
@@ -76,18 +95,12 @@ export function shader(surface, view, ids, light, rgba) {
       const aim = Math.max(nx * halfway[0] + ny * halfway[1] + nz * halfway[2], 0);
       const gloss = aim / (40 - 39 * aim); // Schlick's stand-in for a power of 40
       const shine = 0.3 * sunlit * gloss * gloss;
-      const edge =
-        (x + 1 < width && edgeBetween(surface, i, i + 1)) ||
-        (y + 1 < height && edgeBetween(surface, i, i + width));
-      const shade = edge ? edgeShade : 1;
 
       // The sun is warm and the sky is cool.
-      const c = 3 * object;
       rgba[4 * i] = 255 * Math.sqrt(shade * (colors[c] * (0.92 * ambient + 1.06 * direct) + shine));
       rgba[4 * i + 1] = 255 * Math.sqrt(shade * (colors[c + 1] * (ambient + direct) + shine));
       rgba[4 * i + 2] =
         255 * Math.sqrt(shade * (colors[c + 2] * (1.12 * ambient + 0.9 * direct) + shine));
-      rgba[4 * i + 3] = 255;
     }
   };
 }

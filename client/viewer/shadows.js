@@ -17,8 +17,8 @@ const SAMPLES = discSamples(COUNT, 0.5);
 /** The radius of a shadow's soft edge, in the map's pixels. */
 const SOFTNESS = 3.5;
 
-/** @param {boolean} zUp */
-export const towardSun = (zUp) => directionAt({ yaw: -0.45, pitch: 0.95, zUp });
+/** @param {View} view */
+export const towardSun = ({ up }) => directionAt({ yaw: -0.45, pitch: 0.95, up });
 
 /**
  * The sun's camera. It covers the scene or, from close by, the part around the target.
@@ -30,11 +30,11 @@ export function sunFor(view, bounds) {
   const scene = sphereAround(bounds);
   const whole = scene.radius > 0 && scene.radius < view.distance;
   const { center, radius } = whole ? scene : { center: view.target, radius: view.distance };
-  const back = towardSun(view.zUp);
+  const back = towardSun(view);
   const margin = 1.01 * Math.max(scene.radius, radius);
   const eye = along(center, back, dot(minus(scene.center, center), back) + margin);
   const size = Math.min(view.height, MOST_PIXELS);
-  const pose = poseAt(eye, back, view.zUp);
+  const pose = poseAt(eye, back, view.up);
   return {
     pose,
     texel: (2 * radius) / size,
@@ -56,7 +56,13 @@ export function sunFor(view, bounds) {
  * @param {Float64Array} map The depths that the sun sees.
  * @param {Uint8Array} light Gets 0 to 255 as the second of each pixel's two values.
  */
-export function shadower({ width, objects, depths, normals, rayX, rayY }, view, sun, map, light) {
+export function shadower(
+  { width, objects, depths, spreads, normals, rayX, rayY },
+  view,
+  sun,
+  map,
+  light,
+) {
   // The map's space has u to the right, v down and w away from the sun, all in its pixels.
   const pose = poseOf(view);
   const u = turnedInto(pose, sun.pose.right);
@@ -78,8 +84,8 @@ export function shadower({ width, objects, depths, normals, rayX, rayY }, view, 
       if (facing <= 0) continue;
 
       // Samples follow the surface's plane from a little above it, so that it does not shade itself.
-      const px = rayX[x] * depths[i] * scale + nx;
-      const py = rayY[y] * depths[i] * scale + ny;
+      const px = rayX[x] * spreads[i] * scale + nx;
+      const py = rayY[y] * spreads[i] * scale + ny;
       const pz = nz - depths[i] * scale;
       const pu = px * u[0] + py * u[1] + pz * u[2] + eye[0] + size / 2;
       const pv = px * v[0] + py * v[1] + pz * v[2] - eye[1] + size / 2;

@@ -1,10 +1,9 @@
 // What the page says about a scene as a whole, or about there being none.
 
-import { curlCommand, hitscanFor } from './commands.js';
+import { curlCommand, hitscanWith } from './commands.js';
 import { byId, say } from './dom.js';
 import { currentKey } from './key.js';
 import { counted } from './numbers.js';
-import { hasThinThings } from './queries.js';
 
 /** @import { SceneInfo } from './messages.js' */
 
@@ -29,16 +28,12 @@ function countsOf(scene) {
 export function showSummary(scene, name) {
   document.title = name ? `${name} · Hitscan` : 'Hitscan';
   byId('counts').textContent = scene ? countsOf(scene) : '';
-  say(
-    'note',
-    scene && hasThinThings(scene) ? 'Lines and points are not drawn, but the tools find them.' : '',
-  );
   byId('empty').hidden = Boolean(scene?.bounds);
   if (scene?.bounds) return;
 
   if (scene) say('empty-title', `Scene “${name}” has nothing to show`);
   else say('empty-title', name ? `There is no scene “${name}”` : 'This server has no scenes yet');
-  say('empty-load', `${name ? hitscanFor(name) : 'hitscan'} load model.glb    # or OBJ, PLY, STL`);
+  say('empty-load', hitscanWith(name, ['load model.glb    # or OBJ, PLY, STL']));
   const request = { scene: name, edit: { putObjects: [{ id: 'ball', sphere: { radius: 1 } }] } };
   say('empty-put', curlCommand('SceneService/UpdateScene', request, currentKey() !== ''));
 }

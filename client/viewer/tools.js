@@ -1,27 +1,54 @@
 // The pick, lasso and measure tools: what has been asked, what was answered, and showing both.
 
 import { showAnswers, snapName } from './answer_panel.js';
+import { causeOf, oneAtATime } from './calls.js';
 import { byId, press } from './dom.js';
 import { drawHighlights } from './highlights.js';
+import { checkLink } from './link.js';
 import { lassoMark, normalMark, pointMark, showTooltip, spanMark } from './marks.js';
-import { ask, oneAtATime } from './queries.js';
+import { showPanel } from './panels.js';
+import { ask } from './queries.js';
 import { showRequests } from './request_box.js';
+import { lineOfSight } from './view.js';
 
+/** @import { Notice } from './answer_panel.js' */
 /** @import { Hit, Vec2 } from './messages.js' */
 /** @import { Picture } from './picture.js' */
 /** @import { Answer, PickQuery, Query } from './queries.js' */
+/** @import { View } from './view.js' */
 
 export const TOOLS = /** @type {const} */ (['pick', 'lasso', 'measure']);
 /** @typedef {typeof TOOLS[number]} Tool */
 
+/** One answer, or the two of a measurement. @typedef {{answers: Answer[], notice?: Notice}} Result */
+
+/** An answer that takes longer than this is said to be awaited. */
+const PATIENCE_MS = 400;
+
+/** @type {(a: unknown, b: unknown) => boolean} */
+const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+
+/** @param {View} view */
+const framingOf = (view) => [
+  lineOfSight(view),
+  view.up,
+  view.orthographic,
+  view.width,
+  view.height,
+];
+
 export class Tools {
   /** @type {Tool} */
   tool = 'pick';
+  /** Objects that are outlined beside the answer's. @type {string[]} */
+  emphasized = [];
 
-  /** One question, or the two of a measurement. @type {Query[]} */
-  #queries = [];
-  /** @type {Answer[]} */
-  #answers = [];
+  /** @type {Result} */
+  #result = { answers: [] };
+  #beforeClick = this.#result;
+  /** Questions are asked in order. One from before the last reset is dropped. */
+  #lastTurn = Promise.resolve();
+  #resets = 0;
   /** @type {PickQuery | undefined} */
   #hoverQuery;
   /** @type {Hit | undefined} */
@@ -46,45 +73,69 @@ export class Tools {
    */
   reset(tool = this.tool) {
     this.tool = tool;
-    this.#queries = [];
+    this.#resets++;
     this.#path = [];
     press(TOOLS, tool);
     byId('lasso-options').hidden = tool !== 'lasso';
     this.#onProblem();
     this.hover(undefined);
-    this.#show([]);
+    this.#show({ answers: [] });
   }
 
-  /** @param {Query} query */
-  add(query) {
-    const secondEnd = this.tool === 'measure' && this.#queries.length === 1;
-    this.#queries = secondEnd ? [...this.#queries, query] : [query];
-    this.refresh();
+  /** @param {PickQuery | undefined} query */
+  click(query) {
+    this.#beforeClick = this.#result;
+    if (query && this.tool !== 'lasso') this.add(() => query);
+    else this.reset();
+  }
+
+  /** For a click that turns out to be the first half of a double one. */
+  undoClick() {
+    this.#resets++;
+    this.#show(this.#beforeClick);
+  }
+
+  /** @param {() => Query | Promise<Query>} makeQuery */
+  add(makeQuery) {
+    showPanel('answer');
+    const timer = setTimeout(() => {
+      showAnswers(this.tool, [], 'waiting');
+      checkLink();
+    }, PATIENCE_MS);
+    const turn = this.#inTurn(async ({ answers, notice }) => {
+      const answer = await ask(await makeQuery());
+      if (this.tool !== 'measure') return { answers: [answer] };
+      const kept = notice === 'stale' ? [] : answers;
+      if (!answer.hit) return { answers: kept, notice: 'missed' };
+      return { answers: kept.length === 1 ? [...kept, answer] : [answer] };
+    });
+    turn.then(() => {
+      clearTimeout(timer);
+      this.#show(this.#result);
+    });
   }
 
   /** @param {{visibleOnly: boolean, fullyInside: boolean}} options */
   changeLasso(options) {
-    const [query] = this.#queries;
+    const query = this.#result.answers[0]?.query;
     if (query?.method === 'PickArea')
-      this.add({ ...query, request: { ...query.request, ...options } });
+      this.add(() => ({ ...query, request: { ...query.request, ...options } }));
   }
 
-  /** Asks again, so that what is shown is what the copied command would answer. */
-  refresh = oneAtATime(async () => {
-    const queries = this.#queries;
-    try {
-      let answers = await Promise.all(queries.map(ask));
-      if (queries !== this.#queries) return;
-      if (this.tool === 'measure') answers = answers.filter(({ hit }) => hit);
-      this.#queries = answers.map(({ query }) => query);
-      this.#onProblem();
-      if (JSON.stringify(answers) !== JSON.stringify(this.#answers)) this.#show(answers);
-    } catch (error) {
-      if (queries !== this.#queries) return;
-      this.reset();
-      this.#onProblem(/** @type {Error} */ (error).message);
-    }
-  });
+  /**
+   * Asks again after an edit, so that what is shown is what the copied command would answer. The
+   * same rays would measure something else, so a measurement that differs is marked instead.
+   */
+  refresh = oneAtATime(() =>
+    this.#inTurn(async (result) => {
+      const answers = await Promise.all(result.answers.map(({ query }) => ask(query)));
+      if (this.tool !== 'measure') return { answers };
+      const endsOf = (/** @type {Answer[]} */ all) =>
+        all.map(({ hit }) => [hit?.objectId, hit?.position]);
+      const isStale = !isSame(endsOf(answers), endsOf(result.answers));
+      return { answers: result.answers, notice: isStale ? 'stale' : undefined };
+    }),
+  );
 
   /** @param {PickQuery | undefined} query */
   hover(query) {
@@ -95,7 +146,7 @@ export class Tools {
 
   refreshHover = oneAtATime(async () => {
     if (!this.#hoverQuery) return;
-    // A failure that lasts is reported by the poll, and by a click.
+    // A failure that lasts is reported by the link, and by a click.
     const answer = await ask(this.#hoverQuery).catch(() => undefined);
     if (this.#hoverQuery) this.#showHover(answer?.hit);
   });
@@ -108,16 +159,40 @@ export class Tools {
 
   /** Brings the highlights and marks in line with the picture. */
   draw() {
-    const selected = this.tool === 'measure' ? [] : this.#answers.flatMap(({ ids }) => ids);
-    drawHighlights(this.#picture.shown, new Set(selected), this.#hovered?.objectId);
+    const selected = this.tool === 'measure' ? [] : this.#result.answers.flatMap(({ ids }) => ids);
+    drawHighlights(
+      this.#picture.shown,
+      new Set([...selected, ...this.emphasized]),
+      this.#hovered?.objectId,
+    );
     this.#drawMarks();
   }
 
-  /** @param {Answer[]} answers */
-  #show(answers) {
-    this.#answers = answers;
-    showAnswers(this.tool, answers);
-    showRequests(answers.map(({ query }) => query));
+  /** @param {(before: Result) => Promise<Result>} work */
+  #inTurn(work) {
+    const resets = this.#resets;
+    this.#lastTurn = this.#lastTurn.then(async () => {
+      if (resets !== this.#resets) return;
+      try {
+        const result = await work(this.#result);
+        if (resets !== this.#resets) return;
+        this.#onProblem();
+        if (!isSame(result, this.#result)) this.#show(result);
+      } catch (error) {
+        if (resets !== this.#resets) return;
+        this.reset();
+        this.#onProblem(causeOf(error));
+        checkLink();
+      }
+    });
+    return this.#lastTurn;
+  }
+
+  /** @param {Result} result */
+  #show(result) {
+    this.#result = result;
+    showAnswers(this.tool, result.answers, result.notice);
+    showRequests(result.answers.map(({ query }) => query));
     this.draw();
   }
 
@@ -132,15 +207,21 @@ export class Tools {
 
   #drawMarks() {
     const view = this.#picture.shown?.view;
-    const marks = lassoMark(this.#path);
+    const { answers, notice } = this.#result;
+    const query = answers[0]?.query;
+    const isInPlace =
+      view && query?.method === 'PickArea' && isSame(framingOf(view), framingOf(query.view));
+    const marks = lassoMark(
+      isInPlace && this.#path.length === 0 ? query.request.outline : this.#path,
+    );
     if (view) {
-      const hits = this.#answers.flatMap(({ hit }) => hit ?? []);
+      const hits = answers.flatMap(({ hit }) => hit ?? []);
       const [first, second = this.#hovered] = hits;
       if (this.tool === 'pick' && first) marks.push(...normalMark(view, first));
-      if (this.tool === 'measure' && first && second) marks.push(...spanMark(view, first, second));
-      if (this.#hovered && snapName(this.#hovered))
-        marks.push(...pointMark(view, this.#hovered, 'snap'));
-      marks.push(...hits.flatMap((hit) => pointMark(view, hit, 'point')));
+      if (this.tool === 'measure' && first && second)
+        marks.push(...spanMark(view, first, second, notice === 'stale'));
+      if (snapName(this.#hovered)) marks.push(...pointMark(view, this.#hovered?.position, 'snap'));
+      marks.push(...hits.flatMap(({ position }) => pointMark(view, position, 'point')));
     }
     byId('marks', SVGSVGElement).replaceChildren(...marks);
   }

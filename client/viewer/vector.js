@@ -39,3 +39,27 @@ export function sphereAround(box) {
   const diagonal = minus(vectorOf(box.max), vectorOf(box.min));
   return { center: along(vectorOf(box.min), diagonal, 0.5), radius: length(diagonal) / 2 };
 }
+
+/** @type {(box: Box) => Vector[]} */
+export function cornersOf(box) {
+  const ends = [vectorOf(box.min), vectorOf(box.max)];
+  return Array.from({ length: 8 }, (_, i) => [
+    ends[i & 1][0],
+    ends[(i >> 1) & 1][1],
+    ends[i >> 2][2],
+  ]);
+}
+
+/**
+ * The box around two boxes, or with `overlap` the box that they share.
+ * @type {(a: Box, b: Box, overlap?: boolean) => Box}
+ */
+export function joined(a, b, overlap = false) {
+  /** @type {(pick: typeof Math.min, first?: Vec3, second?: Vec3) => Vec3} */
+  const each = (pick, first, second) => {
+    const [x, y, z] = vectorOf(first).map((value, axis) => pick(value, vectorOf(second)[axis]));
+    return { x, y, z };
+  };
+  const [low, high] = overlap ? [Math.max, Math.min] : [Math.min, Math.max];
+  return { min: each(low, a.min, b.min), max: each(high, a.max, b.max) };
+}

@@ -2,11 +2,11 @@ find_package(ZLIB REQUIRED)
 include(${PROJECT_SOURCE_DIR}/compat/boost.cmake)
 
 set(folder ${PROJECT_SOURCE_DIR}/client/viewer)
-file(GLOB viewer CONFIGURE_DEPENDS ${folder}/*.html ${folder}/*.css ${folder}/*.js ${folder}/*.svg)
+file(GLOB_RECURSE viewer CONFIGURE_DEPENDS ${folder}/*.html ${folder}/*.css ${folder}/*.js ${folder}/*.svg)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/viewer_files.cc)
 add_custom_command(
   OUTPUT ${embedded}
-  COMMAND ${CMAKE_COMMAND} "-DFILES=${viewer}" -DOUTPUT=${embedded}
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${viewer}" -DFOLDER=${folder} -DOUTPUT=${embedded}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
   DEPENDS ${viewer} embed.cmake
   VERBATIM)

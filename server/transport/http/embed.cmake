@@ -1,7 +1,7 @@
-# Writes OUTPUT, a source file that defines viewer_files() as FILES.
+# Writes OUTPUT, a source file that defines viewer_files() as FILES, which are under FOLDER.
 set(rows "")
 foreach(file IN LISTS FILES)
-  cmake_path(GET file FILENAME name)
+  cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${FOLDER} OUTPUT_VARIABLE name)
   file(READ ${file} digits HEX)
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${digits}")
   string(APPEND rows "      {\"/viewer/${name}\", \"${bytes}\"sv},\n")
