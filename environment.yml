@@ -46,6 +46,7 @@ dependencies:
   - curl
   - bullet-cpp
   - fcl
+  - firefox
   - geos
   - gmock
   - grpcio

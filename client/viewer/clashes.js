@@ -23,7 +23,7 @@ const VERBS = {
  */
 function surroundingsOf({ pointA }, [a, b]) {
   const [first, second, shared] = [a, b, joined(a, b, true)].map((box) => sphereAround(box).radius);
-  const reach = Math.max(0.8 * shared, Math.min(first, second) / 5);
+  const reach = Math.max(1.5 * shared, Math.min(first, second) / 2);
   const [x, y, z] = vectorOf(pointA);
   return {
     min: { x: x - reach, y: y - reach, z: z - reach },
@@ -129,7 +129,10 @@ export class Clashes {
     const clashes = pairs.filter(({ kind }) => VERBS[kind]);
     const count =
       clashes.length === 1 ? '1 clash' : `${clashes.length.toLocaleString('en')} clashes`;
-    say('clash-note', `${count}, and ${counted(pairs.length - clashes.length, 'pair')} in touch`);
+    say(
+      'clash-note',
+      `${count}. Left out: ${counted(pairs.length - clashes.length, 'pair')} in mere contact.`,
+    );
     byId('clash-options').hidden = clashes.length === 0;
     appendSome(byId('clashes'), clashes, (clash) => {
       const row = button(clash.a, () =>

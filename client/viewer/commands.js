@@ -61,8 +61,11 @@ const flag = (name, value) => `--${name}${value.startsWith('-') ? '=' : ' '}${qu
  * @type {(scene: string | undefined, lines: string[]) => string}
  */
 export function hitscanWith(scene, lines) {
-  const words = ['hitscan', connection, ...(scene ? [flag('scene', scene)] : [])];
-  const command = [words.join(' '), ...lines].join(NEXT_LINE);
+  const command = [
+    `hitscan ${connection}`,
+    ...(scene ? [flag('scene', scene)] : []),
+    ...lines,
+  ].join(NEXT_LINE);
   // A shell would drop the rest of a name after a zero byte, and so name something else.
   return command.includes("'$'\\x00")
     ? '# No command line can hold these names. Use curl.'

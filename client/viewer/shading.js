@@ -47,6 +47,19 @@ function edgeBetween({ objects, depths, spreads, normals, pixel }, i, j) {
 }
 
 /**
+ * Eye-dome lighting, which gives points a shape without normals: a pixel is darker, the farther it
+ * lies behind those around it. The one toward the light counts most.
+ * @type {(surface: Surface, x: number, y: number, reach: number) => number}
+ */
+function eyeDomeLight({ width, height, depths, spreads, pixel }, x, y, reach) {
+  const i = y * width + x;
+  if (x < reach || y < reach || x + reach >= width || y + reach >= height) return 1;
+  const behind = (/** @type {number} */ step) => Math.max(depths[i] - depths[i + step * reach], 0);
+  const sum = behind(-1) + 2 * behind(-width) + (behind(1) + behind(width)) / 2;
+  return 0.15 + 0.85 / (1 + (0.2 * sum) / (reach * pixel * spreads[i]));
+}
+
+/**
  * A function that colours a row.
  * @param {Surface} surface
  * @param {View} view
@@ -64,6 +77,7 @@ export function shader(surface, view, ids, light, rgba) {
   // An edge is a pixel wide, so it is fainter where pixels are large.
   const edgeShade = 1 - Math.min((0.36 * height) / view.height, 0.72);
   const hatch = Math.max((HATCH * height) / view.height, 4);
+  const domeReach = Math.ceil((2 * height) / view.height);
 
   return (/** @type {number} */ y) => {
     for (let x = 0, i = y * width; x < width; x++, i++) {
@@ -78,7 +92,10 @@ export function shader(surface, view, ids, light, rgba) {
       rgba[4 * i + 3] = 255;
       if (kinds[i] === THIN || kinds[i] === CAP) {
         const hatching = (x + y) % hatch < hatch / 4 ? 0.4 : 1.1;
-        const level = kinds[i] === CAP ? hatching : 0.25 + light[2 * i] / 220;
+        const level =
+          kinds[i] === CAP
+            ? hatching
+            : eyeDomeLight(surface, x, y, domeReach) * (0.3 + light[2 * i] / 400);
         for (let k = 0; k < 3; k++)
           rgba[4 * i + k] = 255 * Math.sqrt(shade * level * colors[c + k]);
         continue;

@@ -17,8 +17,12 @@ using Ticket = AdmissionQueue::Ticket;
 
 constexpr Bytes mib = limits::mib;
 
-/// A caller that has kept its call waiting this long loses it, when others need its memory.
+/// A caller that has kept its call waiting this long loses it, when others need its memory. It gets
+/// a second more for each MiB of the message.
 constexpr auto stall_time = 2s;
+
+/// A message that has been arriving for this long is not about to be whole.
+constexpr auto slow_arrival = 250ms;
 
 /// A message and the work on it take about this many times its size.
 constexpr Bytes work_factor = 4;
@@ -35,11 +39,12 @@ Bytes room_held_by(const Ticket& ticket) {
 
 bool waits_for_caller(const Ticket& ticket) {
   return ticket.state == State::sending ||
-         (ticket.state == State::receiving && ticket.claimed == 0);
+         (ticket.state == State::receiving && (ticket.claimed == 0 || ticket.in_transit > 0));
 }
 
 bool is_stalled(const Ticket& ticket, Clock::time_point now) {
-  return waits_for_caller(ticket) && now - ticket.since > stall_time;
+  return waits_for_caller(ticket) &&
+         now - ticket.since > stall_time + 1000ms * ticket.in_transit / mib;
 }
 
 void grant(Ticket& ticket, Bytes bytes, Clock::time_point now) {
@@ -97,7 +102,20 @@ bool AdmissionQueue::is_shared(const Ticket& one) const {
       tickets, [&](const Ticket& other) { return &other != &one && holds_memory(other); });
 }
 
-Bytes AdmissionQueue::room_in_use() const { return soon_free(Clock::time_point()); }
+Bytes AdmissionQueue::room_in_use() const {
+  Bytes sum = 0;
+  for (const Ticket& ticket : tickets) sum += ticket.is_waiting() ? 0 : room_held_by(ticket);
+  return sum;
+}
+
+Bytes AdmissionQueue::room_for_coming_work(Clock::time_point now) const {
+  Bytes sum = 0;
+  for (const Ticket& ticket : tickets) {
+    if (ticket.state == State::receiving && now - ticket.since < slow_arrival)
+      sum += ticket.claimed;
+  }
+  return (work_factor - 1) * sum;
+}
 
 bool AdmissionQueue::exceeds_picture_share(const Ticket& ticket) const {
   if (ticket.lane != Lane::pictures || ticket.state != State::wants_room || ticket.has_begun)
@@ -134,12 +152,12 @@ bool AdmissionQueue::may_read_on(const Ticket& stream, Bytes resident,
 
 void AdmissionQueue::admit(Bytes resident, Clock::time_point now) {
   Bytes room = ceiling() - resident - claimed();
-  std::array<bool, 4> has_waiting_work{};
-  std::array<bool, 4> has_reader{};
+  std::array<bool, lane_count> has_waiting_work{};
+  std::array<bool, lane_count> has_reader{};
   const auto lane_of = [](const Ticket& ticket) { return static_cast<std::size_t>(ticket.lane); };
 
   for (Ticket& ticket : tickets) {
-    has_reader[lane_of(ticket)] |= ticket.state == State::receiving && ticket.claimed > 0;
+    has_reader[lane_of(ticket)] |= ticket.state == State::receiving && ticket.claimed > small;
     if (ticket.state != State::wants_room || exceeds_picture_share(ticket)) continue;
     const bool is_next = ticket.has_begun || std::ranges::count(has_waiting_work, true) == 0;
     if (is_next && (ticket.wanted == everything ? soon_free(now) == 0 : ticket.wanted <= room)) {
@@ -155,7 +173,7 @@ void AdmissionQueue::admit(Bytes resident, Clock::time_point now) {
     const std::size_t lane = lane_of(ticket);
     if (ticket.messages == 0 ? has_waiting_work[lane] : !may_read_on(ticket, resident, now))
       continue;
-    if (work_factor * ticket.wanted > room - (work_factor - 1) * reserved()) {
+    if (ticket.wanted > small && work_factor * ticket.wanted > room - room_for_coming_work(now)) {
       // A lane's one reader needs less, since most messages are small: a full server takes deletes.
       if (has_reader[lane]) continue;
       const Bytes gain = room_in_use();
@@ -163,7 +181,7 @@ void AdmissionQueue::admit(Bytes resident, Clock::time_point now) {
     }
     grant(ticket, ticket.wanted, now);
     room -= ticket.claimed;
-    has_reader[lane] = true;
+    has_reader[lane] |= ticket.claimed > small;
   }
 }
 
@@ -182,7 +200,8 @@ bool AdmissionQueue::is_short(Bytes resident) const {
 
 void AdmissionQueue::lapse_reservations(Clock::time_point time) {
   for (Ticket& ticket : tickets) {
-    if (ticket.state == State::receiving && ticket.since < time) ticket.claimed = 0;
+    if (ticket.state == State::receiving && ticket.in_transit == 0 && ticket.since < time)
+      ticket.claimed = 0;
   }
 }
 
@@ -194,8 +213,8 @@ bool AdmissionQueue::end_stalled(Clock::time_point now) {
   if (stalled == nullptr) return false;
   end(*stalled,
       {Failure::Code::resource_exhausted,
-       fmt::format("the caller has stalled for over {} s, and other calls need the memory "
-                   "that this one holds",
+       fmt::format("the caller has stalled for over {} s, or moves less than 1 MiB a second, and "
+                   "other calls need the memory that this one holds",
                    stall_time.count())});
   return true;
 }
@@ -224,9 +243,10 @@ void AdmissionQueue::resolve_shortage(Bytes resident, Clock::time_point now, boo
   bool may_change = false;
   for (const Ticket& ticket : tickets) {
     if (&ticket == &*first) continue;
-    const bool is_size_unknown = ticket.state == State::working
-                                     ? ticket.is_growing
-                                     : ticket.state == State::receiving && ticket.claimed > 0;
+    const bool is_size_unknown =
+        ticket.state == State::working
+            ? ticket.is_growing
+            : ticket.state == State::receiving && !waits_for_caller(ticket);
     if (is_size_unknown) return;
     held += room_held_by(ticket);
     may_change |= holds_memory(ticket) && !ticket.is_waiting();
@@ -247,7 +267,7 @@ void AdmissionQueue::resolve_shortage(Bytes resident, Clock::time_point now, boo
 
 void AdmissionQueue::end_incoming_message(Clock::time_point now) {
   const auto is_arriving = [&](const Ticket& ticket) {
-    return ticket.state == State::receiving && now - ticket.since > 10ms;
+    return ticket.state == State::receiving && ticket.in_transit == 0 && now - ticket.since > 10ms;
   };
   // A reservation that has not lapsed is that of a caller who is sending.
   const auto suspicion = [&](const Ticket& ticket) {

@@ -15,8 +15,9 @@ namespace hitscan {
 /// Decides which calls may take memory and which must wait. `MemoryBudget` gives it the
 /// measurements and the time, and holds the lock.
 ///
-/// A call takes memory in two ways. It reads a message, whose size is unknown until all of it has
-/// come, so room for the largest is reserved. And it claims room for each step of its work.
+/// A call takes memory in two ways. It reads a message, for which room is reserved: over gRPC,
+/// whose messages have no size until they are whole, room for the largest. And it claims room for
+/// each step of its work.
 ///
 /// A call that waits keeps what it holds, so calls that each fit could deadlock. Messages are
 /// therefore let in sparingly: while work waits in their lane, no new call's is.
@@ -36,6 +37,7 @@ class AdmissionQueue {
   /// always small, and is read at once. Pictures, which keep their memory for as long as their
   /// callers take to read them, share a quarter of it.
   enum class Lane : std::uint8_t { none, queries, edits, pictures };
+  static constexpr std::size_t lane_count = 4;
 
   enum class State : std::uint8_t { working, wants_message, receiving, wants_room, sending };
 
@@ -48,10 +50,14 @@ class AdmissionQueue {
     Lane lane = Lane::none;
     State state = State::working;
     Clock::time_point since{};
+    /// Until its thread has woken from a wait.
+    std::optional<Clock::time_point> waiting_since{};
     /// While it waits.
     Bytes wanted = 0;
     /// Granted, and perhaps not yet resident.
     Bytes claimed = 0;
+    /// Of the message that it is sending or receiving; 0 if that is not known.
+    Bytes in_transit = 0;
     /// Of its messages so far.
     Bytes received = 0;
     std::size_t messages = 0;
@@ -88,7 +94,7 @@ class AdmissionQueue {
   /// Whether a call holds memory, other than `one`.
   [[nodiscard]] bool is_shared(const Ticket& one) const;
 
-  /// Takes back the reservations of messages that have been awaited since before `time`.
+  /// Takes back the reservations for messages of unknown size, awaited since before `time`.
   void lapse_reservations(Clock::time_point time);
 
   /// Ends a call, if the first that waits for room would wait in vain: that one if it cannot fit,
@@ -108,6 +114,8 @@ class AdmissionQueue {
   /// Of calls that do not wait for memory: all, and those whose callers have not stalled.
   [[nodiscard]] Bytes room_in_use() const;
   [[nodiscard]] Bytes soon_free(Clock::time_point now) const;
+  /// Kept free for the work on messages that are about to be whole.
+  [[nodiscard]] Bytes room_for_coming_work(Clock::time_point now) const;
   [[nodiscard]] bool exceeds_picture_share(const Ticket& ticket) const;
   [[nodiscard]] bool may_read_on(const Ticket& stream, Bytes resident, Clock::time_point now) const;
   /// Ends the call that holds most, among those whose callers have stalled. False if there is none.

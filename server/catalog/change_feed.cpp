@@ -69,11 +69,13 @@ struct ChangeFeed::Log {
     }
     const auto added = entries.insert(entries.end(), {id, is_mesh, is_deleted, latest.revision});
     index.emplace(added->id, added);
-    for (bytes += entry_bytes + id.size(); bytes > most_log_bytes; entries.pop_front()) {
+    bytes += entry_bytes + id.size();
+    while (bytes > most_log_bytes) {
       const Entry& oldest = entries.front();
       places[oldest.is_mesh].erase(oldest.id);
       bytes -= entry_bytes + oldest.id.size();
       earliest = oldest.revision;
+      entries.pop_front();
     }
   }
 
@@ -171,13 +173,15 @@ SceneChanges ChangeFeed::Subscription::since(Version heard) const {
   if (changes.is_reset) return changes;
 
   changes.has_new_options = log_->options_revision > heard.revision;
-  const std::array lists{&changes.changed_objects, &changes.deleted_objects,
-                         &changes.changed_meshes, &changes.deleted_meshes};
   for (auto entry = log_->entries.rbegin();
        entry != log_->entries.rend() && entry->revision > heard.revision; ++entry) {
-    lists[(entry->is_mesh ? 2 : 0) + (entry->is_deleted ? 1 : 0)]->push_back(entry->id);
+    auto& deleted = entry->is_mesh ? changes.deleted_meshes : changes.deleted_objects;
+    auto& changed = entry->is_mesh ? changes.changed_meshes : changes.changed_objects;
+    (entry->is_deleted ? deleted : changed).push_back(entry->id);
   }
   lock.unlock();
+  const std::array lists{&changes.changed_objects, &changes.deleted_objects,
+                         &changes.changed_meshes, &changes.deleted_meshes};
   for (std::vector<std::string>* list : lists) std::ranges::sort(*list);
   return changes;
 }

@@ -52,8 +52,12 @@ void MemoryBudget::check() {
 
 MemoryBudget::Statistics MemoryBudget::statistics() const {
   const std::scoped_lock lock(mutex_);
+  Clock::duration time_waited = statistics_.time_waited;
+  for (const AdmissionQueue::Ticket& ticket : queue_.tickets) {
+    if (ticket.waiting_since) time_waited += Clock::now() - *ticket.waiting_since;
+  }
   return {queue_.waiting_count(), static_cast<std::size_t>(queue_.claimed()), statistics_.waits,
-          statistics_.time_waited};
+          time_waited};
 }
 
 void MemoryBudget::admit() {
@@ -145,6 +149,7 @@ std::unique_lock<std::mutex> MemoryBudget::Claim::enter(State state) {
   ticket_->state = state;
   ticket_->since = Clock::now();
   ticket_->claimed = 0;
+  ticket_->in_transit = 0;
   return lock;
 }
 
@@ -157,6 +162,7 @@ void MemoryBudget::Claim::wait(std::unique_lock<std::mutex>& lock, Bytes wanted)
   const Clock::time_point start = ticket.since;
   budget_.last_change_ = std::max(budget_.last_change_, start - settling_time);
   ++budget_.statistics_.waits;
+  ticket.waiting_since = start;
   try {
     while (!ticket.woken.wait_for(lock, 20ms, [&] { return !ticket.is_waiting(); })) {
       lock.unlock();
@@ -174,6 +180,7 @@ void MemoryBudget::Claim::wait(std::unique_lock<std::mutex>& lock, Bytes wanted)
     ticket.state = State::working;
     ticket.verdict = failure;
   }
+  ticket.waiting_since.reset();
   budget_.statistics_.time_waited += Clock::now() - start;
   if (ticket.verdict) throw Failure(*ticket.verdict);
 }
@@ -195,12 +202,23 @@ void MemoryBudget::Claim::set(std::size_t bytes, Use use) {
 }
 
 void MemoryBudget::Claim::begin_receiving(std::size_t max_bytes) {
-  const bool is_free = budget_.is_unlimited() || ticket_->lane == Lane::none;
+  await_message(max_bytes, /*is_exact=*/false);
+}
+
+void MemoryBudget::Claim::begin_receiving_exactly(std::size_t bytes) {
+  await_message(bytes, /*is_exact=*/true);
+}
+
+void MemoryBudget::Claim::await_message(std::size_t bytes, bool is_exact) {
+  const bool is_large = is_exact && std::cmp_greater(bytes, AdmissionQueue::small);
+  const bool is_free =
+      budget_.is_unlimited() || bytes == 0 || (ticket_->lane == Lane::none && !is_large);
   std::unique_lock lock = enter(is_free ? State::receiving : State::wants_message);
+  if (is_exact) ticket_->in_transit = static_cast<Bytes>(bytes);
   if (is_free) return;
   auto& tickets = budget_.queue_.tickets;
   tickets.splice(tickets.end(), tickets, ticket_);
-  wait(lock, static_cast<Bytes>(max_bytes));
+  wait(lock, static_cast<Bytes>(bytes));
 }
 
 void MemoryBudget::Claim::end_receiving(std::size_t bytes) {
@@ -214,7 +232,10 @@ void MemoryBudget::Claim::end_receiving(std::size_t bytes) {
     budget_.admit();
 }
 
-void MemoryBudget::Claim::begin_sending() { enter(State::sending); }
+void MemoryBudget::Claim::begin_sending(std::size_t bytes) {
+  const std::unique_lock lock = enter(State::sending);
+  ticket_->in_transit = static_cast<Bytes>(bytes);
+}
 
 void MemoryBudget::Claim::end_sending() { enter(State::working); }
 

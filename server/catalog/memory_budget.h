@@ -72,8 +72,10 @@ class MemoryBudget {
 
     /// Waits until a message of `max_bytes` may be read.
     void begin_receiving(std::size_t max_bytes);
+    /// The same for a message that is known to have this size.
+    void begin_receiving_exactly(std::size_t bytes);
     void end_receiving(std::size_t bytes);
-    void begin_sending();
+    void begin_sending(std::size_t bytes);
     void end_sending();
 
     /// For a call that holds nothing, and will do nothing for long. It is back with its next step.
@@ -92,6 +94,7 @@ class MemoryBudget {
 
     /// Releases the claim, and returns with the lock held.
     std::unique_lock<std::mutex> enter(State state);
+    void await_message(std::size_t bytes, bool is_exact);
     void wait(std::unique_lock<std::mutex>& lock, AdmissionQueue::Bytes wanted);
 
     MemoryBudget& budget_;

@@ -105,9 +105,10 @@ bool Call::read_next(google::protobuf::Message& message) {
 std::optional<ScatteredBytes> Call::receive() {
   const Pause pause(*this);
   // A stream's first message may be only its head, but the later ones are much alike.
-  claim_.begin_receiving(message_count_++ < 2
-                             ? limits::message_bytes
-                             : std::min(2 * largest_message_, limits::message_bytes));
+  const std::size_t most = message_count_++ < 2
+                               ? limits::message_bytes
+                               : std::min(2 * largest_message_, limits::message_bytes);
+  claim_.begin_receiving(transport_.knows_sizes() ? 0 : std::max<std::size_t>(most, 1));
   std::optional<ScatteredBytes> bytes = transport_.receive(*this);
   const std::size_t size = bytes ? bytes->size() : 0;
   largest_message_ = std::max(largest_message_, size);
@@ -134,7 +135,7 @@ void Call::write(const google::protobuf::Message& message, bool is_last) {
   const std::size_t needed = transport_.bytes_to_send(bytes);
   if (needed > limits::part_bytes) claim(needed, MemoryBudget::Use::arrays);
   const Pause pause(*this);
-  transport_.send(message, is_last, [&] { claim_.begin_sending(); });
+  transport_.send(message, is_last, [&] { claim_.begin_sending(bytes); });
   claim_.end_sending();
 }
 

@@ -44,6 +44,9 @@ class Transport {
   /// the message, it claims from `call`.
   [[nodiscard]] virtual std::optional<ScatteredBytes> receive(Call& call) = 0;
 
+  /// Whether `receive` learns a message's size before reading it, and tells `Call::await_message`.
+  [[nodiscard]] virtual bool knows_sizes() const { return false; }
+
   /// The memory that it takes to send a message of this size.
   [[nodiscard]] virtual std::size_t bytes_to_send(std::size_t size) const { return size; }
 
@@ -82,6 +85,9 @@ class Call {
 
   /// Says how much more memory the next step will take, and waits until there is that much.
   void claim(std::size_t bytes, MemoryBudget::Use use = MemoryBudget::Use::any);
+
+  /// For a transport: waits until there is room to read a message of this size.
+  void await_message(std::size_t bytes) { claim_.begin_receiving_exactly(bytes); }
 
   /// For work that is nearly always small: it starts even on a full server, but from now on the
   /// cancellation check throws if the server is past its limit.

@@ -75,11 +75,12 @@ export class Client {
 
   /**
    * Each change to a scene, until the loop is left or the signal aborts. The first comes at once,
-   * even if nothing has changed. From then on it outlasts the loss of a server.
+   * even if nothing has changed. From then on it outlasts the loss of a server; with
+   * `waitForServer`, from the start.
    */
   async *watch(
     request: MessageInitShape<typeof WatchSceneRequestSchema>,
-    { signal }: { signal?: AbortSignal } = {},
+    { signal, waitForServer = false }: { signal?: AbortSignal; waitForServer?: boolean } = {},
   ): AsyncGenerator<WatchSceneResponse, void> {
     const { scene, afterRevision } = request;
     let heard: string | undefined;
@@ -94,7 +95,8 @@ export class Client {
         }
       } catch (error) {
         if (signal?.aborted) return;
-        if (heard === undefined || LASTING.has(ConnectError.from(error).code)) throw error;
+        const hasBegun = heard !== undefined || waitForServer;
+        if (!hasBegun || LASTING.has(ConnectError.from(error).code)) throw error;
       } finally {
         call.abort();
       }

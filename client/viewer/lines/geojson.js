@@ -154,7 +154,7 @@ export function writePieces(
     });
     const properties = {
       ...from[0].properties,
-      hitscan_features: from.map(({ number }) => number).join(),
+      hitscan_features: [...new Set(from.map(({ number }) => number))].join('; '),
       hitscan_from_node: nodes[2 * id],
       hitscan_to_node: nodes[2 * id + 1],
     };

@@ -102,7 +102,9 @@ export class PlaneMap {
       this.#canvas.height = Math.round(this.height * devicePixelRatio);
       this.#canvas.style.transform = '';
       this.#drawn = this.place;
-      const pen = /** @type {CanvasRenderingContext2D} */ (this.#canvas.getContext('2d'));
+      const pen = /** @type {CanvasRenderingContext2D} */ (
+        this.#canvas.getContext('2d', { willReadFrequently: true })
+      );
       pen.scale(devicePixelRatio, devicePixelRatio);
       this.#paint(pen);
       // A browser puts off rasterizing until the pixels are needed.

@@ -134,7 +134,14 @@ export class Network {
     const [a, b] = this.#chosenLines();
     byId('contact').replaceChildren(
       element('h3', 'Contact'),
-      element('h2', KINDS[kind].name),
+      styled(
+        'row',
+        element(
+          'div',
+          element('h2', KINDS[kind].name),
+          button('Next', () => this.#visitNext(kind), { className: 'action', id: 'next' }),
+        ),
+      ),
       table([['Point', `${x}, ${y}`], ...(gap ? [['Gap', rounded(gap), String(gap)]] : [])]),
       ...describeLine('Amber line', a),
       ...describeLine(gap ? 'Nearest, white line' : 'White line', b),
@@ -214,13 +221,7 @@ export class Network {
     });
     const swatch = element('i');
     swatch.style.background = color;
-    const visitNext = () => {
-      const contact =
-        contacts[(contacts.findIndex((each) => each === this.#chosen) + 1) % contacts.length];
-      this.choose(contact);
-      this.#map.moveTo(contact, this.#scaleFor(contact));
-    };
-    const next = button('Next', visitNext, {
+    const next = button('Next', () => this.#visitNext(kind), {
       className: 'action',
       ariaLabel: `Next: ${name}`,
       disabled: contacts.length === 0,
@@ -235,6 +236,17 @@ export class Network {
       ),
     );
   };
+
+  /** @param {Kind} kind */
+  #visitNext(kind) {
+    const contacts = this.#kinds.get(kind) ?? [];
+    const contact =
+      contacts[(contacts.findIndex((each) => each === this.#chosen) + 1) % contacts.length];
+    if (!contact) return;
+    this.choose(contact);
+    this.#map.moveTo(contact, this.#scaleFor(contact));
+    byId('next').focus({ preventScroll: true });
+  }
 
   /**
    * Close enough to see a gap, or else the segment.

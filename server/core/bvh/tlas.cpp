@@ -208,7 +208,8 @@ void Tlas::change(std::span<const Change> changes) {
   }
   if (update_count == 0) return;
   if (!is_empty() && update_count <= root().totals().instance_count / 2) return update(changes);
-  if (update_count != 2 * changes.size() || !refit(changes)) rebuild(changes);
+  const bool only_replaces = update_count == 2 * changes.size();
+  if (!only_replaces || !refit(changes)) rebuild(changes);
 }
 
 /// Each change replaces an instance of the tree with another. False if a rebuild is due.

@@ -80,7 +80,7 @@ class ConnectTransport final : public api::Transport {
   }
 
   std::optional<api::ScatteredBytes> receive(api::Call& call) override {
-    std::optional<std::string> bytes = is_stream_ ? read_envelope() : read_body();
+    std::optional<std::string> bytes = is_stream_ ? read_envelope(call) : read_body(call);
     if (!bytes) return std::nullopt;
     check_deadline();
     if (!is_json_) return api::ScatteredBytes(*std::move(bytes));
@@ -89,6 +89,8 @@ class ConnectTransport final : public api::Transport {
     return api::ScatteredBytes(
         binary_of(*bytes, *method_.input_type(), [this] { check_caller(); }));
   }
+
+  [[nodiscard]] bool knows_sizes() const override { return true; }
 
   [[nodiscard]] std::size_t bytes_to_send(std::size_t size) const override {
     return (is_json_ ? json_growth : 2) * size;
@@ -129,6 +131,9 @@ class ConnectTransport final : public api::Transport {
   static constexpr char end_of_stream = 2;
   static constexpr std::size_t prefix_bytes = 5;
 
+  /// A message of unknown size is taken to be the largest once it is past this.
+  static constexpr auto small_bytes = static_cast<std::size_t>(AdmissionQueue::small);
+
   /// About the most by which a message grows on its way to or from JSON.
   static constexpr std::size_t json_growth = 12;
 
@@ -159,34 +164,43 @@ class ConnectTransport final : public api::Transport {
   }
 
   /// An empty message is sent as it is.
-  static std::string inflated(const std::string& bytes) {
-    std::string message = bytes.empty() ? bytes : gunzip(bytes, limits::http_body_bytes + 1);
+  static std::string inflated(api::Call& call, const std::string& bytes) {
+    std::string message = bytes.empty() ? bytes : gunzip(bytes, small_bytes + 1);
+    if (message.size() <= small_bytes) return message;
+    call.await_message(limits::http_body_bytes);
+    message = gunzip(bytes, limits::http_body_bytes + 1);
     check_size(message.size());
     return message;
   }
 
-  /// Memory is taken as the bytes come, and not on the caller's word.
-  std::string read_up_to(std::size_t most) {
-    std::string bytes;
-    for (std::size_t size = 0; size == bytes.size() && size < most;) {
-      const std::size_t wanted = std::min(most, std::max(2 * size, 4 * limits::kib));
-      bytes.resize(wanted);
+  /// Adds to `bytes` until it has `most`. Pages are touched as the bytes come, and not on the
+  /// caller's word.
+  std::string read_up_to(std::size_t most, std::string bytes = {}) {
+    bytes.reserve(most);
+    for (std::size_t size = bytes.size(); size < most;) {
+      bytes.resize(std::min(most, size + 64 * limits::kib));
       size += exchange_.read(std::span(bytes).subspan(size));
-      if (size < wanted) return bytes.erase(size);
+      if (size < bytes.size()) return std::move(bytes.erase(size));
     }
     return bytes;
   }
 
-  std::optional<std::string> read_body() {
+  std::optional<std::string> read_body(api::Call& call) {
     if (std::exchange(has_read_body_, true)) return std::nullopt;
-    check_size(number_in("Content-Length").value_or(0));
-    std::string body = read_up_to(limits::http_body_bytes + 1);
-    check_size(body.size());
-    if (has_gzip_) body = inflated(body);
+    const std::optional<std::size_t> length = number_in("Content-Length");
+    check_size(length.value_or(0));
+    call.await_message(length.value_or(small_bytes));
+    std::string body = read_up_to(length.value_or(small_bytes + 1));
+    if (!length && body.size() > small_bytes) {
+      call.await_message(limits::http_body_bytes);
+      body = read_up_to(limits::http_body_bytes + 1, std::move(body));
+      check_size(body.size());
+    }
+    if (has_gzip_) body = inflated(call, body);
     return body;
   }
 
-  std::optional<std::string> read_envelope() {
+  std::optional<std::string> read_envelope(api::Call& call) {
     const auto require_whole = [](const std::string& bytes, std::size_t size) {
       if (bytes.size() == size) return;
       throw Failure(Code::invalid_argument, "the body ends in the middle of an envelope");
@@ -205,9 +219,10 @@ class ConnectTransport final : public api::Transport {
     std::size_t size = 0;
     for (const unsigned char byte : prefix.substr(1)) size = size << 8 | byte;
     check_size(size);
+    call.await_message(size);
     std::string message = read_up_to(size);
     require_whole(message, size);
-    if (prefix[0] == compressed) message = inflated(message);
+    if (prefix[0] == compressed) message = inflated(call, message);
     return message;
   }
 

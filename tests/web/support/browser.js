@@ -1,23 +1,66 @@
-// Headless Chromium, and a second origin to load pages from.
+// Headless browsers, and a second origin to load pages from.
 
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import path from 'node:path';
 
-import { chromium } from 'playwright-core';
+import { chromium, firefox } from 'playwright-core';
 
 import { build } from '../../../client/js/node_modules/esbuild/lib/main.js';
 import { ROOT } from './server.js';
 
 const EXAMPLE = path.join(ROOT, 'client/js/example');
 /** Only a failing test waits this long. */
-const PATIENCE_MS = 120_000;
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120_000);
 
-export function launchBrowser() {
+export function launchBrowser(name = 'Chromium') {
+  // Playwright drives a stock Firefox by WebDriver BiDi.
+  const firefoxUserPrefs = { 'dom.w3c_touch_events.enabled': 1, 'network.proxy.type': 0 };
+  const executablePath = process.env[name.toUpperCase()] || undefined;
+  if (name === 'Firefox')
+    return firefox.launch({ channel: 'moz-firefox', executablePath, firefoxUserPrefs });
   // Without a path, Playwright runs its own build.
-  const executablePath = process.env.CHROMIUM || undefined;
   return chromium.launch({ executablePath, args: ['--disable-quic', '--no-proxy-server'] });
+}
+
+/** Puts fingers down, moves them and lifts them. Each step has a place for every finger. */
+export async function touch(page, steps, times = 1) {
+  if (page.context().browser().browserType().name() === 'chromium') {
+    const session = await page.context().newCDPSession(page);
+    const start = Date.now() / 1000;
+    const typeOf = (i) => (i === 0 ? 'touchStart' : i < steps.length ? 'touchMove' : 'touchEnd');
+    for (let time = 0; time < times; time++) {
+      for (const [i, touchPoints] of [...steps, []].entries()) {
+        // A busy machine must not stretch a double tap.
+        await session.send('Input.dispatchTouchEvent', {
+          type: typeOf(i),
+          touchPoints,
+          timestamp: times > 1 ? start + time / 10 : undefined,
+        });
+      }
+    }
+    return session.detach();
+  }
+  // Playwright has no touch over BiDi yet, so its session is borrowed.
+  const session = page._connection.toImpl(page).delegate._session;
+  const actions = steps[0].map((_, finger) => {
+    const [first, ...rest] = steps.map((step) => ({
+      type: 'pointerMove',
+      x: Math.round(step[finger].x),
+      y: Math.round(step[finger].y),
+    }));
+    const [down, up] = ['pointerDown', 'pointerUp'].map((type) => ({ type, button: 0 }));
+    return {
+      type: 'pointer',
+      id: `finger ${finger}`,
+      parameters: { pointerType: 'touch' },
+      actions: Array(times)
+        .fill([first, down, ...rest, up])
+        .flat(),
+    };
+  });
+  await session.send('input.performActions', { context: session.sessionId, actions });
 }
 
 /** A page that closes when the test ends, and fails the test if a script in it throws. */

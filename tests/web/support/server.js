@@ -44,6 +44,7 @@ export async function startServer(t, { flags = [], key, http = '127.0.0.1:0' } =
     { env: ENVIRONMENT, stdio: ['ignore', 'ignore', 'pipe'] },
   );
   const stop = async () => {
+    child.ref();
     if (child.kill('SIGKILL')) await once(child, 'exit');
   };
   t.after(stop);
@@ -58,6 +59,11 @@ export async function startServer(t, { flags = [], key, http = '127.0.0.1:0' } =
       if (found) resolve(found.slice(1));
     });
   });
+
+  // A server that a failed test starts too late to stop must not keep the run from ending.
+  child.unref();
+  child.stderr.unref();
+  process.setMaxListeners(0).on('exit', () => child.kill('SIGKILL'));
 
   const env = {
     ...ENVIRONMENT,
@@ -77,6 +83,7 @@ export async function startServer(t, { flags = [], key, http = '127.0.0.1:0' } =
     call: (method, request) => call({ url, key }, method, request),
     edit: (scene, edit) => call({ url, key }, 'SceneService/UpdateScene', { scene, edit }),
     /** Runs a command as a user would paste it, and gives what it prints. */
-    shell: async (command) => (await run('bash', ['-c', command], { env })).stdout,
+    shell: async (command, more) =>
+      (await run('bash', ['-c', command], { env: { ...env, ...more } })).stdout,
   };
 }

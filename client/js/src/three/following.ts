@@ -20,28 +20,21 @@ import { type Mesh as MeshMessage, Topology } from '../generated/hitscan/v1/scen
 import { type Drawable, is, type Placement, setId } from './placements.js';
 import type { State } from './states.js';
 
-/** Gives an object or an instance a state's place and visibility. Without a state, it is removed. */
-export function applyState(
+/** Objects whose matrix no position, rotation and scale can give, so that it is set directly. */
+const sheared = new WeakSet<Object3D>();
+
+/** Moves an object or an instance to a place in the world. */
+export function moveTo(
   { object, instance }: Pick<Placement, 'object' | 'instance'>,
-  state?: State,
+  transform: number[],
 ): void {
   const frame = instance === undefined ? object.parent : object;
+  const local = new Matrix4().fromArray(transform);
   frame?.updateWorldMatrix(true, false);
-  const local = state && new Matrix4().fromArray(state.transform);
-  if (frame) local?.premultiply(frame.matrixWorld.clone().invert());
-
-  if (instance === undefined) {
-    if (!local) return void object.removeFromParent();
-    object.visible = !state.hidden;
-    object.layers.mask = state.layers;
-    setMatrix(object, local);
-  } else if (is<BatchedMesh>(object, 'isBatchedMesh')) {
-    if (!local) return void object.deleteInstance(instance);
-    object.setVisibleAt(instance, !state.hidden).setMatrixAt(instance, local);
-  } else if (is<InstancedMesh>(object, 'isInstancedMesh')) {
-    if (!local) return void (object.count = Math.min(object.count, instance));
-    object.visible = !state.hidden;
-    object.setMatrixAt(instance, local);
+  if (frame) local.premultiply(frame.matrixWorld.clone().invert());
+  if (instance === undefined) return setMatrix(object, local);
+  (object as BatchedMesh | InstancedMesh).setMatrixAt(instance, local);
+  if (is<InstancedMesh>(object, 'isInstancedMesh')) {
     object.instanceMatrix.needsUpdate = true;
     object.boundingSphere = null;
   }
@@ -51,11 +44,53 @@ function setMatrix(object: Object3D, matrix: Matrix4): void {
   matrix.decompose(object.position, object.quaternion, object.scale);
   object.updateMatrix();
   const size = Math.max(...object.scale.toArray().map(Math.abs));
-  const isSheared = matrix.elements.some(
-    (number, i) => !(Math.abs(number - object.matrix.elements[i]) <= 1e-9 * size),
+  const isKept = matrix.elements.every(
+    (number, i) => Math.abs(number - object.matrix.elements[i]) <= 1e-9 * size,
   );
-  if (isSheared) object.matrixAutoUpdate = false;
+  if (!isKept && object.matrixAutoUpdate) sheared.add(object);
+  if (sheared.has(object)) object.matrixAutoUpdate = isKept;
   object.matrix.copy(matrix);
+}
+
+export function setShown(
+  { object, instance }: Pick<Placement, 'object' | 'instance'>,
+  isShown: boolean,
+): void {
+  const isInBatch = instance !== undefined && is<BatchedMesh>(object, 'isBatchedMesh');
+  if (isInBatch) object.setVisibleAt(instance, isShown);
+  if (isShown || !isInBatch) object.visible = isShown;
+  if (isShown) object.traverseAncestors((ancestor) => (ancestor.visible = true));
+}
+
+/** What is below the object goes with it, unless it holds one that `stays`. */
+export function remove({ object, instance }: Placement, stays: Set<Object3D>): void {
+  if (instance === undefined) {
+    for (const child of [...object.children]) {
+      let isNeeded = false;
+      child.traverse((below) => (isNeeded ||= stays.has(below)));
+      if (isNeeded) object.parent?.attach(child);
+    }
+    object.removeFromParent();
+  } else if (is<BatchedMesh>(object, 'isBatchedMesh')) {
+    object.deleteInstance(instance);
+  } else if (is<InstancedMesh>(object, 'isInstancedMesh')) {
+    object.count = Math.min(object.count, instance);
+  }
+}
+
+/** Raises the count of each `InstancedMesh` that has room for one of these ids. */
+export function addInstances(ids: Iterable<string>, placements: Map<string, Placement>): void {
+  for (const id of ids) {
+    const [, owner, instance] = /^(.*)\[(\d+)\]$/s.exec(id) ?? [];
+    const object = placements.get(`${owner}[0]`)?.object;
+    if (
+      object &&
+      is<InstancedMesh>(object, 'isInstancedMesh') &&
+      +instance < object.instanceMatrix.count
+    ) {
+      object.count = Math.max(object.count, +instance + 1);
+    }
+  }
 }
 
 /** Makes the objects that another page has added, with plain materials, and adds them to `root`. */
@@ -80,7 +115,9 @@ export async function addObjects(
     object.name = state.name;
     setId(object, id);
     root.add(object);
-    applyState({ object }, state);
+    object.visible = !state.hidden;
+    object.layers.mask = state.layers;
+    moveTo({ object }, state.transform);
   }
 }
 

@@ -41,16 +41,26 @@ export interface MirroredMesh {
 export class MeshCache {
   #earlier = new Map<string, MirroredMesh>();
   #current = new Map<string, MirroredMesh>();
+  #deforming = new Set<string>();
 
   /** Forgets what has not been asked for since the last time. */
   nextFrame(): void {
     [this.#earlier, this.#current] = [this.#current, new Map()];
+    this.#deforming = new Set(
+      [...this.#earlier.values()].flatMap(({ id, deforms }) => (deforms ? id : [])),
+    );
   }
 
   meshOf(id: string, placement: Placement): MirroredMesh {
     const { object, mode, runs, posed } = placement;
     const key = JSON.stringify([object.geometry.id, mode, runs, posed && id]);
-    const mesh = this.#current.get(key) ?? updated(this.#earlier.get(key), id, placement);
+    const known = this.#current.get(key);
+    if (known) return known;
+    const earlier = this.#earlier.get(key);
+    const mesh = updated(earlier, id, placement);
+    // The object that a deforming mesh is named after may have left another one to others.
+    while (mesh.deforms && mesh.id !== earlier?.id && this.#deforming.has(mesh.id)) mesh.id += '+';
+    if (mesh.deforms) this.#deforming.add(mesh.id);
     this.#current.set(key, mesh);
     return mesh;
   }
@@ -69,6 +79,8 @@ function updated(
 
   const primitives = same?.primitives ?? primitivesOf(placement, indexVersion);
   const positions = positionsOf(placement, primitives);
+  if (!positions.every(Number.isFinite))
+    throw new RangeError(`${owner} has a vertex that is not finite`);
   const mesh = { primitives, positions, version };
   if (same?.deforms) return { ...same, ...mesh };
   const { topology, vertices, doubleSidedFaces, indices } = primitives;

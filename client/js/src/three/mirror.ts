@@ -3,39 +3,17 @@ import type { Camera, Object3D } from 'three';
 
 import { Client, type Server } from '../client.js';
 import type { WatchSceneResponse } from '../generated/hitscan/v1/scene_pb.js';
-import type { Edit } from '../parts.js';
-import { addObjects, applyState } from './following.js';
-import { MeshCache, type MirroredMesh } from './meshes.js';
+import { addInstances, addObjects, moveTo, remove, setShown } from './following.js';
+import { type Drawn, Ledger } from './ledger.js';
+import { MeshCache } from './meshes.js';
 import { intersect, type Intersection, type Rect, type Target } from './picking.js';
-import { type Placement, placementsIn } from './placements.js';
-import {
-  hasSamePlace,
-  isSame,
-  isSameButForPlace,
-  MARKS,
-  messageOf,
-  readStates,
-  type State,
-  SURFACES,
-} from './states.js';
+import { placementsIn } from './placements.js';
+import { isSame, MARKS, readStates, type State, SURFACES } from './states.js';
 
 export type { Intersection, Rect };
 
-/** An object as the server has it, and as the page had it when the two were last in step. */
-interface Held {
-  theirs: State;
-  ours: State;
-}
-
-interface Drawn {
-  placement: Placement;
-  state: State;
-  /** None while it is hidden, and the server has it. */
-  mesh?: MirroredMesh;
-}
-
-/** What a call gets from a scene that is not at the mirror's revision. */
-const OUT_OF_STEP = new Set([Code.Aborted, Code.NotFound, Code.OutOfRange]);
+/** What a call gets from a scene that is not as the mirror thought. */
+const OUT_OF_STEP = new Set([Code.Aborted, Code.FailedPrecondition, Code.NotFound]);
 const MOST_TRIES = 10;
 
 /**
@@ -47,15 +25,16 @@ export class Mirror {
   readonly #scene: string;
   readonly #meshes = new MeshCache();
   #root?: Object3D;
-  /** The scene's revision when it was as `#held` says. 0 if it is missing; undefined if unknown. */
-  #revision?: bigint;
-  #held = new Map<string, Held>();
-  /** The version of each deforming mesh that the server is known to have. */
-  #poses = new Map<string, string>();
+  #ledger = new Ledger();
+  /** The ledger has every change up to this revision. 0 while the scene is missing or unread. */
+  #revision = 0n;
+  #mustCatchUp = true;
+  /** The server may differ from what the page drew at the last `sync`. */
+  #mustSend = false;
   #targets = new Map<string, Target>();
   #hasMarks = false;
-  /** Set once others' edits are followed, rather than overwritten. */
-  #onChange?: () => void;
+  /** Set while others' edits are followed, rather than overwritten. */
+  #following?: { onChange?: () => void };
   #lastTurn: Promise<unknown> = Promise.resolve();
 
   constructor(server: Client | Partial<Server>, scene = 'default') {
@@ -69,7 +48,7 @@ export class Mirror {
    */
   sync(root: Object3D): Promise<void> {
     this.#root = root;
-    return this.#inTurn(() => this.#send());
+    return this.#inTurn((tries) => this.#send(tries));
   }
 
   /**
@@ -83,17 +62,21 @@ export class Mirror {
     y: number,
     { slack = 0 } = {},
   ): Promise<Intersection | undefined> {
-    return this.#inTurn(async (hasCaughtUp) => {
-      if (hasCaughtUp) await this.#send();
-      const cursor = { camera, rect, x, y, slack };
-      return intersect(
+    const cursor = { camera, rect, x, y, slack };
+    return this.#inTurn(async (tries) => {
+      if (this.#mustSend) await this.#send(tries);
+      const { found, revision } = await intersect(
         this.#client,
         this.#scene,
-        this.#revision!,
+        this.#revision,
         this.#targets,
         this.#hasMarks,
         cursor,
       );
+      if (revision !== this.#revision) await this.#catchUp();
+      if (this.#mustSend)
+        throw new ConnectError('others keep editing the mirrored objects', Code.Aborted);
+      return found;
     });
   }
 
@@ -104,36 +87,43 @@ export class Mirror {
    */
   async follow(
     root: Object3D,
-    { onChange = () => {}, signal }: { onChange?: () => void; signal?: AbortSignal } = {},
+    { onChange, signal }: { onChange?: () => void; signal?: AbortSignal } = {},
   ): Promise<void> {
-    this.#onChange = onChange;
-    await this.sync(root);
-    let heard = this.#revision ?? 0n;
-    for await (const changes of this.#client.watch(
-      { scene: this.#scene, afterRevision: heard },
-      { signal },
-    )) {
-      try {
-        await this.#inTurn(() => this.#hear(changes, heard));
-      } catch (error) {
-        // The watch goes on when the server is back, and then all is read again.
-        if (ConnectError.from(error).code !== Code.Unavailable) throw error;
+    const own = (this.#following = { onChange });
+    try {
+      await this.sync(root);
+      let heard = this.#revision;
+      for await (const changes of this.#client.watch(
+        { scene: this.#scene, afterRevision: heard },
+        { signal, waitForServer: true },
+      )) {
+        const hear = async (tries: number) => {
+          if (changes.reset || changes.sceneDeleted || this.#revision < heard)
+            await this.#catchUp();
+          else if (this.#revision < changes.revision) await this.#hear(changes);
+          if (this.#revision === 0n) await this.#send(tries);
+        };
+        await this.#inTurn(hear).catch((error) => {
+          // The watch goes on when the server is back.
+          if (ConnectError.from(error).code !== Code.Unavailable) throw error;
+        });
+        heard = changes.revision;
       }
-      heard = changes.revision;
+    } finally {
+      if (this.#following === own) this.#following = undefined;
     }
   }
 
   /** Runs `work` after all earlier work, and again whenever it finds the mirror out of step. */
-  #inTurn<Result>(work: (hasCaughtUp: boolean) => Promise<Result>): Promise<Result> {
+  #inTurn<Result>(work: (tries: number) => Promise<Result>): Promise<Result> {
     const turn = async () => {
       if (!this.#root) throw new Error('the mirror has no scene yet: call sync first');
       for (let tries = 1; ; tries++) {
         try {
-          const isOutOfStep = this.#revision === undefined;
-          if (isOutOfStep) await this.#catchUp();
-          return await work(isOutOfStep);
+          if (this.#mustCatchUp) await this.#catchUp();
+          return await work(tries);
         } catch (error) {
-          this.#revision = undefined;
+          this.#mustCatchUp = true;
           if (!OUT_OF_STEP.has(ConnectError.from(error).code) || tries === MOST_TRIES) throw error;
           // So that two pages do not keep overtaking each other.
           await new Promise((resolve) => setTimeout(resolve, Math.random() * 2 ** tries));
@@ -151,9 +141,11 @@ export class Mirror {
     this.#meshes.nextFrame();
     for (const [id, placement] of placementsIn(this.#root!)) {
       const { object, isVisible, runs, mode, matrix, doubleSided } = placement;
-      const isWanted = isVisible || (this.#onChange && !this.#held.has(id));
-      const mesh = isWanted && runs.length > 0 ? this.#meshes.meshOf(id, placement) : undefined;
-      const meshId = mesh?.id ?? this.#held.get(id)?.theirs.meshId;
+      const theirs = this.#ledger.theirs(id);
+      const isPlaced = matrix.elements.every(Number.isFinite);
+      const isWanted = isPlaced && runs.length > 0 && (isVisible || (this.#following && !theirs));
+      const mesh = isWanted ? this.#meshes.meshOf(id, placement) : undefined;
+      const meshId = mesh?.id ?? theirs?.meshId;
       if (meshId === undefined) continue;
       const state = {
         meshId,
@@ -162,14 +154,30 @@ export class Mirror {
         layers: object.layers.mask >>> 0,
         doubleSided,
         hidden: !isVisible || !mesh,
-        transform: matrix.toArray(),
+        transform: isPlaced ? matrix.toArray() : theirs!.transform,
       };
       drawn.set(id, { placement, state, mesh });
     }
     return drawn;
   }
 
-  #aimAt(drawn: Map<string, Drawn>): void {
+  async #send(tries: number): Promise<void> {
+    const drawn = this.#read();
+    const { edit, next } = this.#ledger.editFor(drawn);
+    if (edit || this.#revision === 0n) {
+      // Beside a tool that edits every frame, the scene is never long at a revision. It has just
+      // been read, and what comes between is read later.
+      const isGuarded = tries < 3 || this.#revision === 0n;
+      const expectedRevision = isGuarded ? this.#revision : undefined;
+      const { revision } = await this.#client.upload({
+        scene: this.#scene,
+        expectedRevision,
+        edit: edit ?? {},
+      });
+      if (isGuarded || revision === this.#revision + 1n) this.#revision = revision;
+    }
+    this.#ledger = next;
+    this.#mustSend = false;
     this.#targets = new Map();
     this.#hasMarks = false;
     for (const [id, { placement, mesh }] of drawn) {
@@ -179,127 +187,110 @@ export class Mirror {
     }
   }
 
-  async #send(): Promise<void> {
-    const drawn = this.#read();
-    const held = new Map<string, Held>();
-    const poses = new Map<string, string>();
-    const stored = new Set(Array.from(this.#held.values(), ({ theirs }) => theirs.meshId));
-    const edit = {
-      deleteObjects: [...this.#held.keys()].filter((id) => !drawn.has(id)),
-      putMeshes: [] as NonNullable<Edit['putMeshes']>,
-      setPositions: [] as NonNullable<Edit['setPositions']>,
-      putObjects: [] as NonNullable<Edit['putObjects']>,
-    };
-    const setTransforms = { ids: [] as string[], transforms: [] as number[] };
-    for (const [id, { state, mesh }] of drawn) {
-      const before = this.#held.get(id);
-      const isPut = !before || !isSameButForPlace(before.ours, state);
-      let theirs = isPut ? state : before.theirs;
-      if (isPut) {
-        edit.putObjects.push(messageOf(id, state));
-      } else if (!hasSamePlace(before.ours, state)) {
-        setTransforms.ids.push(id);
-        setTransforms.transforms.push(...state.transform);
-        theirs = { ...theirs, transform: state.transform };
-      }
-      held.set(id, { theirs, ours: state });
-
-      if (mesh?.id !== theirs.meshId || poses.has(mesh.id)) continue;
-      const {
-        positions,
-        primitives: { topology, indices, doubleSidedFaces },
-      } = mesh;
-      poses.set(mesh.id, mesh.version);
-      if (!stored.has(mesh.id)) {
-        edit.putMeshes.push({ id: mesh.id, topology, positions, indices, doubleSidedFaces });
-      } else if (mesh.deforms && this.#poses.get(mesh.id) !== mesh.version) {
-        edit.setPositions.push({ meshId: mesh.id, positions });
-      }
-    }
-
-    const isEmpty = [...Object.values(edit), setTransforms.ids].every((list) => list.length === 0);
-    if (!isEmpty || this.#revision === 0n) {
-      const whole = { ...edit, setTransforms, deleteOrphanedMeshes: true };
-      const request = { scene: this.#scene, expectedRevision: this.#revision, edit: whole };
-      this.#revision = (await this.#client.upload(request)).revision;
-    }
-    this.#held = held;
-    this.#poses = poses;
-    this.#aimAt(drawn);
-  }
-
-  async #hear(changes: WatchSceneResponse, heard: bigint): Promise<void> {
-    const revision = this.#revision!;
-    if (changes.reset || changes.sceneDeleted || revision < heard) {
-      await this.#catchUp();
-      if (this.#revision === 0n) await this.#send();
-    } else if (revision < changes.revision) {
-      const ids = [...changes.changedObjects, ...changes.deletedObjects];
-      const { states } = await readStates(this.#client, this.#scene, changes.revision, ids);
-      await this.#takeIn(states, ids, changes.revision);
-    }
-  }
-
+  /** Reads what has changed since the ledger's revision. */
   async #catchUp(): Promise<void> {
-    let found;
-    try {
-      found = await readStates(this.#client, this.#scene, 0n);
-    } catch (error) {
-      if (ConnectError.from(error).code !== Code.NotFound) throw error;
-      this.#held.clear();
-      this.#revision = 0n;
-      return;
+    let changes;
+    if (this.#revision !== 0n) {
+      for await (changes of this.#client.watch({
+        scene: this.#scene,
+        afterRevision: this.#revision,
+      }))
+        break;
     }
-    await this.#takeIn(
-      found.states,
-      [...this.#held.keys(), ...found.states.keys()],
-      found.revision,
-    );
+    if (changes && !changes.reset && !changes.sceneDeleted) await this.#hear(changes);
+    else await this.#readAll();
+    this.#mustCatchUp = false;
+  }
+
+  async #hear({
+    revision,
+    changedObjects,
+    deletedObjects,
+    changedMeshes,
+  }: WatchSceneResponse): Promise<void> {
+    const ids = [...changedObjects, ...deletedObjects];
+    const { states } = await readStates(this.#client, this.#scene, revision, ids);
+    if (this.#ledger.forgetPoses(changedMeshes)) this.#mustSend = true;
+    await this.#takeIn(states, ids, revision);
+  }
+
+  async #readAll(): Promise<void> {
+    this.#mustSend = true;
+    this.#ledger.forgetPoses();
+    const found = await readStates(this.#client, this.#scene, 0n).catch((error) => {
+      if (ConnectError.from(error).code !== Code.NotFound) throw error;
+    });
+    if (found)
+      return this.#takeIn(
+        found.states,
+        [...this.#ledger.ids(), ...found.states.keys()],
+        found.revision,
+      );
+    this.#ledger.loseScene();
+    this.#revision = 0n;
   }
 
   /** Notes what the server has for these ids. The next `#send` overwrites what is not followed. */
   async #takeIn(states: Map<string, State>, ids: string[], revision: bigint): Promise<void> {
-    const changed = new Set(
-      ids.filter((id) => !isSame(states.get(id), this.#held.get(id)?.theirs)),
-    );
+    const changed = new Set(ids.filter((id) => !isSame(states.get(id), this.#ledger.theirs(id))));
     const followed =
-      this.#onChange && changed.size > 0 ? await this.#apply(states, changed, revision) : [];
-    for (const id of changed) {
-      const theirs = states.get(id);
-      if (theirs) this.#held.set(id, { theirs, ours: theirs });
-      else this.#held.delete(id);
-    }
-    this.#poses.clear();
+      this.#following && changed.size > 0 ? await this.#apply(states, changed, revision) : [];
+    for (const id of changed) this.#ledger.set(id, states.get(id));
     this.#revision = revision;
+    this.#mustSend ||= changed.size > 0;
     if (followed.length === 0) return;
 
     // A matrix that has been through a parent's inverse is not quite the server's, but no new edit.
-    const drawn = this.#read();
+    const placements = placementsIn(this.#root!);
     for (const id of followed) {
-      const [held, now] = [this.#held.get(id), drawn.get(id)];
-      if (held && now) held.ours = { ...held.theirs, transform: now.state.transform };
+      const [theirs, now] = [this.#ledger.theirs(id), placements.get(id)];
+      if (theirs && now)
+        this.#ledger.set(id, theirs, { ...theirs, transform: now.matrix.toArray() });
     }
-    this.#aimAt(drawn);
-    this.#onChange?.();
+    this.#following?.onChange?.();
   }
 
-  /** Makes others' edits in the page, but to what the page has edited too. Gives the ids. */
+  /** Makes others' edits in the page, but for what the page has edited too. Gives the ids. */
   async #apply(
     states: Map<string, State>,
     changed: Set<string>,
     revision: bigint,
   ): Promise<string[]> {
+    const [root, ledger] = [this.#root!, this.#ledger];
     const drawn = this.#read();
-    const placements = placementsIn(this.#root!);
+    const fresh = [...states.keys()].filter((id) => !ledger.has(id));
+    addInstances(fresh, placementsIn(root));
+    const placements = [...placementsIn(root)];
+    const isFollowed = (id: string) => !ledger.isEdited(id, drawn.get(id)?.state);
+    const isRemoved = (id: string) => changed.has(id) && !states.has(id) && isFollowed(id);
+    const stays = new Set(placements.flatMap(([id, { object }]) => (isRemoved(id) ? [] : object)));
+
+    // Below an object that has moved, what is where it should be must be put back there.
+    const moved = new Set<Object3D>();
     const followed: string[] = [];
     for (const [id, placement] of placements) {
-      const held = this.#held.get(id);
-      if (!changed.has(id) || (held && !isSame(held.ours, drawn.get(id)?.state))) continue;
-      applyState(placement, states.get(id));
+      const { object } = placement;
+      let isCarried = false;
+      object.traverseAncestors((ancestor) => (isCarried ||= moved.has(ancestor)));
+      if (!(changed.has(id) || isCarried) || !isFollowed(id)) continue;
       followed.push(id);
+      if (isRemoved(id)) {
+        remove(placement, stays);
+        continue;
+      }
+      const state = states.get(id) ?? ledger.theirs(id);
+      if (!state) continue;
+      if (state.hidden !== (drawn.get(id)?.state.hidden ?? false))
+        setShown(placement, !state.hidden);
+      object.layers.mask = state.layers;
+      moveTo(placement, state.transform);
+      moved.add(object);
     }
-    const added = new Map([...states].filter(([id]) => !placements.has(id) && !this.#held.has(id)));
-    await addObjects(this.#client, this.#scene, revision, added, this.#root!);
+    const present = new Map(placements);
+    const added = new Map(
+      fresh.filter((id) => !present.has(id)).map((id) => [id, states.get(id)!]),
+    );
+    await addObjects(this.#client, this.#scene, revision, added, root);
     return [...followed, ...added.keys()];
   }
 }

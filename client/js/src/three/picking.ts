@@ -45,23 +45,24 @@ export interface Cursor {
 
 /** Lines and points are found up to so many pixels from their middle. */
 const LONGEST_REACH = 32;
-const MOST_MARKS = 16;
+const MOST_MARKS = 10_000;
 
-/** Throws OUT_OF_RANGE if the scene no longer has this revision. */
+/** Also gives the latest revision that it has seen. */
 export async function intersect(
   client: Client,
   scene: string,
-  atRevision: bigint,
+  minRevision: bigint,
   targets: Map<string, Target>,
   hasMarks: boolean,
   cursor: Cursor,
-): Promise<Intersection | undefined> {
+): Promise<{ found?: Intersection; revision: bigint }> {
+  let revision = minRevision;
   const { camera, rect, x, y } = cursor;
   camera.updateWorldMatrix(true, false);
   const zeroToOne = camera.reversedDepth || camera.coordinateSystem === WebGPUCoordinateSystem;
   const request = {
     scene,
-    atRevision,
+    minRevision,
     x,
     y,
     camera: {
@@ -79,8 +80,9 @@ export async function intersect(
       layers: BigInt(camera.layers.mask >>> 0),
       cullBackFaces: true,
     };
-    const { hits } = await client.queries.pickRay({ ...request, filter, radius, maxHits });
-    return hits.filter(({ objectId }) => targets.has(objectId));
+    const answer = await client.queries.pickRay({ ...request, filter, radius, maxHits });
+    if (answer.revision > revision) revision = answer.revision;
+    return answer.hits.filter(({ objectId }) => targets.has(objectId));
   };
   const [surfaces, marks] = await Promise.all([
     hitsIn(SURFACES, 0, 1),
@@ -99,7 +101,7 @@ export async function intersect(
     if (hit.cursorDistance <= reach && (!best || lifted < best.depth))
       best = { hit, depth: lifted };
   }
-  return best && intersectionOf(best.hit, targets.get(best.hit.objectId)!);
+  return { found: best && intersectionOf(best.hit, targets.get(best.hit.objectId)!), revision };
 }
 
 function pointOf({ position }: Hit): Vector3 {

@@ -44,7 +44,8 @@ export interface Placement {
   posed?: Drawable;
 }
 
-const LONGEST_PATH = 300;
+const ROOT_ID = 'three.js';
+const LONGEST_PATH = 240;
 const ids = new WeakMap<Object3D, string>();
 
 /** Tells a class by its flag, which holds for any copy of three.js. */
@@ -85,9 +86,13 @@ function giveIds(root: Object3D): void {
   });
   const repeats = new Map<string, number>();
   for (const object of nameless) {
-    const parent = object === root ? '' : `${ids.get(object.parent!)}/`.replace(/^\.\//, '');
-    const name = object === root ? '.' : (object.name || object.type).replaceAll('[', '(');
-    const path = [...(parent + name)].slice(-LONGEST_PATH).join('');
+    const name = (object.name || object.type).replaceAll('[', '(');
+    const whole = object === root ? ROOT_ID : `${ids.get(object.parent!)}/${name}`;
+    const letters = [...whole];
+    const path =
+      letters.length > LONGEST_PATH
+        ? `${ROOT_ID}/…${letters.slice(-LONGEST_PATH).join('')}`
+        : whole;
     let id = path;
     while (taken.has(id)) {
       repeats.set(path, (repeats.get(path) ?? 1) + 1);
