@@ -111,7 +111,7 @@ inEachBrowser('the viewer’s line work', (it) => {
   }) => {
     const viewer = await view('demo');
     await drop(viewer, 'x', 'notes.txt');
-    await viewer.shows('#map-problem', /^Cannot open notes\.txt: it is not JSON/);
+    await viewer.shows('#file-problem', /^Cannot open notes\.txt: it is not JSON/);
     await drop(
       viewer,
       `\ufeff${collection(ROADS).replace('"Mill"', '"Mill","id":12345678901234567890')}`,

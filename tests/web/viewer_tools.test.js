@@ -183,7 +183,7 @@ inEachBrowser('the viewer’s tools', (it) => {
     await viewer.shows('#answer h2', '8');
     assert.equal(await viewer.page.getAttribute('#answer h2', 'title'), '8');
 
-    const floor = [2, 0, -1];
+    const floor = [1.5, 0, 3.5];
     await viewer.click(at(floor), 2);
     assert.ok(gap((await viewer.projector())(floor), await viewer.stage()) < 3);
     await viewer.shows('#answer h2', '8');

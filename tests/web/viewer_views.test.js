@@ -23,10 +23,8 @@ inEachBrowser('the viewer’s views', (it) => {
     assert.ok(await viewer.covers('#picture', orbited(RIGHT)));
 
     await viewer.zoomIn(middle);
-    await viewer.until(() => document.querySelector('#stage').ariaBusy === 'true');
-    const zoomed = await viewer.projector();
     const size = (at) => gap(at(CENTER), at([0, 1, 0]));
-    assert.ok(size(zoomed) > 1.4 * size(orbited));
+    await viewer.eventually(async () => size(await viewer.projector()) > 1.4 * size(orbited));
     assert.doesNotMatch(server.log(), /warning/);
   });
 
@@ -99,8 +97,10 @@ inEachBrowser('the viewer’s views', (it) => {
       ['side', [1, 0, 0], 'right'],
     ]) {
       await viewer.page.selectOption('#projection', name);
+      const size = (at) => gap(at(CENTER), at([1, 1, 1]));
+      const framed = size(await viewer.projector());
       await viewer.zoomIn(await viewer.stage());
-      await viewer.until(() => document.querySelector('#stage').ariaBusy === 'true');
+      await viewer.eventually(async () => size(await viewer.projector()) > 1.4 * framed);
       const at = await viewer.projector();
       assert.ok(gap(at([0.3, 0.3, 0.3]), at(along.map((n) => 0.3 + 9 * n))) < SAME_PLACE);
       await viewer.click(at(CENTER));
@@ -170,7 +170,7 @@ inEachBrowser('the viewer’s views', (it) => {
     assert.ok(!(await viewer.page.isChecked('[title="site/west/wing"] input')));
 
     await viewer.press('[aria-label="Only east"]');
-    while (gap((await viewer.projector())(RIGHT), await viewer.stage()) > SAME_PLACE);
+    await viewer.eventually(async () => gap((await viewer.projector())(RIGHT), await viewer.stage()) < SAME_PLACE);
     assert.deepEqual(await drawn(), [false, false, true]);
     await viewer.press('#show-all');
     assert.deepEqual(await drawn(), [true, true, true]);
@@ -186,9 +186,7 @@ inEachBrowser('the viewer’s views', (it) => {
     await viewer.shows('#clash-note', '1 clash. Left out: 1 pair in mere contact.');
     await viewer.press('#clashes button');
     await viewer.shows('#clashes small', /^0\.(5|49\d) deep$/);
-    while (
-      gap(await viewer.sharp().then(() => viewer.stage('#guides .clash')), await viewer.stage()) > 1
-    );
+    await viewer.eventually(async () => gap(await viewer.sharp().then(() => viewer.stage('#guides .clash')), await viewer.stage()) < 1);
     const at = await viewer.projector();
     assert.ok(gap(at([8, 0, 0]), at([9.5, 0, 0])) > 40);
     assert.ok(await viewer.covers('#highlights', at([8.75, 0, 0])));

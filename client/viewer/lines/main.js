@@ -15,6 +15,7 @@ let shown = new Pair(map);
 /** @param {() => Pair | Network} make */
 function show(make) {
   shown.close();
+  say('file-problem', '');
   shown = make();
   map.frame(shown.extent);
 }
@@ -26,7 +27,7 @@ export async function openFile(file) {
     show(() => new Network(map, file.name, lines));
   } catch (error) {
     say(
-      'map-problem',
+      'file-problem',
       `Cannot open ${file.name}: ${causeOf(error)}. The hitscan program reads more kinds of file.`,
     );
   }

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 import { chromium, firefox } from 'playwright-core';
 
@@ -32,6 +33,8 @@ export async function touch(page, steps, times = 1) {
     const typeOf = (i) => (i === 0 ? 'touchStart' : i < steps.length ? 'touchMove' : 'touchEnd');
     for (let time = 0; time < times; time++) {
       for (const [i, touchPoints] of [...steps, []].entries()) {
+        // A finger that is lifted on the move flings, and the next tap would only stop that.
+        if (i === steps.length && i > 1) await sleep(150);
         // A busy machine must not stretch a double tap.
         await session.send('Input.dispatchTouchEvent', {
           type: typeOf(i),

@@ -79,14 +79,17 @@ export class ViewerPage {
     return viewer;
   }
 
-  /** Waits until a function, run in the page, is true. */
-  async until(holds, argument) {
-    for (const start = Date.now(); !(await this.page.evaluate(holds, argument)); await sleep(15)) {
+  /** Waits until a function is true. */
+  async eventually(holds, what = holds) {
+    for (const start = Date.now(); !(await holds()); await sleep(15)) {
       if (Date.now() - start < PATIENCE_MS) continue;
-      throw new Error(
-        `${holds} is false for ${argument}, in:\n${await this.page.innerText('body')}`,
-      );
+      throw new Error(`${what} is false, in:\n${await this.page.innerText('body')}`);
     }
+  }
+
+  /** The same for one that is run in the page. */
+  until(holds, argument) {
+    return this.eventually(() => this.page.evaluate(holds, argument), `${holds} for ${argument}`);
   }
 
   /** Waits until the picture has had its last pass. */
@@ -202,7 +205,7 @@ export class ViewerPage {
    */
   async projector() {
     await this.sharp();
-    const { x, y, left, top } = await this.stage();
+    const { x, y, left, top, width, height } = await this.stage();
     await this.page.evaluate(
       ([clientX, clientY]) => {
         window.lastPick = undefined;
@@ -213,7 +216,7 @@ export class ViewerPage {
       [x, y],
     );
     await this.until(() => window.lastPick);
-    const { view, projection, viewport } = await this.page.evaluate(() => {
+    const { view, projection } = await this.page.evaluate(() => {
       document.querySelector('#stage').dispatchEvent(new PointerEvent('pointerleave'));
       return window.lastPick.camera;
     });
@@ -221,8 +224,8 @@ export class ViewerPage {
     return (point) => {
       const [cx, cy, , w] = apply(projection, apply(view, [...point, 1]));
       return {
-        x: left + ((1 + cx / w) * viewport.width) / 2,
-        y: top + ((1 - cy / w) * viewport.height) / 2,
+        x: left + ((1 + cx / w) * width) / 2,
+        y: top + ((1 - cy / w) * height) / 2,
       };
     };
   }
