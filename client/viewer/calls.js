@@ -38,23 +38,24 @@ export async function* messagesOf(method, requests, signal) {
   }
 }
 
+/** @type {(method: string, request: object) => Promise<any[]>} */
+export async function pagesOf(method, request) {
+  /** @type {any[]} */
+  const pages = [];
+  do {
+    pages.push(
+      await call(method, { ...request, pageSize: 10_000, pageToken: pages.at(-1)?.nextPageToken }),
+    );
+  } while (pages.at(-1).nextPageToken);
+  return pages;
+}
+
 /**
  * One field of a list, from all its pages.
- * @param {string} method
- * @param {object} request
- * @param {string} field
- * @returns {Promise<any[]>}
+ * @type {(method: string, request: object, field: string) => Promise<any[]>}
  */
-export async function listAll(method, request, field) {
-  const pages = [];
-  let pageToken = '';
-  do {
-    const page = await call(method, { ...request, pageSize: 10_000, pageToken });
-    pages.push(page[field] ?? []);
-    pageToken = page.nextPageToken;
-  } while (pageToken);
-  return pages.flat();
-}
+export const listAll = async (method, request, field) =>
+  (await pagesOf(method, request)).flatMap((page) => page[field] ?? []);
 
 /** Where the server listens for gRPC, as it sees itself. */
 export async function grpcAddress() {

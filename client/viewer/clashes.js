@@ -153,7 +153,7 @@ export class Clashes {
     const { scene, tolerance } = this.#search;
     const { signal } = this.#running;
     try {
-      const boxes = await boundsOf(scene, { ids: this.pair });
+      const boxes = await boundsOf(scene, { only: { ids: this.pair } });
       if (clash === this.#chosen && boxes.length === 2) this.#flyTo(surroundingsOf(clash, boxes));
       if (row.childElementCount > 1) return;
       const request = { scene, tolerance, a: { ids: [clash.a] }, b: { ids: [clash.b] } };

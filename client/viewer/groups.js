@@ -37,6 +37,23 @@ function treeOf(groups) {
 const groupsOf = (branch) =>
   branch.count ? [branch.path] : [...branch.children.values()].flatMap(groupsOf);
 
+/** @type {(root: Branch, path: string | undefined) => Branch | undefined} */
+function branchAt(root, path) {
+  /** @type {Branch | undefined} */
+  let branch = path === undefined ? undefined : root;
+  for (const label of path?.split('/') ?? []) branch = branch?.children.get(label);
+  return branch;
+}
+
+/**
+ * The paths down to the first branch that forks.
+ * @type {(branch: Branch) => string[]}
+ */
+function trunkOf({ children }) {
+  const [only] = children.values();
+  return children.size === 1 ? [only.path, ...trunkOf(only)] : [];
+}
+
 export class Groups {
   /** @type {string | undefined} */
   #scene;
@@ -44,7 +61,7 @@ export class Groups {
   #root = treeOf([]);
   /** @type {Set<string>} */
   #hidden = new Set();
-  /** @type {Branch | undefined} */
+  /** The path of the branch that alone is shown. @type {string | undefined} */
   #isolated;
   /** The paths of the branches whose children are shown. @type {Set<string>} */
   #opened = new Set();
@@ -62,8 +79,9 @@ export class Groups {
 
   /** @returns {Filter} */
   get filter() {
+    const isolated = branchAt(this.#root, this.#isolated);
     return {
-      ...(this.#isolated && { only: { groups: groupsOf(this.#isolated) } }),
+      ...(isolated && { only: { groups: groupsOf(isolated) } }),
       ...(this.#hidden.size > 0 && { skip: { groups: [...this.#hidden] } }),
     };
   }
@@ -79,23 +97,19 @@ export class Groups {
     this.#draw();
   }
 
-  /** Lists the groups again, if their panel is shown. */
+  /** Lists the groups again, if their panel is shown or one is isolated. */
   refresh = oneAtATime(async () => {
     const scene = this.#scene;
-    if (!scene || byId('groups-panel').hidden) return;
+    if (!scene || (byId('groups-panel').hidden && this.#isolated === undefined)) return;
     try {
       const groups = await listAll('SceneService/ListGroups', { scene }, 'groups');
       const listed = JSON.stringify(groups);
       if (scene !== this.#scene || listed === this.#listed) return;
+      const before = JSON.stringify(this.filter);
       this.#root = treeOf(groups);
-      const isFirst = this.#listed === '';
-      for (
-        let only = this.#root;
-        isFirst && only.children.size === 1;
-        this.#opened.add(only.path)
-      ) {
-        [only] = only.children.values();
-      }
+      if (this.#listed === '') this.#opened = new Set(trunkOf(this.#root));
+      if (!branchAt(this.#root, this.#isolated)) this.#isolated = undefined;
+      if (JSON.stringify(this.filter) !== before) this.#onChange(false);
       this.#listed = listed;
       this.#draw();
       say(
@@ -110,8 +124,10 @@ export class Groups {
 
   /** @param {Branch | undefined} branch */
   #isolate(branch) {
-    this.#isolated = branch;
+    this.#isolated = branch?.path;
     for (const group of branch ? groupsOf(branch) : []) this.#hidden.delete(group);
+    for (const group of this.#hidden)
+      if (branch?.path.startsWith(`${group}/`)) this.#hidden.delete(group);
     this.#showChoices();
     this.#onChange(true);
   }
@@ -124,7 +140,7 @@ export class Groups {
 
   /** Changes the rows in place, so that the focus and the scrolling stay. */
   #showChoices() {
-    byId('show-all').hidden = !this.#isolated && this.#hidden.size === 0;
+    byId('show-all').hidden = this.#isolated === undefined && this.#hidden.size === 0;
     for (const row of byId('groups').querySelectorAll('.row'))
       row.dispatchEvent(new Event('choices'));
   }
@@ -160,11 +176,9 @@ export class Groups {
       this.#showChoices();
       this.#onChange(false);
     });
-    const only = button(
-      'Only',
-      () => this.#isolate(this.#isolated?.path === path ? undefined : branch),
-      { ariaLabel: `Only ${label}` },
-    );
+    const only = button('Only', () => this.#isolate(this.#isolated === path ? undefined : branch), {
+      ariaLabel: `Only ${label}`,
+    });
     const name = Object.assign(element('label', shown, element('span', label)), { title: path });
     const row = styled(
       'row',
@@ -172,7 +186,7 @@ export class Groups {
     );
     const showChoices = () => {
       shown.checked = !groups.every((group) => this.#hidden.has(group));
-      only.ariaPressed = String(this.#isolated?.path === path);
+      only.ariaPressed = String(this.#isolated === path);
     };
     row.addEventListener('choices', showChoices);
     showChoices();

@@ -24,7 +24,7 @@ function show(state) {
 }
 
 /**
- * Runs for as long as the page.
+ * Runs for as long as the page. When a lost link is back, the window gets a `reconnect` event.
  * @param {(scenes: SceneInfo[]) => Promise<boolean>} onScenes Says whether a scene is watched.
  * @param {(problem?: string) => void} onLink Told when the link is lost, and when it is back.
  */
@@ -44,7 +44,10 @@ export async function keepLink(onScenes, onLink) {
         timers.forEach(clearTimeout),
       );
       show('live');
-      if (isLost) onLink();
+      if (isLost) {
+        onLink();
+        dispatchEvent(new Event('reconnect'));
+      }
       isLost = false;
       isSettled = await onScenes(scenes);
     } catch (error) {

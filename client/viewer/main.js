@@ -37,7 +37,7 @@ const picture = new Picture((problem) => {
   drawOverlays();
 });
 const tools = new Tools(picture, (problem) => report('query', problem));
-const navigation = new Navigation(() => picture.show(scene, navigation.view));
+const navigation = new Navigation(() => picture.show(scene, navigation.view), frameWhatIsShown);
 const section = new Section(() => navigation.view, applyFilter);
 const groups = new Groups((hasIsolated) => {
   clashes.release();
@@ -58,14 +58,15 @@ function drawOverlays() {
 }
 
 function applyFilter() {
-  navigation.change({ filter: { ...groups.filter, ...clashes.filter, ...section.filter } });
+  const chosen = clashes.filter.only ? clashes.filter : groups.filter;
+  navigation.change({ filter: { ...chosen, ...section.filter } });
 }
 
 async function frameWhatIsShown() {
   const { filter } = navigation.view;
-  if (!scene || !filter.only) return navigation.frame();
+  if (!scene || !(filter.only || filter.skip)) return navigation.frame();
   try {
-    const boxes = await boundsOf(scene.name, filter.only);
+    const boxes = await boundsOf(scene.name, filter);
     const isCurrent = filter === navigation.view.filter;
     if (isCurrent && boxes.length > 0) navigation.flyTo(boxes.reduce((a, b) => joined(a, b)));
   } catch (error) {
@@ -86,7 +87,6 @@ function showScene(latest) {
     tools.reset();
     section.reset();
     groups.reset(scene?.name);
-    navigation.view = { ...navigation.view, filter: {} };
   }
   navigation.setScene(scene);
   groups.refresh();
@@ -161,6 +161,7 @@ for (const tool of TOOLS) {
   };
 }
 byId('lasso-options').onchange = () => tools.changeLasso(lassoOptions());
+byId('groups-tab').addEventListener('click', () => clashes.release());
 byId('fit').onclick = frameWhatIsShown;
 
 /** The buttons that each key presses, if they are shown. */
@@ -169,9 +170,10 @@ const SHORTCUTS = new Map(
 );
 addEventListener('keydown', (event) => {
   if (!isShortcut(event)) return;
-  const buttons = document.querySelectorAll(SHORTCUTS.get(event.key.toLowerCase()) ?? ':not(*)');
-  for (const each of buttons)
+  const selector = SHORTCUTS.get(event.key.toLowerCase());
+  for (const each of selector ? document.querySelectorAll(selector) : []) {
     if (each instanceof HTMLElement && each.checkVisibility()) each.click();
+  }
   const projection = byId('projection', HTMLSelectElement);
   if (/^[1-4]$/.test(event.key) && projection.checkVisibility()) {
     projection.selectedIndex = Number(event.key) - 1;

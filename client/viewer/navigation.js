@@ -50,19 +50,28 @@ export class Navigation {
   #flight = 0;
   #onChange;
 
-  /** @param {() => void} onChange */
-  constructor(onChange) {
+  /**
+   * @param {() => void} onChange
+   * @param {() => void} onTurn Called when the user has chosen another side or up.
+   */
+  constructor(onChange, onTurn) {
     this.#onChange = onChange;
     const projection = byId('projection', HTMLSelectElement);
     projection.onchange = () => {
       this.frame(PROJECTIONS[projection.value]);
+      onTurn();
       byId('stage').focus();
     };
     byId('up').onclick = () => {
       const up = nameOf(this.view.up) === 'y' ? 'z' : 'y';
       history.replaceState(null, '', addressWith({ up }));
       this.frame({ up: AXES[up] });
+      onTurn();
     };
+    addEventListener(
+      'hashchange',
+      () => this.#scene?.name === setting('scene') && this.setScene(this.#scene),
+    );
     const stage = byId('stage');
     new ResizeObserver(() => {
       const size = { width: stage.clientWidth, height: stage.clientHeight };
@@ -82,7 +91,8 @@ export class Navigation {
     this.#scene = scene;
     if (!scene?.bounds) return this.change({});
     const changes = { bounds: scene.bounds, up: upIn(scene) };
-    if (scene.name !== before?.name) return this.frame({ ...changes, ...PROJECTIONS.perspective });
+    if (scene.name !== before?.name)
+      return this.frame({ ...changes, ...PROJECTIONS.perspective, filter: {} });
     const mayReframe = !this.#hasMoved || sizeOf(scene) !== sizeOf(before);
     const isTurned = `${changes.up}` !== `${this.view.up}`;
     if (isTurned || (mayReframe && isFarFrom(this.#framed, scene.bounds)))

@@ -1,10 +1,10 @@
 // The questions that the tools ask.
 
-import { call, listAll } from './calls.js';
+import { call, pagesOf } from './calls.js';
 import { outlineAround } from './lasso.js';
 import { cameraOf } from './view.js';
 
-/** @import { Box, Hit, ObjectSet, PickAreaRequest, PickRayRequest, SceneInfo, Vec2 } from './messages.js' */
+/** @import { Box, Filter, Hit, PickAreaRequest, PickRayRequest, SceneInfo, Vec2 } from './messages.js' */
 /** @import { View } from './view.js' */
 
 /** @typedef {{method: 'PickRay', request: PickRayRequest, view: View}} PickQuery */
@@ -62,14 +62,20 @@ export async function ask(query) {
 }
 
 /**
- * A box for each of the objects that has an extent.
- * @type {(scene: string, objects: ObjectSet) => Promise<Box[]>}
+ * A box for each object that a filter's sets let through, if it has an extent.
+ * @type {(scene: string, filter: Filter) => Promise<Box[]>}
  */
-export async function boundsOf(scene, objects) {
-  const boxes = await listAll(
-    'SceneService/ListObjects',
-    { scene, objects, wantBounds: true },
-    'bounds',
+export async function boundsOf(scene, { only, skip }) {
+  const skipped = new Set(skip?.groups);
+  /** @type {(object: {hidden?: boolean, groups?: string[]}) => boolean} */
+  const isShown = ({ hidden, groups = [] }) =>
+    !hidden && !groups.some((group) => skipped.has(group));
+  const pages = await pagesOf('SceneService/ListObjects', {
+    scene,
+    objects: only,
+    wantBounds: true,
+  });
+  return pages.flatMap(({ objects, bounds = [] }) =>
+    /** @type {Box[]} */ (bounds).filter((box, i) => box.min && isShown(objects[i])),
   );
-  return boxes.filter((box) => box.min);
 }

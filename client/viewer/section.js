@@ -80,6 +80,7 @@ export class Section {
 
   /** Through the middle, with the half toward the eye cut away. @param {number} axis */
   #choose(axis) {
+    if (axis === this.#axis) return;
     const view = this.#view();
     this.#axis = axis;
     if (axis === OFF) return this.#moveTo(0);

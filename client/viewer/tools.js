@@ -180,7 +180,8 @@ export class Tools {
         if (!isSame(result, this.#result)) this.#show(result);
       } catch (error) {
         if (resets !== this.#resets) return;
-        this.reset();
+        // A measurement stands by itself, but an old pick would pass for the answer to this click.
+        if (this.tool !== 'measure') this.reset();
         this.#onProblem(causeOf(error));
         checkLink();
       }

@@ -50,7 +50,8 @@ void watch_scene(Call& call) {
   Version heard = request.resume_token().empty() ? Version{request.after_revision()}
                                                  : read_token(request.resume_token());
   const ChangeFeed::Subscription feed(call.catalog().feed(), name);
-  const std::shared_ptr<void> following = call.catalog().keep_following(name, call.cancellation());
+  [[maybe_unused]] const std::shared_ptr<void> following =
+      call.catalog().keep_following(name, call.cancellation());
   if (heard == Version()) {
     heard = feed.latest();
     if (heard.commit_id == 0) throw call.catalog().no_such_scene(name, call.cancellation());

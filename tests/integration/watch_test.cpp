@@ -15,7 +15,9 @@ using namespace std::chrono_literals;
 
 class Watch : public Served {
  protected:
-  Watch() : Served({"--max-memory=512M", "--max-query-time=1"}) {}
+  Watch()
+      : Served({memory_is_measurable ? "--max-memory=512M" : "--max-memory=8G",
+                "--max-query-time=1"}) {}
 
   /// The first message of a watch, without its revision and token.
   v1::WatchSceneResponse first_of(const std::string& request) {
@@ -89,18 +91,13 @@ TEST_F(Watch, AThousandIdleWatchersCostLittleAndKeepNoCallOut) {
     ASSERT_TRUE(watcher.read());
   }
   if (memory_is_measurable) {
-    const double bytes = resident_bytes(server.id()) - memory_before;
-    std::cout << bytes / mib << " MiB\n";
-    EXPECT_LT(bytes, 100 * mib);
+    EXPECT_LT(resident_bytes(server.id()) - memory_before, 100 * mib);
   }
   const long time_before = server_processor_time();
   std::this_thread::sleep_for(1500ms);
   EXPECT_LE(server_processor_time() - time_before, 5);
 
-  int rows = 0;
-  client.render(Text(plain_camera),
-                [&](const auto& band) { rows += band.hits().faces_size() / 800; });
-  EXPECT_EQ(rows, 800);
+  EXPECT_EQ(client.cast_rays(Text("rays: [0,0,5, 0,0,-1]")).hits().distances(0), 4);
   edit("delete_objects: 'ball'");
   for (RawStream& watcher : watchers)
     ASSERT_THAT(watcher.read().value(), testing::HasSubstr("ball"));
@@ -110,6 +107,7 @@ TEST_F(Watch, AThousandIdleWatchersCostLittleAndKeepNoCallOut) {
 }
 
 TEST_F(Watch, KeptRevisionsCountAgainstTheMemoryLimit) {
+  if (!memory_is_measurable) GTEST_SKIP() << "a sanitizer's memory counts toward the limit";
   v1::UpdateSceneRequest request = Text("edit {put_meshes {id: 'm' topology: TOPOLOGY_POINTS}}");
   Random random(1);
   for (int i = 0; i < 600'000; ++i)

@@ -114,7 +114,7 @@ inEachBrowser('the viewer’s line work', (it) => {
     await viewer.shows('#file-problem', /^Cannot open notes\.txt: it is not JSON/);
     await drop(
       viewer,
-      `\ufeff${collection(ROADS).replace('"Mill"', '"Mill","id":12345678901234567890')}`,
+      `\ufeff${collection(ROADS).replace('"Mill"}', '"Mill","id":12345678901234567890,"width":2.0},"id":"way/7"')}`,
     );
     await viewer.shows('#kinds small', '6');
     assert.deepEqual(await countsIn(viewer), ['1', '0', '0', '0', '6']);
@@ -146,7 +146,7 @@ inEachBrowser('the viewer’s line work', (it) => {
     await viewer.press('#download');
     await viewer.shows('#network-note', 'Split into 7 pieces.');
     const text = await viewer.page.evaluate(() => window.downloaded.text());
-    assert.match(text, /"id":12345678901234567890,/);
+    assert.match(text, /"id":12345678901234567890,"width":2\.0,[^}]*"hitscan_ids":"way\/7"/);
     const command = 'hitscan split - --close-gaps 0.5 --format geojson <<<"$ROADS"';
     const summary = (json) =>
       JSON.parse(json).features.map(({ geometry, properties: each }) => [
@@ -161,6 +161,32 @@ inEachBrowser('the viewer’s line work', (it) => {
       summary(await server.shell(command, { ROADS: collection(ROADS) })),
     );
   });
+
+  it.mouse(
+    'refuses Latin-1, and checks a file once the server is back',
+    async ({ server, open }) => {
+      const viewer = await open(`${server.url}/#page=lines`);
+      await viewer.shows('#contact h2', 'Cross');
+      await viewer.page.evaluate(
+        async (bytes) => {
+          (await import('/viewer/lines/main.js')).openFile(
+            new File([new Uint8Array(bytes)], 'old.geojson'),
+          );
+        },
+        [...Buffer.from(collection([feature('Straße', [0, 0], [1, 1])]), 'latin1')],
+      );
+      await viewer.shows('#file-problem', /not UTF-8/);
+      await server.stop();
+      await drop(viewer, collection([...ROADS, feature('dot', [5, 5], [5, 5])]));
+      await viewer.shows('#map-problem', 'The server does not answer.');
+      await viewer.shows('#link', 'Not connected');
+      await server.restart();
+      await viewer.shows('#kinds small', '1');
+      assert.ok(await viewer.page.isHidden('#map-problem'));
+      await viewer.press('#download');
+      await viewer.shows('#network-note', 'Split into 6 pieces. Left out 1 line without length.');
+    },
+  );
 
   it.mouse('takes more segments than one message holds', async ({ server, open }) => {
     const viewer = await open(`${server.url}/#page=lines`);

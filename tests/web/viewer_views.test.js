@@ -170,12 +170,50 @@ inEachBrowser('the viewer’s views', (it) => {
     assert.ok(!(await viewer.page.isChecked('[title="site/west/wing"] input')));
 
     await viewer.press('[aria-label="Only east"]');
-    await viewer.eventually(async () => gap((await viewer.projector())(RIGHT), await viewer.stage()) < SAME_PLACE);
+    await viewer.eventually(
+      async () => gap((await viewer.projector())(RIGHT), await viewer.stage()) < SAME_PLACE,
+    );
     assert.deepEqual(await drawn(), [false, false, true]);
     await viewer.press('#show-all');
     assert.deepEqual(await drawn(), [true, true, true]);
     assert.deepEqual(await server.call('SceneService/GetScene', { scene: 'tree' }), before);
   });
+
+  it.mouse(
+    'frame what the groups leave, and follow edits to an isolated one',
+    async ({ server, view }) => {
+      const putObjects = [
+        ball('near', 0, { groups: ['top', 'top/site/a'] }),
+        ball('far', 1000, { groups: ['far'] }),
+      ];
+      const viewer = await view('tree', { putObjects });
+      const isFramed = () =>
+        viewer.eventually(
+          async () => gap((await viewer.projector())(CENTER), await viewer.stage()) < SAME_PLACE,
+        );
+      const hasFilter = (filter) =>
+        viewer.eventually(async () => {
+          await viewer.projector();
+          return (
+            JSON.stringify(await viewer.page.evaluate(() => window.lastPick.filter)) ===
+            JSON.stringify(filter)
+          );
+        });
+      await viewer.press('#groups-tab');
+      await viewer.press('[title="far"] input');
+      await viewer.page.selectOption('#projection', 'top');
+      await isFramed();
+      await viewer.press('[title="far"] input');
+      await viewer.press('[title="top"] input');
+      await viewer.press('[aria-label="Parts of top"]');
+      await viewer.press('[aria-label="Only site"]');
+      await hasFilter({ only: { groups: ['top/site/a'] } });
+      await server.edit('tree', { putObjects: [ball('new', 2, { groups: ['top/site/b'] })] });
+      await hasFilter({ only: { groups: ['top/site/a', 'top/site/b'] } });
+      await server.edit('tree', { deleteObjects: ['near', 'new'] });
+      await hasFilter(undefined);
+    },
+  );
 
   it('list clashes, and fly to each', async ({ server, view }) => {
     const viewer = await view('clashes', {
@@ -186,7 +224,11 @@ inEachBrowser('the viewer’s views', (it) => {
     await viewer.shows('#clash-note', '1 clash. Left out: 1 pair in mere contact.');
     await viewer.press('#clashes button');
     await viewer.shows('#clashes small', /^0\.(5|49\d) deep$/);
-    await viewer.eventually(async () => gap(await viewer.sharp().then(() => viewer.stage('#guides .clash')), await viewer.stage()) < 1);
+    await viewer.eventually(
+      async () =>
+        gap(await viewer.sharp().then(() => viewer.stage('#guides .clash')), await viewer.stage()) <
+        1,
+    );
     const at = await viewer.projector();
     assert.ok(gap(at([8, 0, 0]), at([9.5, 0, 0])) > 40);
     assert.ok(await viewer.covers('#highlights', at([8.75, 0, 0])));

@@ -105,5 +105,6 @@ export async function split(source, maxGap, signal) {
     sources: column('sources'),
     heights: column('heights'),
     nodes: column('nodes'),
+    collapsed: column('collapsed'),
   };
 }

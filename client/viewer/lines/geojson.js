@@ -16,8 +16,11 @@
  * @property {number} size Its points.
  * @property {number} firstSegment
  * @property {number} number Of its feature, from 0.
+ * @property {unknown} id Its feature's.
  * @property {Record<string, unknown>} properties
  */
+
+/** @typedef {Pick<Line, 'number' | 'id' | 'properties'>} Feature */
 
 /**
  * A part of StreamPieces's answer, or all of them joined.
@@ -28,6 +31,7 @@
  * @property {number[]} sources
  * @property {(number | string)[]} heights
  * @property {number[]} nodes
+ * @property {number[]} collapsed
  */
 
 /** How deep in a geometry's coordinates its lines are. @type {Map<string, number>} */
@@ -36,26 +40,29 @@ const NESTING = new Map(
 );
 
 /**
- * Keeps the digits of a whole number that a double cannot hold, such as an id.
- * @type {(key: string, value: unknown, context?: {source?: string}) => unknown}
+ * Keeps the spelling of a property such as 2.0, or an id that a double cannot hold.
+ * @type {(this: unknown, key: string, value: unknown, context?: {source?: string}) => unknown}
  */
-function keepDigits(_key, value, context) {
-  const isLong =
-    typeof value === 'number' &&
-    !Number.isSafeInteger(value) &&
-    /^-?\d+$/.test(context?.source ?? '');
-  return isLong ? /** @type {any} */ (JSON).rawJSON(context?.source) : value;
+function keepSpelling(_key, value, context) {
+  if (typeof value !== 'number' || Array.isArray(this) || !context?.source) return value;
+  return context.source === String(value)
+    ? value
+    : /** @type {any} */ (JSON).rawJSON(context.source);
 }
+
+/** @param {unknown} value */
+export const textOf = (value) => (typeof value === 'string' ? value : JSON.stringify(value));
 
 /**
  * One document, or a sequence with one on each line or after each record separator.
  * @type {(text: string) => any[]}
  */
 function documentsIn(text) {
-  const reviver = /[:[,]\s*-?\d{16}/.test(text) ? keepDigits : undefined;
   const records = text.includes('\x1e') ? text.split('\x1e') : text.split(/(?<=\})\s*[\r\n](?=\{)/);
   try {
-    return records.filter((record) => record.trim()).map((record) => JSON.parse(record, reviver));
+    return records
+      .filter((record) => record.trim())
+      .map((record) => JSON.parse(record, keepSpelling));
   } catch (error) {
     throw new Error(`it is not JSON: ${/** @type {Error} */ (error).message}`, { cause: error });
   }
@@ -74,20 +81,18 @@ export function readLines(text) {
     crs: documents[0]?.crs,
   };
 
-  /** @type {(points: unknown, nesting: number, number: number, properties: Line['properties']) => void} */
-  function addLines(points, nesting, number, properties) {
+  /** @type {(points: unknown, nesting: number, feature: Feature) => void} */
+  function addLines(points, nesting, feature) {
     const fault = () =>
-      new Error(`feature ${number} has coordinates that are not numbers in lists`);
+      new Error(`feature ${feature.number} has coordinates that are not numbers in lists`);
     if (!Array.isArray(points)) throw fault();
-    if (nesting > 0)
-      return points.forEach((part) => addLines(part, nesting - 1, number, properties));
+    if (nesting > 0) return points.forEach((part) => addLines(part, nesting - 1, feature));
     if (points.length < 2) return void found.leftOut++;
     found.lines.push({
       start: found.heights.length,
       size: points.length,
       firstSegment: found.segmentCount,
-      number,
-      properties,
+      ...feature,
     });
     found.segmentCount += points.length - 1;
     for (const point of points) {
@@ -97,24 +102,19 @@ export function readLines(text) {
     }
   }
 
-  /** @type {(geometry: any, number: number, properties: Line['properties']) => void} */
-  function addGeometry(geometry, number, properties) {
+  /** @type {(geometry: any, feature: Feature) => void} */
+  function addGeometry(geometry, feature) {
     const nesting = NESTING.get(geometry?.type);
-    if (nesting !== undefined) addLines(geometry.coordinates, nesting, number, properties);
+    if (nesting !== undefined) addLines(geometry.coordinates, nesting, feature);
     else if (Array.isArray(geometry?.geometries))
-      for (const part of geometry.geometries) addGeometry(part, number, properties);
+      for (const part of geometry.geometries) addGeometry(part, feature);
     else found.leftOut++;
   }
 
-  documents
-    .flatMap((each) => each?.features ?? [each])
-    .forEach((feature, number) =>
-      addGeometry(
-        feature?.type === 'Feature' ? feature.geometry : feature,
-        number,
-        feature?.properties ?? {},
-      ),
-    );
+  for (const [number, each] of documents.flatMap((one) => one?.features ?? [one]).entries()) {
+    const feature = { number, id: each?.id, properties: each?.properties ?? {} };
+    addGeometry(each?.type === 'Feature' ? each.geometry : each, feature);
+  }
   if (found.lines.length === 0) throw new Error('it has no GeoJSON lines or polygons');
   return found;
 }
@@ -143,18 +143,18 @@ export function writePieces(
 ) {
   let [point, source] = [0, 0];
   const features = polylineSizes.map((size, id) => {
-    const from = sources.slice(source, (source += sourceCounts[id])).map((line) => lines[line]);
-    const coordinates = Array.from({ length: size }, () => {
-      const height = heights[point];
-      return [
-        coords[2 * point],
-        coords[2 * point++ + 1],
-        ...(typeof height === 'number' ? [height] : []),
-      ];
+    const from = sources.slice(source, source + sourceCounts[id]).map((line) => lines[line]);
+    const coordinates = Array.from({ length: size }, (_, i) => {
+      const [place, height] = [2 * (point + i), heights[point + i]];
+      return [coords[place], coords[place + 1], ...(typeof height === 'number' ? [height] : [])];
     });
+    point += size;
+    source += sourceCounts[id];
+    const ids = new Set(from.flatMap((line) => (line.id === undefined ? [] : textOf(line.id))));
     const properties = {
       ...from[0].properties,
       hitscan_features: [...new Set(from.map(({ number }) => number))].join('; '),
+      hitscan_ids: ids.size > 0 ? [...ids].join('; ') : null,
       hitscan_from_node: nodes[2 * id],
       hitscan_to_node: nodes[2 * id + 1],
     };

@@ -23,16 +23,24 @@ function show(make) {
 /** @param {File} file */
 export async function openFile(file) {
   try {
-    const lines = readLines(await file.text());
+    const lines = readLines(await textIn(file));
     show(() => new Network(map, file.name, lines));
   } catch (error) {
-    say(
-      'file-problem',
-      `Cannot open ${file.name}: ${causeOf(error)}. The hitscan program reads more kinds of file.`,
-    );
+    say('file-problem', `Cannot open ${file.name}: ${causeOf(error)}.`);
   }
 }
 
+/** @param {File} file */
+async function textIn(file) {
+  const bytes = await file.arrayBuffer();
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error('it is not UTF-8, as GeoJSON must be');
+  }
+}
+
+byId('map').addEventListener('pointerdown', () => say('file-problem', ''));
 watchGestures(byId('map'), {
   orbit: map.pan,
   pan: map.pan,
@@ -51,3 +59,4 @@ byId('open-lines').onclick = () => chooser.click();
 byId('two-segments').onclick = () => show(() => new Pair(map));
 byId('fit-map').onclick = () => map.frame(shown.extent);
 map.frame(shown.extent);
+addEventListener('reconnect', () => shown.refresh());

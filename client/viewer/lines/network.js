@@ -2,9 +2,10 @@
 
 import { causeOf } from '../calls.js';
 import { button, byId, checkbox, element, say, styled, table } from '../dom.js';
+import { checkLink } from '../link.js';
 import { counted, rounded } from '../numbers.js';
 import { findFaults, findLooseEnds, KINDS, MOST_CONTACTS, split } from './contacts.js';
-import { lineOf, writePieces } from './geojson.js';
+import { lineOf, textOf, writePieces } from './geojson.js';
 import { circle, stroke } from './map.js';
 
 /** @import { Vec2 } from '../messages.js' */
@@ -27,12 +28,12 @@ function extentOf(coords) {
 }
 
 /** @type {(title: string, line: Line) => HTMLElement[]} */
-function describeLine(title, { number, properties }) {
-  const rows = Object.entries(properties).map(([name, value]) => [
-    name,
-    typeof value === 'string' ? value : JSON.stringify(value),
-  ]);
-  return [element('h3', `${title}: feature ${number}`), table(rows)];
+function describeLine(title, { number, id, properties }) {
+  const entries = [...(id === undefined ? [] : [['Id', id]]), ...Object.entries(properties)];
+  return [
+    element('h3', `${title}: feature ${number}`),
+    table(entries.map((entry) => entry.map(textOf))),
+  ];
 }
 
 export class Network {
@@ -62,13 +63,14 @@ export class Network {
     this.#source = source;
     this.extent = extentOf(source.coords);
     this.#gap.value = '';
+    byId('close-gaps', HTMLInputElement).checked = false;
     this.#gap.oninput = () => this.#sort();
     byId('download').onclick = () => this.#download();
     byId('network').hidden = false;
     byId('kinds').replaceChildren();
     byId('file-counts').textContent = `${name} · ${this.#counts()}`;
     this.choose(undefined);
-    this.#check();
+    this.refresh();
   }
 
   close() {
@@ -173,10 +175,11 @@ export class Network {
       if (signal.aborted) return;
       say('network-note', '');
       say('map-problem', causeOf(error));
+      checkLink();
     }
   };
 
-  #check() {
+  refresh() {
     return this.#report('Checking…', async (signal) => {
       const lists = await Promise.all([
         findFaults(this.#source, signal),
@@ -275,7 +278,9 @@ export class Network {
       const download = `${this.#name.replace(/\.[^.]*$/, '')}-split.geojson`;
       Object.assign(element('a'), { href, download }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
-      return `Split into ${counted(pieces.polylineSizes.length, 'piece')}.`;
+      const lost = pieces.collapsed.length;
+      const notice = lost > 0 ? ` Left out ${counted(lost, 'line')} without length.` : '';
+      return `Split into ${counted(pieces.polylineSizes.length, 'piece')}.${notice}`;
     });
   }
 }

@@ -3,6 +3,7 @@
 import { call, causeOf, oneAtATime } from '../calls.js';
 import { byId, element, say, styled, table } from '../dom.js';
 import { watchHandle } from '../gestures.js';
+import { checkLink } from '../link.js';
 import { KINDS } from './contacts.js';
 import { circle, stroke } from './map.js';
 
@@ -39,7 +40,7 @@ export class Pair {
       return handle;
     });
     byId('ends').replaceChildren(...this.#handles);
-    this.#ask();
+    this.refresh();
   }
 
   close() {
@@ -90,11 +91,11 @@ export class Pair {
         Math.round(y * steps) / steps + 0,
       );
       this.#map.redraw();
-      this.#ask();
+      this.refresh();
     };
   }
 
-  #ask = oneAtATime(async () => {
+  refresh = oneAtATime(async () => {
     const [a, b] = [this.#coords.slice(0, 4), this.#coords.slice(4)];
     let problem;
     try {
@@ -102,6 +103,7 @@ export class Pair {
       [this.#met] = (await call('QueryService/IntersectSegments', request)).intersections;
     } catch (error) {
       [this.#met, problem] = [undefined, causeOf(error)];
+      checkLink();
     }
     if (this.#handles.length === 0) return;
     say('map-problem', problem);
