@@ -52,7 +52,9 @@ def test_batches_that_arrive_slowly_are_all_served(server, manner):
     }[manner]
 
     def cast(caller):
-        answer = caller.call(QUERIES + "CastRays", slowly(body, pause), "application/proto", **headers)
+        answer = caller.call(
+            QUERIES + "CastRays", slowly(body, pause), "application/proto", **headers
+        )
         return len(CastRaysResponse.FromString(answer.body).hits.faces) // 4
 
     assert at_once(server, 20, cast) == [RAYS] * 20
@@ -62,14 +64,18 @@ def test_a_large_body_for_a_quick_query_waits_its_turn_too(server):
     packed = gzip.compress(BATCH)
 
     def cast(caller):
-        return caller.call(QUERIES + "CastRay", packed, "application/proto", content_encoding="gzip").status
+        return caller.call(
+            QUERIES + "CastRay", packed, "application/proto", content_encoding="gzip"
+        ).status
 
     assert at_once(server, 24, cast) == [400] * 24
 
 
 def test_a_caller_that_reads_steadily_has_not_stalled(server):
     def cast(caller):
-        caller.connection.request("POST", QUERIES + "CastRays", BATCH, {"content-type": "application/proto"})
+        caller.connection.request(
+            "POST", QUERIES + "CastRays", BATCH, {"content-type": "application/proto"}
+        )
         response, left = caller.connection.getresponse(), None
         while left != 0:
             assert response.read(1 << 20)

@@ -23,7 +23,7 @@ using Geometry = LayerSchema::Geometry;
 
 /// The value of -a_srs. GDAL would also open a file or a URL that is named there.
 std::string srs_of(const LayerSchema& schema) {
-  const std::string definition = formats::crs_definition(schema.crs);
+  std::string definition = formats::crs_definition(schema.crs);
   if (definition.empty()) return schema.is_geographic ? "EPSG:4326" : "None";
   static const std::regex start(R"((urn:ogc:def:|[A-Z_]+ *\[|\+proj=|[A-Za-z]+:\w+(\+|$)))");
   if (std::regex_search(definition, start, std::regex_constants::match_continuous)) {
@@ -116,7 +116,7 @@ void GisFile::require_no_other_layers() const {
     if (table.name == layer_name_for(path_)) continue;
     throw ReadError("its layer {} would be lost; name a new file", formats::excerpt(table.name));
   }
-  if (exists(std::filesystem::path(path_) += "-wal")) {
+  if (exists(std::filesystem::path(path_).concat("-wal"))) {
     throw ReadError("another program has it open");
   }
 }

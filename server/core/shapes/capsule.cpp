@@ -13,6 +13,16 @@ RoundSurface axes_of(const Capsule& capsule) {
   return round_surface_of(side, Feature::near_side);
 }
 
+/// Whether a point of a whole sphere or an endless side is on the capsule. `height` gives the sign
+/// of its height along the axis over an end, from that of the ray's origin.
+template <class Height, class Number>
+bool is_on(Feature feature, const Height& height, const Number& over_start,
+           const Number& over_end) {
+  if (feature == Feature::start_near) return height(over_start) != Sign::positive;
+  if (feature == Feature::end_near) return height(over_end) != Sign::negative;
+  return height(over_start) == Sign::positive && height(over_end) == Sign::negative;
+}
+
 }  // namespace
 
 Vec3 pole_of(const Capsule& capsule, Feature hemisphere) {
@@ -46,12 +56,8 @@ Crossings crossings(const Capsule& capsule, const LocalRay& local_ray, Sides /*s
         const auto height = [&](const Number& at_origin) {
           return equation.sign_at(judge, crossing.feature, at_origin, slope);
         };
-        const bool is_on_feature =
-            feature == Feature::start_near ? height(over_start) != Sign::positive
-            : feature == Feature::end_near
-                ? height(over_end) != Sign::negative
-                : height(over_start) == Sign::positive && height(over_end) == Sign::negative;
-        if (!is_on_feature || found.end() - found.begin() == 2) continue;
+        if (!is_on(feature, height, over_start, over_end) || found.end() - found.begin() == 2)
+          continue;
         const int side = crossing.feature == Feature::near_side ? 0 : 1;
         found.add(
             {crossing.t, static_cast<Feature>(static_cast<int>(feature) + side), crossing.front});

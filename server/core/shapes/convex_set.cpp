@@ -22,7 +22,7 @@ std::optional<double> uniform_scale_of(const Matrix3& linear, double tolerance) 
 
 ConvexSet ConvexSet::of(const Solid& solid, const Affine& map, double tolerance) {
   const auto place = [&](const Vec3& point) { return map.linear * point + map.translation; };
-  const auto rounded = [&](absl::InlinedVector<Vec3, 4> core, double by) -> ConvexSet {
+  const auto rounded = [&](const absl::InlinedVector<Vec3, 4>& core, double by) -> ConvexSet {
     if (const auto scale = uniform_scale_of(map.linear, tolerance)) return {core, by * *scale};
     return {core, 0, Summand::ellipsoid, map.linear * by};
   };

@@ -11,7 +11,7 @@ namespace hitscan {
 namespace {
 
 /// Of all the points of contact, the lowest along this is reported. No model has faces across it.
-const Vec3 skew{0.5377, 0.3188, 0.7806};
+const Vec3 skew{0.5377, 0.3188, 0.7806};  // NOLINT(modernize-use-std-numbers): arbitrary
 
 /// Passes on the pairs of a traversal, with a box as its triangles. Null is a round body.
 class BodyPairQuery : public PairQuery {
