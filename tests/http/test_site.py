@@ -171,14 +171,14 @@ def test_metrics_show_a_call_that_waits_for_memory():
             )
 
         assert metric("hitscan_queued_calls") == 0
-        # Room is reserved for one unread request at a time, and these never come.
+        # There is room for only a few of these bodies, which never come.
         with contextlib.ExitStack() as stack:
             for _ in range(50):
                 stack.enter_context(socket.create_connection(caller.place)).sendall(
                     f"POST {SCENES}UpdateScene HTTP/1.1\r\nContent-Type: application/json\r\n"
-                    "Content-Length: 2\r\n\r\n".encode()
+                    "Content-Length: 16000000\r\n\r\n".encode()
                 )
             eventually(lambda: metric("hitscan_queued_calls") > 0)
-            eventually(lambda: metric("hitscan_queued_calls") == 0)
+            assert metric("hitscan_queue_wait_seconds_total") > 0
+        eventually(lambda: metric("hitscan_queued_calls") == 0)
         assert metric("hitscan_queue_waits_total") > 0
-        assert metric("hitscan_queue_wait_seconds_total") > 0

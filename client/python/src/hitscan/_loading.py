@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 
 from numpy.typing import ArrayLike
 
@@ -37,7 +38,7 @@ def load_files(
     ]
     command = [program, "load", "--json", *(["--clear"] if clear else [])]
     command += [f"{flag}={value}" for flag, value in values if value is not None]
-    command += [os.path.abspath(path) for path in paths]
+    command += [str(Path(path).absolute()) for path in paths]
     others = {key: value for key, value in os.environ.items() if not key.startswith("HITSCAN_")}
     done = subprocess.run(
         command,
