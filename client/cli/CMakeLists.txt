@@ -41,6 +41,7 @@ target_link_libraries(hitscan_commands
   PRIVATE Boost::headers glm::glm gRPC::gpr hitscan_compat nlohmann_json::nlohmann_json PNG::PNG)
 
 add_executable(hitscan
-  flags/access.cpp flags/arguments.cpp flags/command_flags.cpp flags/flag_values.cpp main.cpp)
+  flags/access.cpp flags/arguments.cpp flags/command_flags.cpp flags/flag_values.cpp
+  flags/shared_flags.cpp main.cpp)
 target_link_libraries(hitscan PRIVATE hitscan_commands hitscan_compat CLI11::CLI11)
 target_compile_definitions(hitscan PRIVATE HITSCAN_VERSION="${PROJECT_VERSION}")

@@ -1,7 +1,3 @@
-#include <cerrno>
-#include <cstdio>
-#include <system_error>
-
 #include "client/cli/flags/arguments.h"
 #include "client/cli/output/diagnosis.h"
 #include "client/cli/output/terminal.h"
@@ -26,9 +22,7 @@ int run_invocation(const Invocation& invocation) {
   } catch (const CheckFailure& caught) {
     failure = caught;
   }
-  if (std::fflush(stdout) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write the answer");
-  }
+  flush_stdout();
   if (!failure) return answered;
   print_notice(failure->what());
   return check_failed;

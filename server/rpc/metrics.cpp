@@ -84,8 +84,7 @@ std::string Metrics::report(const Service& service) const {
   };
   count("hitscan_queue_waits_total", static_cast<double>(queue.waits), "Waits for memory.");
   count("hitscan_queue_wait_seconds_total",
-        std::chrono::duration<double>(queue.time_waited).count(),
-        "The time of those that have ended.");
+        std::chrono::duration<double>(queue.time_waited).count(), "Time spent waiting for memory.");
 
   const prometheus::TextSerializer text;
   return text.Serialize(families_->registry.Collect()) + text.Serialize(current.Collect());

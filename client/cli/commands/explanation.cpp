@@ -181,10 +181,7 @@ class MissDiagnosis {
       : client_(client), request_(request), steps_(steps), ray_(ray) {}
 
   Lines causes(CameraSource source) && {
-    v1::GetSceneRequest request;
-    request.set_scene(request_.scene());
-    if (request_.has_at_revision()) request.set_at_revision(request_.at_revision());
-    const v1::SceneInfo scene = client_.get_scene(request).scene();
+    const v1::SceneInfo scene = client_.get_scene(for_same_scene<v1::GetSceneRequest>()).scene();
     if (scene.object_count() == 0) return {"The scene has no objects."};
 
     check_filters();
@@ -208,6 +205,15 @@ class MissDiagnosis {
     causes_.push_back(fmt::format(format, std::forward<Arguments>(arguments)...));
   }
 
+  /// Another kind of request, about the pick's scene at the pick's revision.
+  template <class Other>
+  [[nodiscard]] Other for_same_scene() const {
+    Other request;
+    request.set_scene(request_.scene());
+    if (request_.has_at_revision()) request.set_at_revision(request_.at_revision());
+    return request;
+  }
+
   std::optional<v1::Hit> hit_with(const std::function<void(Request&)>& change) const {
     const auto response = try_pick(client_, request_, change);
     if (!response || response->hits().empty()) return std::nullopt;
@@ -216,9 +222,7 @@ class MissDiagnosis {
 
   /// Along the pick's ray, or for a `sense` of -1 against it, with no near or far plane.
   std::optional<v1::Hit> cast(double sense) const {
-    v1::CastRayRequest request;
-    request.set_scene(request_.scene());
-    if (request_.has_at_revision()) request.set_at_revision(request_.at_revision());
+    auto request = for_same_scene<v1::CastRayRequest>();
     request.set_detail(request_.detail());
     *request.mutable_filter() = request_.filter();
     *request.mutable_ray() = ray_;
@@ -288,9 +292,7 @@ class MissDiagnosis {
 
   /// Whether a query can find the object anywhere.
   [[nodiscard]] bool is_findable(const std::string& id) const {
-    v1::FindClosestPointsRequest request;
-    request.set_scene(request_.scene());
-    if (request_.has_at_revision()) request.set_at_revision(request_.at_revision());
+    auto request = for_same_scene<v1::FindClosestPointsRequest>();
     compat::resize(*request.mutable_points(), 3, 0);
     request.mutable_filter()->mutable_only()->add_ids(id);
     return !client_.find_closest_points(request).hits().object_ids().empty();

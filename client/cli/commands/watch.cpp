@@ -1,10 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cerrno>
-#include <cstdio>
-#include <system_error>
-
 #include "client/cli/commands/commands.h"
 #include "client/cli/output/terminal.h"
 
@@ -43,9 +39,7 @@ void run(const Watch& watch, const Settings& settings) {
     } else {
       fmt::print("{}  {}\n", changes.revision(), printable(describe(changes)));
     }
-    if (std::fflush(stdout) != 0) {
-      throw std::system_error(errno, std::generic_category(), "cannot write the answer");
-    }
+    flush_stdout();
   });
 }
 

@@ -3,7 +3,9 @@
 #include <utf8.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
+#include <system_error>
 
 #include "client/formats/proto_json.h"
 #include "client/formats/text.h"
@@ -94,6 +96,12 @@ void print_ids(const google::protobuf::RepeatedPtrField<std::string>& ids) {
 
 void print_json(const google::protobuf::Message& message) {
   fmt::print("{}\n", printable_json(formats::to_proto_json(message)));
+}
+
+void flush_stdout() {
+  if (std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write the answer");
+  }
 }
 
 void print_notice(std::string_view text) {

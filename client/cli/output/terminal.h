@@ -52,6 +52,9 @@ void print_ids(const google::protobuf::RepeatedPtrField<std::string>& ids);
 
 void print_json(const google::protobuf::Message& message);
 
+/// Throws if what was printed cannot be written, as on a full disk.
+void flush_stdout();
+
 /// One printable line on standard error.
 void print_notice(std::string_view text);
 
